@@ -12,8 +12,11 @@ export const cliFile = join(projectRoot, 'dist', 'hallvi.cjs');
 export const passphrase = 'correct horse battery';
 
 /** Starts the built CLI. With --json, `ended` also gives the parsed object. */
-export function startCli(args, { home = scratchFolder(), env, stdin, node = process.execPath } = {}) {
-  const started = startProcess(node, [cliFile, ...args], { env: clearedEnvironment(home, env), stdin, cwd: home });
+export function startCli(
+  args,
+  { home = scratchFolder(), env, stdin, node = process.execPath, program = cliFile } = {},
+) {
+  const started = startProcess(node, [program, ...args], { env: clearedEnvironment(home, env), stdin, cwd: home });
   const ended = started.ended.then((result) =>
     args.includes('--json') ? { ...result, json: JSON.parse(result.stdout) } : result,
   );
@@ -31,7 +34,7 @@ async function giveOwner(stateDir) {
 }
 
 /** A real `hallvi serve` on a scratch state folder, with its owner signed in. An `untouched` one it sets up itself. */
-export async function startHallvi({ home = scratchFolder(), env, node, untouched = false } = {}) {
+export async function startHallvi({ home = scratchFolder(), env, node, program, untouched = false } = {}) {
   const stateDir = join(home, 'state');
   const passphraseFile = join(home, 'passphrase');
   writeFileSync(passphraseFile, `${passphrase}\n`);
@@ -44,12 +47,14 @@ export async function startHallvi({ home = scratchFolder(), env, node, untouched
     stateDir,
     url: '',
     process: null,
+    /** The built CLI that the next start runs, if not this checkout's. */
+    program,
     /** Starts it again on the same folder and port. */
     async start() {
       const port = hallvi.url ? new URL(hallvi.url).port : '0';
       const started = startCli(
         ['serve', '--port', port, '--state-dir', stateDir, '--passphrase-file', passphraseFile],
-        { home, env, node },
+        { home, env, node, program: hallvi.program },
       );
       hallvi.process = started;
       hallvi.url = await until(() => {
