@@ -5,6 +5,7 @@ import { type Plugin, build as rolldown } from 'rolldown';
 import { build as vite } from 'vite';
 import { collectNotices } from './notices.ts';
 import { bundlePanel } from './panel.ts';
+import { remotePrograms } from './remote.ts';
 
 export const root = join(import.meta.dirname, '..');
 export const dist = join(root, 'dist');
@@ -36,9 +37,9 @@ const clientModules = /\/cli\/(commands\/apps|run-command)\.ts$|\/contract\/vers
 function bundlePrograms(notices: Plugin): Promise<unknown> {
   return rolldown({
     cwd: root,
-    input: { hallvi: 'cli/main.ts', desktop: 'electron/main.ts', guestbook: 'controller/sample/guestbook.ts' },
+    input: { hallvi: 'cli/main.ts', desktop: 'electron/main.ts', guestbook: 'controller/features/sample/guestbook.ts' },
     platform: 'node',
-    plugins: [notices],
+    plugins: [notices, remotePrograms],
     external: ['electron', 'better-sqlite3'],
     // Its main file is UMD, whose requires a bundler cannot follow.
     resolve: { alias: { 'jsonc-parser': join(root, 'node_modules/jsonc-parser/lib/esm/main.js') } },

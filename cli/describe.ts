@@ -1,7 +1,19 @@
 /** The words and colours that a person reads. What reaches these functions has lost its control sequences already. */
-import type { CallStatus, Condition, Evidence, RequestStatus } from '../controller/contract/wire.ts';
+
+import type { CallStatus, Condition, Evidence, Outcome, RequestStatus } from '../controller/contract/wire.ts';
+import type { Handle } from './client/address.ts';
+import type { FailureCode } from './client/failure.ts';
 import type { Colour, Paint } from './paint.ts';
-import type { Report } from './report.ts';
+
+export interface Report extends Handle, Omit<Outcome, 'status'> {
+  handle: string;
+  accepted: boolean | null;
+  status: RequestStatus | null;
+  timedOut: boolean;
+  stoppedByUser: boolean;
+  background: boolean;
+  error: { code: FailureCode; message: string } | null;
+}
 
 const shownOutputLines = 12;
 

@@ -1,21 +1,13 @@
 /** What `exec` and `wait` print, and the exit code that goes with it. */
-import type { Outcome, RequestStatus } from '../controller/contract/wire.ts';
+
+import type { RequestStatus } from '../controller/contract/wire.ts';
 import { formatHandle, type Handle } from './client/address.ts';
-import { Failure, type FailureCode } from './client/failure.ts';
+import { Failure } from './client/failure.ts';
 import { type Followed, type FollowOptions, followRequest } from './client/follow.ts';
 import { type Invocation, requestOptions, requestOptionsHelp } from './command.ts';
 import { commentOn } from './commentary.ts';
+import type { Report } from './describe.ts';
 import { describeReport } from './describe.ts';
-
-export interface Report extends Handle, Omit<Outcome, 'status'> {
-  handle: string;
-  accepted: boolean | null;
-  status: RequestStatus | null;
-  timedOut: boolean;
-  stoppedByUser: boolean;
-  background: boolean;
-  error: { code: FailureCode; message: string } | null;
-}
 
 type Known = Partial<Followed> & Pick<Report, 'accepted'> & Partial<Pick<Report, 'stoppedByUser' | 'background'>>;
 
@@ -77,6 +69,7 @@ export function report(invocation: Invocation, handle: Handle, { outcome, failur
     operation: outcome?.operation ?? null,
     answer: outcome?.answer ?? null,
     answerTruncated: outcome?.answerTruncated ?? false,
+    result: outcome?.result,
     failure: outcome?.failure ?? null,
     attention: outcome?.attention ? { ...outcome.attention, page: handle.controller + outcome.attention.page } : null,
     evidence: outcome?.evidence ?? [],

@@ -1,28 +1,29 @@
 import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { finishImport } from './care/moving/arrival.ts';
-import { startTrafficCollector } from './care/traffic/collector.ts';
 import type { LoginItem, NotificationChoices } from './contract/desktop.ts';
 import type { Launch } from './contract/launch.ts';
 import type { Change, Overview } from './contract/owner.ts';
 import { messageOf } from './contract/refusal.ts';
 import { version } from './contract/version.ts';
-import { watchHandoffs } from './hapi/handoffs/watch.ts';
+import { overview } from './features/applications/overview.ts';
+import { clearRemovedHistory } from './features/applications/removal.ts';
+import { startWatcher } from './features/auto-deploy/watcher.ts';
+import { startWatching } from './features/checks/monitoring.ts';
+import { watchDns } from './features/domains/dns-watch.ts';
+import { finishImport } from './features/export-import/pending-import.ts';
+import type { Backend } from './features/feature.ts';
+import { watchHandoffs } from './features/handoffs/watch.ts';
+import { commands, handlers } from './features/index.ts';
+import { openLinks } from './features/releases/links.ts';
+import { startTrafficCollector } from './features/traffic/collector.ts';
 import { createHosts } from './hosts/hosts.ts';
 import { createOwnerAccess, type OwnerAccess } from './http/owner-access.ts';
-import type { Backend } from './http/route.ts';
 import { startHttp } from './http/server.ts';
-import { overview } from './http/views/overview.ts';
-import { watchDns } from './operator/dns-watch.ts';
+import type { Services } from './operator/command.ts';
 import { createOperator } from './operator/operator.ts';
-import { clearRemovedHistory } from './operator/removal.ts';
-import type { Services } from './operator/services.ts';
-import { startWatching } from './operator/watching.ts';
+import { createCopies } from './providers/git/checkout/checkouts.ts';
+import { createSources } from './providers/git/sources.ts';
 import { createModelAccount } from './providers/model/account.ts';
-import { openLinks } from './releases/links.ts';
-import { createCopies } from './releases/source/copy/copies.ts';
-import { createSources } from './releases/source/sources.ts';
-import { startWatcher } from './releases/source/watcher.ts';
 import { appendLog, couldNotStart } from './service/log.ts';
 import { savedPort } from './service/port.ts';
 import { type HeadlessLaunch, recordRunning } from './service/running.ts';
@@ -102,7 +103,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
     closers.push(() => process.off('uncaughtExceptionMonitor', logCrash));
     const sources = createSources(stateDir, store, vault, options.env);
     const copies = createCopies(stateDir, sources, options.env);
-    const services: Services = { stateDir, store, vault, hosts, sources, copies, model, log };
+    const services: Services = { stateDir, store, vault, hosts, sources, copies, model, commands, log };
     const operator = createOperator(services);
     const watcher = startWatcher({
       ...services,
@@ -141,7 +142,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
     closers.push(checks.close);
     closers.push(watchHandoffs(services));
 
-    const http = await startHttp(backend, { ...options, port: options.port ?? savedPort(stateDir) });
+    const http = await startHttp(handlers, backend, { ...options, port: options.port ?? savedPort(stateDir) });
     const url = `http://127.0.0.1:${http.port}`;
     const record = recordRunning(stateDir, { port: http.port, launch, hasHadOwner: owner.hasHadOwner() }, log);
     store.subscribe(({ topic }) => topic === 'settings' && record.update({ hasHadOwner: owner.hasHadOwner() }));

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Route, Switch, useRoute } from 'wouter';
 import { AddApplicationScreen } from './add-application/AddApplicationScreen.tsx';
-import { useOverviewStore } from './api/overview.ts';
+import { useLoadedOverview } from './api/overview.ts';
 import { useSession } from './api/session.ts';
 import { ApplicationLayout } from './application/ApplicationLayout.tsx';
 import { FirstModelScreen } from './first-run/FirstModelScreen.tsx';
@@ -15,7 +15,7 @@ import { SignInScreen } from './sign-in/SignInScreen.tsx';
 
 export function App(): ReactNode {
   const session = useSession();
-  const loaded = useOverviewStore((state) => state.overview !== null);
+  const loaded = useLoadedOverview(session.state === 'signed-in');
   const [, review] = useRoute('/review/:id');
   if (session.state === 'signed-out') return <SignInScreen setupLink={session.setupLink} problem={session.problem} />;
   if (session.state === 'starting' || !loaded) return null;

@@ -1,19 +1,22 @@
+import { keepQueriesFresh, queryClient } from './api/queries.ts';
 import './tokens.css';
 import './base.css';
 import './components/components.css';
+import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { App } from './App.tsx';
 import { followFeed } from './api/feed.ts';
-import { keepOverviewFresh } from './api/overview.ts';
-import { startSession } from './api/session.ts';
+import { startSession } from './api/sign-in.ts';
 
-keepOverviewFresh();
+keepQueriesFresh();
 followFeed();
 void startSession();
 
 createRoot(document.getElementById('root') as HTMLElement).render(
   <StrictMode>
-    <App />
+    <QueryClientProvider client={queryClient}>
+      <App />
+    </QueryClientProvider>
   </StrictMode>,
 );

@@ -52,7 +52,7 @@ export async function followRequest(
         const query = revision ? `?wait=${limits.longPollSeconds}&known=${revision}` : '';
         const { body, headers } = await read<Outcome>(handle.controller, requestPath(handle) + query, ended.signal);
         if (typeof body.status !== 'string') throw notHallvi(handle.controller);
-        [outcome, failure, failingSince, revision] = [body, undefined, undefined, headers[revisionHeader]];
+        [outcome, failure, failingSince, revision] = [body, undefined, undefined, headers[revisionHeader]?.toString()];
         onOutcome?.(outcome);
         if (isSettled(outcome)) return { outcome, timedOut: false };
       } catch (error) {

@@ -27,7 +27,7 @@ async function importState(invocation: Invocation): Promise<number> {
   const file = await open(name).catch((error) => {
     throw new Failure('failed', `${name} cannot be read. ${messageOf(error)}`);
   });
-  const { importIntoNewFolder } = await import('../../controller/care/moving/entry.ts');
+  const { importIntoNewFolder } = await import('../../controller/features/export-import/entry.ts');
   const summary = await importIntoNewFolder(
     file.createReadStream(),
     () => askPassphrase(invocation, 'passphrase-file', 'The file’s passphrase'),

@@ -36,7 +36,7 @@ test starts the registered command and calls hallvi_apps.
 
 async function setUp(invocation: Invocation): Promise<number> {
   const { words, option, flag, chosen, print } = invocation;
-  const agents = await import('../../controller/integrations/agents/entry.ts');
+  const agents = await import('../../controller/features/agents/entry.ts');
   const [action, hostId] = words;
   const host = agents.mcpHosts.find(({ id }) => id === hostId?.toLowerCase());
   if (words.length > 2 || (!host && (hostId !== undefined || action !== 'status')))

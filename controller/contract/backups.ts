@@ -47,26 +47,6 @@ const key = z
   );
 export const bucketKeyInput = z.object({ destination, keyId: key, secret: key });
 
-/** The request that proposes a plan. */
-export function planCommand({ destination: place, exclude, ...rest }: BackupSettings): string {
-  const usual: Record<string, unknown> = backupSettings.parse({ destination: place });
-  const changed = Object.entries(rest).filter(([name, value]) => value !== usual[name]);
-  const excluded = exclude.map((mount) => ['exclude', encodeURI(mount)]);
-  return ['/backup plan', place, ...[...changed, ...excluded].map((pair) => pair.join('='))].join(' ');
-}
-
-/** The settings in the words after `/backup plan`, still to be parsed. */
-export function readPlanWords([place, ...words]: string[]): Record<string, unknown> {
-  const pairs = words.map((word) => word.split(/=(.*)/s, 2) as [string, string?]);
-  const read = (text = '') => (/^(\d+|true|false)$/.test(text) ? JSON.parse(text.replace(/^0+(?=\d)/, '')) : text);
-  const unescaped = (text = '') => new URLSearchParams(`_=${text.replace(/[+&]/g, encodeURIComponent)}`).get('_');
-  return {
-    ...Object.fromEntries(pairs.map(([name, value]) => [name, read(value)])),
-    destination: place,
-    exclude: pairs.filter(([name]) => name === 'exclude').map(([, mount]) => unescaped(mount)),
-  };
-}
-
 const every = (count: number, unit: string) => (count === 1 ? `Every ${unit}` : `Every ${count} ${unit}s`);
 
 export function describeSchedule({ everyHours, atHour, beforeMigrations }: BackupSettings): string {

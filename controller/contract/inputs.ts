@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { uuidPattern } from './addresses.ts';
 import { limits } from './limits.ts';
-import { modelProviders } from './owner.ts';
+import { modelProviders } from './model.ts';
 import { Refusal, refusals } from './refusal.ts';
 import { normalizeMessage } from './text.ts';
 import { permissionModes } from './wire.ts';
@@ -52,14 +52,29 @@ const message = z
     'The message holds a NUL character. Save it as UTF-8 text and send it again.',
   );
 
-export const ownerMessageInput = z.object({
-  message,
+const requestFields = {
   requestKey: z.string().toLowerCase().regex(uuidPattern, 'The request key must be a UUID.'),
   delivery: z.enum(['next', 'steer']).default('next'),
   images: z.array(z.unknown()).max(0, 'Hallvi takes text only. Send the request without images.').optional(),
-});
+};
 
-export const agentMessageInput = ownerMessageInput.extend({ origin: z.enum(['cli', 'mcp']).default('cli') });
+export const messageInput = z.object({ message, ...requestFields });
+
+/** A request is a message, or a command with typed input. */
+export const requestInput = z
+  .object({
+    message: message.optional(),
+    command: z.string().optional(),
+    input: z.record(z.string(), z.unknown()).optional(),
+    ...requestFields,
+  })
+  .refine(({ message, command }) => message !== undefined || command !== undefined, '"message" is required.')
+  .refine(
+    ({ message, command }) => message === undefined || command === undefined,
+    'Send "message" or "command", not both.',
+  );
+
+export const agentRequestInput = requestInput.safeExtend({ origin: z.enum(['cli', 'mcp']).default('cli') });
 
 /** Neither a name nor a user may start with a dash, which ssh would read as an option. */
 export const sshDestinationInput = z.object({

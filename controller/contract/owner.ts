@@ -1,8 +1,8 @@
 /** What the owner routes answer. */
 
-import type { BuiltInName } from './built-in-commands.ts';
 import type { DnsRecord } from './domains.ts';
 import type { WaitingHandoff } from './handoffs.ts';
+import type { ChatGptSignIn, ModelChoice } from './model.ts';
 import type { Incident } from './watching.ts';
 import type { AppItem, ConversationStatus, Delivery, Evidence, OperationStatus, Origin, Usage } from './wire.ts';
 
@@ -92,25 +92,15 @@ export interface OwnerApplication extends AppItem {
   sampleCommand: string | null;
 }
 
-export const modelProviders = ['chatgpt', 'anthropic', 'openai', 'openrouter', 'openai-compatible'] as const;
-export type ModelProvider = (typeof modelProviders)[number];
-
-export interface ModelChoice {
-  provider: ModelProvider;
-  model: string;
-  baseUrl?: string;
-  contextWindow?: number;
-}
-
-export type ChatGptSignIn =
-  { state: 'signed-out' | 'signed-in' } | { state: 'waiting'; url: string } | { state: 'failed'; error: string };
-
 export interface Overview {
   version: string;
   applications: OwnerApplication[];
   model: ModelChoice | null;
   chatGpt: ChatGptSignIn;
-  builtIns: BuiltInName[];
+  /** A request that starts with one of these words never goes to the model. */
+  builtIns: string[];
+  /** The commands that a request can name, as text or as `{command, input}`. */
+  commands: { name: string; slash: string; help: string }[];
   hasPassphrase: boolean;
 }
 

@@ -27,3 +27,10 @@ export interface HostReport extends HostFacts {
   /** Whether `/install-docker` would mend what is wrong with Docker. */
   canInstallDocker: boolean;
 }
+
+/** A server's host key, read without signing in. */
+export interface ShownKey {
+  target: string;
+  type: string;
+  fingerprint: string;
+}

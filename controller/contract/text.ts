@@ -60,3 +60,9 @@ export function encodingOf([first, second]: Uint8Array): 'utf-8' | 'utf-16le' | 
 export function decodeSaved(bytes: Uint8Array): string {
   return new TextDecoder(encodingOf(bytes)).decode(bytes);
 }
+
+/** The text up to its first space or line break, and the rest, trimmed. */
+export function splitFirstWord(text: string): [word: string, rest: string] {
+  const [word = ''] = text.split(/\s/, 1);
+  return [word, text.slice(word.length).trim()];
+}

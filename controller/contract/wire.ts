@@ -94,6 +94,8 @@ export interface Outcome {
   } | null;
   answer: string | null;
   answerTruncated: boolean;
+  /** Only for a command that declares one, once it has succeeded. */
+  result?: unknown;
   failure: string | null;
   attention: Attention | null;
   evidence: Evidence[];

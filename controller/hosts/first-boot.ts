@@ -1,6 +1,8 @@
 /** Reaching a new server without ever trusting a key on sight. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SshAddress } from '../contract/owner.ts';
+import makeOwnKey from '../remote/server/host-key.sh';
 import { HostFailure } from './host.ts';
 import type { Hosts } from './hosts.ts';
 import { fingerprintOf, type KeyPair } from './ssh/key-pairs.ts';
@@ -14,11 +16,6 @@ export function cloudConfig({ privateKey, publicKey }: KeyPair): string {
   };
   return `#cloud-config\n${JSON.stringify(config, null, 2)}\n`;
 }
-
-const makeOwnKey = `set -e
-ssh-keygen -A >/dev/null
-if [ -d /run/systemd/system ]; then systemctl try-reload-or-restart ssh; fi
-cat /etc/ssh/ssh_host_ed25519_key.pub`;
 
 const patienceMs = 300_000;
 

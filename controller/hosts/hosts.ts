@@ -5,6 +5,7 @@ import { isAbsolute, join } from 'node:path';
 import type { HostInput, SshDestinationInput } from '../contract/inputs.ts';
 import type { HostAddress, SshAddress } from '../contract/owner.ts';
 import { Refusal } from '../contract/refusal.ts';
+import type { ShownKey } from '../contract/server.ts';
 import type { Vault } from '../vault/vault.ts';
 import { type Host, HostFailure } from './host.ts';
 import { localHost } from './local.ts';
@@ -24,7 +25,7 @@ export interface Hosts {
   /** Completes what the owner typed from their SSH configuration, and keeps a key's passphrase in the vault. */
   adopt(input: HostInput): Promise<HostAddress>;
   /** The key a server shows, for the owner to confirm. Nothing is pinned and nobody signs in. */
-  showKey(input: SshDestinationInput): Promise<{ target: string; type: string; fingerprint: string }>;
+  showKey(input: SshDestinationInput): Promise<ShownKey>;
   /** Makes the next script sign in anew, as it must to see a change in the user's groups. Running ones go on. */
   signOut(address: HostAddress): Promise<void>;
   close(): Promise<void>;

@@ -4,39 +4,52 @@ import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import Router, { type RouterContext } from '@koa/router';
 import Koa from 'koa';
+import { z } from 'zod';
 import { parseInput } from '../contract/inputs.ts';
 import { messageOf, Refusal } from '../contract/refusal.ts';
 import { StartFailure } from '../contract/start-failure.ts';
 import { HostFailure } from '../hosts/host.ts';
 import { ModelFailure } from '../providers/model/model.ts';
+import type { Vault } from '../vault/vault.ts';
 import { readJson } from './body.ts';
 import { guardLoopback } from './guards.ts';
+import type { OwnerAccess } from './owner-access.ts';
 import { servePages } from './pages.ts';
-import type { Backend, Route } from './route.ts';
-import { openRoutes, ownerPrefix, ownerRoutes } from './routes/index.ts';
+import type { Handler } from './route.ts';
 
 export interface HttpServer {
   port: number;
   close(): Promise<void>;
 }
 
-export async function startHttp(backend: Backend, options: { port: number; rendererDir: string }): Promise<HttpServer> {
+interface HttpParts {
+  vault: Vault;
+  log(message: string, error: unknown): void;
+  owner: OwnerAccess;
+}
+
+export async function startHttp<Backend extends HttpParts>(
+  handlers: readonly Handler<Backend>[],
+  backend: Backend,
+  options: { port: number; rendererDir: string },
+): Promise<HttpServer> {
   const answering = new Set<AbortController>();
 
-  async function answer(ctx: RouterContext, route: Route): Promise<void> {
+  async function serve(ctx: RouterContext, { route, answer }: Handler<Backend>): Promise<void> {
+    if (!route.open) requireOwner(ctx, backend);
     const gone = new AbortController();
     answering.add(gone);
     ctx.res.once('close', () => {
       answering.delete(gone);
       gone.abort();
     });
-    const result = await route.handle(
+    const result = await answer(
       {
         ctx,
         signal: gone.signal,
-        param: (name) => ctx.params[name] ?? '',
-        query: (name) => [ctx.query[name]].flat()[0],
-        body: async (schema) => parseInput(schema, await readJson(ctx)),
+        params: ctx.params,
+        query: () => parseInput(route.query ?? z.object({}), firstValues(ctx.query)),
+        body: async () => parseInput(route.body ?? z.object({}), await readJson(ctx)),
       },
       backend,
     );
@@ -46,13 +59,8 @@ export async function startHttp(backend: Backend, options: { port: number; rende
   }
 
   const router = new Router({ sensitive: true });
-  for (const route of openRoutes) router.register(route.path, [route.method], (ctx) => answer(ctx, route));
-  for (const route of ownerRoutes) {
-    router.register(ownerPrefix + route.path, [route.method], (ctx) => {
-      requireOwner(ctx, backend);
-      return answer(ctx, route);
-    });
-  }
+  for (const handler of handlers)
+    router.register(handler.route.path, [handler.route.method], (ctx) => serve(ctx, handler));
 
   const app = new Koa();
   // Errors in a handler are answered below. What reaches Koa itself is a client that hung up.
@@ -76,13 +84,17 @@ export async function startHttp(backend: Backend, options: { port: number; rende
   };
 }
 
-function requireOwner(ctx: Koa.Context, { owner }: Backend): void {
+function firstValues(query: Koa.Context['query']): Record<string, string | undefined> {
+  return Object.fromEntries(Object.entries(query).map(([name, value]) => [name, [value].flat()[0]]));
+}
+
+function requireOwner(ctx: Koa.Context, { owner }: HttpParts): void {
   if (owner.isOwner(/^Bearer (\S+)$/i.exec(ctx.get('authorization'))?.[1] ?? '')) return;
   ctx.set('WWW-Authenticate', 'Bearer');
   throw new Refusal(401, 'Only the owner can do this. Open the Hallvi app, or sign in on its page.');
 }
 
-function answerError(ctx: Koa.Context, error: unknown, { vault, log }: Backend): void {
+function answerError(ctx: Koa.Context, error: unknown, { vault, log }: HttpParts): void {
   const message = vault.redact(messageOf(error));
   if (error instanceof Refusal) {
     ctx.status = error.status;

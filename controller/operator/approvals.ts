@@ -1,22 +1,8 @@
 import type { Decision } from '../contract/inputs.ts';
 import { Refusal } from '../contract/refusal.ts';
-import {
-  deleteSealedCall,
-  type Execution,
-  executionAt,
-  findSealedCall,
-  finishExecution,
-  saveDecision,
-} from '../store/executions.ts';
+import { deleteSealedCall, type Execution, executionAt, finishExecution, saveDecision } from '../store/executions.ts';
+import type { Run, Services } from './command.ts';
 import { logDecision, logResult } from './events.ts';
-import type { Run, Services } from './services.ts';
-import type { PreparedCall } from './tool.ts';
-
-/** The verbatim call: what the owner is shown, and what runs. */
-export function unsealCall({ store, vault }: Services, execution: Execution): PreparedCall | undefined {
-  const sealed = findSealedCall(store, execution);
-  return sealed && JSON.parse(vault.unseal(sealed));
-}
 
 /** Resolves with the execution once the owner has decided on it, or once the run is told to end. */
 export function untilDecided({ store, stop, quit }: Run, execution: Execution): Promise<Execution> {

@@ -1,4 +1,4 @@
-/** The life of one tool call, whoever makes it: parse, prepare, gate, run, redact, record. */
+/** The life of one call, whoever makes it: parse, prepare, gate, run, redact, record. */
 
 import { parseInput } from '../contract/inputs.ts';
 import { limits } from '../contract/limits.ts';
@@ -20,28 +20,28 @@ import {
   type NewExecution,
   saveOutput,
 } from '../store/executions.ts';
-import { unsealCall, untilDecided } from './approvals.ts';
-import { logCall, logResult } from './events.ts';
-import { mayAct, reasonToWait } from './gate.ts';
-import type { Run } from './services.ts';
-import { throttle } from './throttle.ts';
+import { untilDecided } from './approvals.ts';
+import type { Run } from './command.ts';
 import {
   type CallContext,
-  type GatedTool,
+  type CallEnd,
+  type Command,
+  type CommandContext,
+  type GatedCommand,
   isGated,
+  mayCall,
   type PreparedCall,
-  type Tool,
-  type ToolContext,
-  type ToolResult,
-} from './tool.ts';
+} from './command.ts';
+import { logCall, logResult } from './events.ts';
+import { reasonToWait } from './gate.ts';
+import { sealCall, unsealCall } from './sealed-call.ts';
+import { throttle } from './throttle.ts';
 
 export interface Call {
-  /** The model's id for the call; null for a built-in command. */
+  /** The model's id for the call; null for a direct request. */
   toolCallId: string | null;
   name: string;
   input: unknown;
-  /** A built-in command's own reason to ask the owner. */
-  ask?: string;
 }
 
 interface Output {
@@ -58,39 +58,45 @@ const redactedCharacters = limits.outputCharacters + 16_384;
  * Makes a call and resolves with its finished record. It rejects, leaving the call open for Continue, only when
  * Hallvi quits, cannot write to its store, or loses contact with a job.
  */
-export async function makeCall(run: Run, tool: Tool, call: Call): Promise<Execution> {
-  if (!mayAct(getConversation(run.store, run.operation), tool.action))
+export async function makeCall(run: Run, command: Command, call: Call): Promise<Execution> {
+  if (!mayCall(getConversation(run.store, run.operation), command))
     return refuseCall(run, call, 'A side conversation can only read. Ask for this in the main conversation.');
   let input: unknown;
   let prepared: PreparedCall | undefined;
   try {
-    input = parseInput(tool.input, call.input);
-    if (isGated(tool) && !tool.quotesOutput && call.toolCallId !== null) refusePlaceholders(input);
-    if (isGated(tool)) prepared = await tool.prepare(input, toolContext(run));
+    input = parseInput(command.input, call.input);
+    if (isGated(command) && !command.quotesOutput && call.toolCallId !== null) refusePlaceholders(input);
+    if (isGated(command)) prepared = await command.prepare(input, commandContext(run));
   } catch (error) {
     return refuseCall(run, call, explain(run, error));
   }
 
-  if (!isGated(tool)) {
-    const execution = record(run, call, { intent: tool.intent(input) });
-    return perform(run, execution, async (context) => tool.run(input, context));
+  if (!isGated(command)) {
+    const execution = record(run, call, { intent: command.intent(input) });
+    return perform(run, execution, async (context) => command.run(input, context));
   }
   const { preview, ask, cost } = prepared as PreparedCall;
   const spending = spendingOf(run.store, run.operation.applicationId);
   const { permissionMode: mode } = getApplication(run.store, run.operation.applicationId);
+  const rules = (call.toolCallId === null && command.slash?.rules) || command.rules;
   const execution = record(run, call, {
     gated: true,
     intent: preview.intent,
     target: preview.target,
-    waitReason: reasonToWait({ action: tool.action, mode, risks: preview.risks, ask: call.ask ?? ask, cost, spending }),
-    sealed: run.vault.seal(JSON.stringify(prepared)),
+    waitReason: reasonToWait({ rules, mode, risks: preview.risks, ask, cost, spending }),
+    sealed: sealCall(run, prepared as PreparedCall),
   });
-  return passGate(run, tool, execution);
+  return passGate(run, command, execution);
 }
 
 /** Takes up a call that a crash or a quit left open. One that was waiting asks again; one that had started is never repeated. */
-export function resumeCall(run: Run, tool: Tool | undefined, execution: Execution): Promise<Execution> {
-  const gated = tool && isGated(tool) ? tool : undefined;
+export async function resumeCall(run: Run, command: Command | undefined, execution: Execution): Promise<Execution> {
+  const gated = command && isGated(command) ? command : undefined;
+  try {
+    unsealCall(run, execution);
+  } catch (error) {
+    return finish(run, execution, { status: 'interrupted', summary: explain(run, error) });
+  }
   if (gated && execution.status === 'awaiting-approval') return passGate(run, gated, execution);
   if (execution.summary) explainPause(run.store, execution, null);
   return perform(run, execution, async (context) => {
@@ -111,7 +117,7 @@ export function refuseCall(run: Run, call: Call, problem: string): Execution {
   });
 }
 
-async function passGate(run: Run, tool: GatedTool, asked: Execution): Promise<Execution> {
+async function passGate(run: Run, command: GatedCommand, asked: Execution): Promise<Execution> {
   const execution = await untilDecided(run, asked);
   run.quit.throwIfAborted();
   if (execution.status === 'declined') return execution;
@@ -120,13 +126,13 @@ async function passGate(run: Run, tool: GatedTool, asked: Execution): Promise<Ex
       status: 'interrupted',
       summary: 'The owner pressed Stop, so this call did not run.',
     });
-  return perform(run, execution, (context) => tool.run(unsealCall(run, execution)?.plan, context));
+  return perform(run, execution, (context) => command.run(unsealCall(run, execution)?.plan, context));
 }
 
 async function perform(
   run: Run,
   execution: Execution,
-  work: (context: CallContext) => Promise<ToolResult>,
+  work: (context: CallContext) => Promise<CallEnd<unknown>>,
 ): Promise<Execution> {
   type Read = Parameters<CallContext['onOutput']>[0];
   let latest: Read | undefined;
@@ -142,9 +148,9 @@ async function perform(
     live.offer(read);
   };
 
-  const result = await work({ ...toolContext(run), executionId: execution.id, onOutput })
+  const end = await work({ ...commandContext(run), executionId: execution.id, onOutput })
     .finally(live.cancel)
-    .catch((error): ToolResult => {
+    .catch((error): CallEnd<unknown> => {
       const inDoubt = run.stop.aborted || error instanceof LostReply;
       if (!(error instanceof LostContact))
         return { status: inDoubt ? 'interrupted' : 'failed', summary: explain(run, error) };
@@ -152,17 +158,22 @@ async function perform(
       explainPause(run.store, execution, run.vault.redact(summary));
       throw error;
     });
-  if (result.output !== undefined) return finish(run, execution, result, { text: result.output, cut: false });
-  return finish(run, execution, result, latest && { ...latest(), unfinished: result.cutShort });
+  if (end.output !== undefined) return finish(run, execution, end, { text: end.output, cut: false });
+  return finish(run, execution, end, latest && { ...latest(), unfinished: end.cutShort });
 }
 
-function finish(run: Run, execution: Execution, result: ToolResult, output?: Output): Execution {
+function finish(run: Run, execution: Execution, end: CallEnd<unknown>, output?: Output): Execution {
   const { store, vault } = run;
-  const summary = head(vault.redact(result.summary), limits.failureCharacters);
+  const summary = head(vault.redact(end.summary), limits.failureCharacters);
   return store.write(() => {
     if (output) storeOutput(run, execution, output);
-    finishExecution(store, execution, { status: result.status, exitCode: result.exitCode ?? null, summary });
-    if (!result.needsCleanUp) deleteSealedCall(store, execution);
+    finishExecution(store, execution, {
+      status: end.status,
+      exitCode: end.exitCode ?? null,
+      summary,
+      result: end.result && vault.redactJson(end.result),
+    });
+    if (!end.needsCleanUp) deleteSealedCall(store, execution);
     const finished = executionAt(store, execution.seq);
     logResult(store, finished);
     return finished;
@@ -205,7 +216,7 @@ function refusePlaceholders(input: unknown): void {
   );
 }
 
-function toolContext(run: Run): ToolContext {
+function commandContext(run: Run): CommandContext {
   return { ...run, application: getApplication(run.store, run.operation.applicationId) };
 }
 
@@ -213,6 +224,6 @@ function explain(run: Run, error: unknown): string {
   run.quit.throwIfAborted();
   if (error instanceof Refusal || error instanceof HostFailure) return error.message;
   if (run.stop.aborted) return 'The owner pressed Stop.';
-  run.log('A tool failed unexpectedly', error);
+  run.log('A command failed unexpectedly', error);
   return `Hallvi hit a fault of its own: ${messageOf(error)}`;
 }

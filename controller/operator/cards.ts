@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { Card, CardQuestion } from '../contract/owner.ts';
-import { closeCard, openCards, type StoredCard } from '../store/cards.ts';
+import { addCard, closeCard, openCards, type StoredCard } from '../store/cards.ts';
 import { operationAt } from '../store/operations.ts';
 import type { Store } from '../store/store.ts';
+import type { CallContext, CallEnd } from './command.ts';
 import { requestEvents } from './events.ts';
 import type { Operator } from './operator.ts';
 
@@ -53,4 +54,17 @@ export function answerCards(
       causes: requestEvents(store, operationAt(store, card.operationSeq)),
     });
   }
+}
+
+export function showCard({ store, vault, operation }: CallContext, question: CardQuestion, reason: string): CallEnd {
+  store.write(() => {
+    // The owner sees a question once, from whoever asked it last.
+    withdrawCards(store, operation.applicationId, question);
+    addCard(store, operation, question, vault.redact(reason));
+  });
+  return {
+    status: 'succeeded',
+    summary:
+      'The card is showing. Do what you can without the answer, then end your reply. Hallvi will send you a message when the owner has answered.',
+  };
 }

@@ -1,8 +1,7 @@
 import { deleteSealedCall, executionsToCleanUp } from '../store/executions.ts';
-import { unsealCall } from './approvals.ts';
-import type { Services } from './services.ts';
-import { isGated } from './tool.ts';
-import { findTool } from './tools/index.ts';
+import type { Services } from './command.ts';
+import { findCommand, isGated } from './command.ts';
+import { unsealCall } from './sealed-call.ts';
 
 /** After this long, a host that still cannot be reached is taken to be gone. */
 const giveUpAfterMs = 7 * 86_400_000;
@@ -17,10 +16,11 @@ export function createCleanUp(services: Services, quit: AbortSignal): (applicati
 
   async function sweep(applicationId: string): Promise<void> {
     for (const execution of executionsToCleanUp(store, applicationId)) {
-      const tool = findTool(execution.tool);
+      const command = findCommand(services, execution.tool);
       try {
         const plan = unsealCall(services, execution)?.plan;
-        if (plan && tool && isGated(tool)) await tool.cleanUp?.(plan, { ...services, executionId: execution.id, quit });
+        if (plan && command && isGated(command))
+          await command.cleanUp?.(plan, { ...services, executionId: execution.id, quit });
       } catch {
         if (Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs) return;
       }

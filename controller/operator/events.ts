@@ -2,8 +2,9 @@
  * What a conversation writes to the ledger. Each function is called inside the transaction of its change.
  * An event uses only what it really rested on, because the report reads every link as evidence.
  */
+
 import type { Decision } from '../contract/inputs.ts';
-import type { KindFields } from '../contract/ledger.ts';
+import type { KindFields, Topic } from '../contract/ledger.ts';
 import { clipped } from '../contract/text.ts';
 import { modeLabels, type Origin } from '../contract/wire.ts';
 import { type Cause, findEvent, logEvent, outcomeOf } from '../ledger/history/log.ts';
@@ -13,7 +14,8 @@ import type { Ending, Operation } from '../store/operations.ts';
 import { type Request, requestsOfOperation } from '../store/requests.ts';
 import { stepsOfOperation } from '../store/steps.ts';
 import type { Store } from '../store/store.ts';
-import type { Services } from './services.ts';
+import type { Services } from './command.ts';
+import { findCommand } from './command.ts';
 
 const senders: Record<Origin, string> = {
   owner: 'The owner',
@@ -80,8 +82,8 @@ export function logCall(services: Services, operation: Operation, execution: Exe
   const { store } = services;
   const { applicationId, id, number, tool, waitReason, mode } = execution;
   const causes = groundsOf(store, operation);
-  if (number !== null) causes.push(findEvent(store, applicationId, 'mode', ''));
-  if (number !== null && tool === 'deploy') causes.push(findEvent(store, applicationId, 'recipe', ''));
+  const settings: Topic[] = number === null ? [] : ['mode', ...(findCommand(services, tool)?.usesSettings ?? [])];
+  causes.push(...settings.map((topic) => findEvent(store, applicationId, topic, '')));
   const call = describeCall(services, execution);
 
   if (waitReason !== null) {

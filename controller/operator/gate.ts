@@ -1,52 +1,30 @@
-import { type Cost, money, type Spending } from '../contract/connections.ts';
+import type { Cost, Spending } from '../contract/connections.ts';
+import { money } from '../contract/connections.ts';
 import type { Risk } from '../contract/owner.ts';
 import type { PermissionMode } from '../contract/wire.ts';
-import type { Conversation } from '../store/conversations.ts';
 
-type Rule = 'asks' | 'asks-with-cause' | 'runs';
+/** `asks-with-cause` waits only when the caller asks for it, or the call has a grave risk or an unallowed cost. */
+export type Rule = 'asks' | 'asks-with-cause' | 'runs';
 
-const gated = { 'always-ask': 'asks', 'pi-decides': 'asks-with-cause', bypass: 'runs' } as const;
-const open = { 'always-ask': 'runs', 'pi-decides': 'runs', bypass: 'runs' } as const;
+/** What a command does in each mode. Every command's declaration has its own row of this table. */
+export interface Rules extends Record<PermissionMode, Rule> {
+  /** What the owner is told when the rule `asks` holds a call. */
+  reason?: string;
+}
 
-/** What each kind of action does in each mode. Every tool names its row. */
-const permissionTable = {
-  'server-command': gated,
-  'repository-change': gated,
-  'connecting-a-server': gated,
-  release: gated,
-  'provider-request': gated,
-  publishing: gated,
-  'public-check': gated,
-  'pull-request': gated,
-  handoff: gated,
-  'backup-plan': gated,
-  restore: gated,
-  /** The plan's approval covers these. */
-  'backup-copy': open,
-  reading: open,
-  'own-records': open,
-  'generating-secrets': open,
-  'deployment-settings': open,
-  /** Showing a card changes nothing. The card itself waits for the owner in every mode. */
-  card: open,
-} satisfies Record<string, Record<PermissionMode, Rule>>;
+export const neverAsks = { 'always-ask': 'runs', 'pi-decides': 'runs', bypass: 'runs' } as const satisfies Rules;
 
-export type Action = keyof typeof permissionTable;
-export type GatedAction = {
-  [Name in Action]: (typeof permissionTable)[Name] extends typeof gated ? Name : never;
-}[Action];
-export type OpenAction = Exclude<Action, GatedAction>;
+export const asksWithCause: Rules = { 'always-ask': 'asks', 'pi-decides': 'asks-with-cause', bypass: 'runs' };
 
-/** A side conversation only reads. It can therefore run beside the main one, and never has to ask. */
-export function mayAct({ kind }: Conversation, action: Action): boolean {
-  return kind === 'main' || action === 'reading';
+export function asksUnlessBypass(reason: string): Rules {
+  return { 'always-ask': 'asks', 'pi-decides': 'asks', bypass: 'runs', reason };
 }
 
 /** The risks that stop a call in Hallvi decides, whatever Pi thinks of it. */
 const causes: Risk['kind'][] = ['destroys-data', 'unconfined'];
 
 export interface GateQuestion {
-  action: Action;
+  rules: Rules;
   mode: PermissionMode;
   risks: Risk[];
   /** The caller's own reason to ask. */
@@ -57,11 +35,10 @@ export interface GateQuestion {
 }
 
 /** Why a call must wait for the owner, or null if it may run. */
-export function reasonToWait({ action, mode, risks, ask, cost, spending }: GateQuestion): string | null {
-  const rule: Rule = permissionTable[action][mode];
-  if (rule === 'runs') return null;
+export function reasonToWait({ rules, mode, risks, ask, cost, spending }: GateQuestion): string | null {
+  if (rules[mode] === 'runs') return null;
+  if (rules[mode] === 'asks') return rules.reason ?? (ask || 'This application is set to Always ask.');
   const cause = ask || risks.find((risk) => causes.includes(risk.kind))?.text;
-  if (rule === 'asks') return ask || 'This application is set to Always ask.';
   return cause ?? (cost ? pastAllowance(cost, spending) : null);
 }
 

@@ -1,16 +1,20 @@
 import { createHash } from 'node:crypto';
-import { parseBuiltIn } from '../contract/built-in-commands.ts';
 import { limits } from '../contract/limits.ts';
 import { Refusal, refusals } from '../contract/refusal.ts';
+import { splitFirstWord } from '../contract/text.ts';
 import type { Delivery, Origin } from '../contract/wire.ts';
 import type { Cause } from '../ledger/history/log.ts';
 import { type Chat, getConversation } from '../store/conversations.ts';
 import { addRequest, findRequest, queuedRequests } from '../store/requests.ts';
+import type { Services } from './command.ts';
 import { logRequest } from './events.ts';
-import type { Services } from './services.ts';
+import { describeTyped, findSlashCommand } from './slash.ts';
 
 export interface NewRequest {
-  message: string;
+  /** Either this, or `command` with its `input`. */
+  message?: string;
+  command?: string;
+  input?: Record<string, unknown>;
   requestKey: string;
   delivery: Delivery;
   origin: Origin;
@@ -23,14 +27,16 @@ export interface NewRequest {
  * request already taken is never refused for it, so that a retry always settles whether the first send arrived.
  */
 export function acceptRequest(
-  { store, vault }: Services,
+  { store, vault, commands }: Services,
   chat: Chat,
   request: NewRequest,
   closedBecause: string | null,
 ): void {
-  const { message, requestKey, delivery, origin } = request;
+  const { message = '', command = null, input = {}, requestKey, delivery, origin } = request;
   const conversation = getConversation(store, chat);
-  const textHash = createHash('sha256').update(`${requestKey}\n${message}`).digest('hex');
+  // No message holds a NUL, so none can pass for a typed request.
+  const content = command === null ? message : `\0${command} ${JSON.stringify(Object.entries(input).sort())}`;
+  const textHash = createHash('sha256').update(`${requestKey}\n${content}`).digest('hex');
 
   const earlier = findRequest(store, chat, requestKey);
   if (earlier?.textHash === textHash) return;
@@ -48,10 +54,12 @@ export function acceptRequest(
     }
   }
 
-  // A built-in command is known by its first word, which has to survive a secret that happens to be "deploy".
-  const builtIn = parseBuiltIn(message)?.name ?? '';
-  const text = builtIn + vault.redact(message.slice(builtIn.length));
-  const sealedText = text !== message && builtIn ? vault.seal(message) : null;
-  addRequest(store, chat, { requestKey, textHash, origin, delivery, text, sealedText });
+  const written = command === null ? message : describeTyped(commands, command, input);
+  // A slash command is known by its first word, which has to survive a secret that happens to be "deploy".
+  const [word] = findSlashCommand(commands, written) ? splitFirstWord(written) : [''];
+  const text = word + vault.redact(written.slice(word.length));
+  const verbatim = command === null ? word && text !== message && message : JSON.stringify(input);
+  const sealedText = verbatim ? vault.seal(verbatim) : null;
+  addRequest(store, chat, { requestKey, textHash, origin, delivery, text, command, sealedText });
   logRequest(store, chat, { requestKey, origin, text }, request.causes ?? []);
 }

@@ -1,4 +1,3 @@
-import { parseBuiltIn } from '../contract/built-in-commands.ts';
 import { limits } from '../contract/limits.ts';
 import { head } from '../contract/text.ts';
 import { cardsOfOperation, closeCard } from '../store/cards.ts';
@@ -6,21 +5,21 @@ import type { Chat } from '../store/conversations.ts';
 import { findUnfinishedExecution } from '../store/executions.ts';
 import { beginOperation, type Ending, endOperation, type Operation } from '../store/operations.ts';
 import { queuedRequests, requestsOfOperation } from '../store/requests.ts';
-import type { Store } from '../store/store.ts';
-import { runBuiltIn } from './built-in-commands.ts';
 import { resumeCall } from './calls.ts';
+import type { Run, Services } from './command.ts';
+import { findCommand } from './command.ts';
+import { isDirect, runDirect } from './direct-requests.ts';
 import { logEnding } from './events.ts';
 import { lastWords, runPi } from './pi/loop.ts';
-import type { Run } from './services.ts';
-import { findTool } from './tools/index.ts';
 
-/** Takes the head of the queue: one built-in command, or every request to Pi up to the next such command. */
-export function beginNextOperation(store: Store, chat: Chat, afterContinue: boolean): Operation | undefined {
+/** Takes the head of the queue: one direct request, or every request to Pi up to the next direct one. */
+export function beginNextOperation(services: Services, chat: Chat, afterContinue: boolean): Operation | undefined {
+  const { store } = services;
   const queue = queuedRequests(store, chat);
   const [first] = queue;
   if (!first) return undefined;
-  const builtInAt = queue.findIndex((request) => parseBuiltIn(request.text));
-  const taken = builtInAt < 0 ? queue : queue.slice(0, Math.max(builtInAt, 1));
+  const directAt = queue.findIndex((request) => isDirect(services, request));
+  const taken = directAt < 0 ? queue : queue.slice(0, Math.max(directAt, 1));
   return beginOperation(store, chat, afterContinue ? `queue:${first.requestKey}` : first.requestKey, taken);
 }
 
@@ -28,12 +27,12 @@ export function beginNextOperation(store: Store, chat: Chat, afterContinue: bool
 export async function driveOperation(run: Run, onDraft: (text: string) => void): Promise<void> {
   const { store, vault, operation } = run;
   const unfinished = findUnfinishedExecution(store, operation);
-  if (unfinished) await resumeCall(run, findTool(unfinished.tool), unfinished);
+  if (unfinished) await resumeCall(run, findCommand(run, unfinished.tool), unfinished);
 
   const [first] = requestsOfOperation(store, operation.seq);
   let ending: Ending | undefined;
   if (!run.stop.aborted)
-    ending = first && parseBuiltIn(first.text) ? await runBuiltIn(run, first) : await runPi(run, onDraft);
+    ending = first && isDirect(run, first) ? await runDirect(run, first) : await runPi(run, onDraft);
   run.quit.throwIfAborted();
   if (!ending || run.stop.aborted) ending = { status: 'aborted', answer: lastWords(run) };
 

@@ -9,10 +9,10 @@ import { findOpenOperation } from '../store/operations.ts';
 import { dropQueuedRequests, queuedRequests } from '../store/requests.ts';
 import { decide } from './approvals.ts';
 import { createCleanUp } from './clean-up.ts';
+import type { Services } from './command.ts';
 import { logDropped } from './events.ts';
 import { acceptRequest, type NewRequest } from './intake.ts';
 import { beginNextOperation, driveOperation } from './operation.ts';
-import type { Services } from './services.ts';
 
 /**
  * Runs conversations: one operation at a time in each, and all of them side by side.
@@ -82,7 +82,7 @@ export function createOperator(services: Services): Operator {
     }
     function nextOperation(fromQueue: boolean) {
       driver.stop = new AbortController();
-      return beginNextOperation(store, chat, fromQueue);
+      return beginNextOperation(services, chat, fromQueue);
     }
     // Never synchronous: the caller may be inside a transaction.
     function schedule(fromQueue: boolean): void {

@@ -26,6 +26,8 @@ export interface Execution extends Chat {
   decidedAt: string | null;
   exitCode: number | null;
   summary: string | null;
+  /** JSON, in the shape that its command declares. */
+  result: string | null;
   createdAt: string;
   /** When it was let through the gate; null for a call that never was. */
   startedAt: string | null;
@@ -107,11 +109,12 @@ export function explainPause(store: Store, execution: Execution, summary: string
 export function finishExecution(
   store: Store,
   execution: Execution,
-  result: Pick<Execution, 'status' | 'exitCode' | 'summary'>,
+  end: Pick<Execution, 'status' | 'exitCode' | 'summary'> & { result?: unknown },
 ): void {
   store.run(
-    'UPDATE executions SET status = @status, exitCode = @exitCode, summary = @summary, finishedAt = @at WHERE seq = @seq',
-    { ...result, at: now(), seq: execution.seq },
+    `UPDATE executions SET status = @status, exitCode = @exitCode, summary = @summary, result = @result, finishedAt = @at
+      WHERE seq = @seq`,
+    { ...end, result: JSON.stringify(end.result) ?? null, at: now(), seq: execution.seq },
   );
   announceConversation(store, execution);
 }

@@ -7,19 +7,22 @@ export interface Request extends RequestItem {
   seq: number;
   number: number;
   textHash: string;
+  /** The name, if it came as `{command, input}`. */
+  command: string | null;
+  /** Until it has ended: that input as JSON, or a slash command from which `text` hides a secret. */
   sealedText: Buffer | null;
   /** The operation that took it; null while it waits, and for good once Stop has dropped it. */
   operationSeq: number | null;
   droppedAt: string | null;
 }
 
-type NewRequest = Pick<Request, 'requestKey' | 'textHash' | 'origin' | 'delivery' | 'text' | 'sealedText'>;
+type NewRequest = Pick<Request, 'requestKey' | 'textHash' | 'origin' | 'delivery' | 'text' | 'command' | 'sealedText'>;
 
 export function addRequest(store: Store, chat: Chat, request: NewRequest): void {
   store.run(
-    `INSERT INTO requests (chatId, number, requestKey, textHash, origin, delivery, createdAt, text, sealedText)
+    `INSERT INTO requests (chatId, number, requestKey, textHash, origin, delivery, createdAt, text, command, sealedText)
      VALUES (@chatId, (SELECT coalesce(max(number), 0) + 1 FROM requests WHERE chatId = @chatId),
-             @requestKey, @textHash, @origin, @delivery, @createdAt, @text, @sealedText)`,
+             @requestKey, @textHash, @origin, @delivery, @createdAt, @text, @command, @sealedText)`,
     { ...request, chatId: chat.chatId, createdAt: now() },
   );
   announceConversation(store, chat);

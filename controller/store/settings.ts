@@ -2,7 +2,7 @@ import type { ConnectionList } from '../contract/connections.ts';
 import type { NotificationChoices } from '../contract/desktop.ts';
 import type { DomainSettings } from '../contract/domains.ts';
 import type { HubConnection } from '../contract/handoffs.ts';
-import type { ModelChoice } from '../contract/owner.ts';
+import type { ModelChoice } from '../contract/model.ts';
 import type { Webhook } from '../contract/watching.ts';
 import type { Store } from './store.ts';
 

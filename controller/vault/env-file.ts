@@ -1,4 +1,4 @@
-/** Reads a .env file by Compose's grammar, except that nothing is interpolated. No error ever quotes the file. */
+/** Reads and writes .env files by Compose's grammar, except that nothing is interpolated. No error quotes the file. */
 import { secretName } from '../contract/inputs.ts';
 import { limits } from '../contract/limits.ts';
 import { Refusal } from '../contract/refusal.ts';
@@ -9,12 +9,12 @@ const quoted = /[^\S\n]*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)')/sy;
 const restOfLine = /[^\n]*/y;
 const escapes: Record<string, string> = { n: '\n', r: '\r', t: '\t', '\\': '\\', '"': '"', $: '$' };
 
-/** Values by name. Of two lines with one name the later wins, as in Compose. */
-export function parseEnvFile(saved: string): Map<string, string> {
+/** A `problem` finishes a sentence that begins with the line's number. */
+type Entry = { line(): number } & ({ name: string; value: string; quoted: boolean } | { problem: string });
+
+function* entriesOf(saved: string): Generator<Entry> {
   const text = saved.replace(/\r*\n|\r/g, '\n').toWellFormed();
-  const values = new Map<string, string>();
   let at = 0;
-  let start = 0;
 
   function take(pattern: RegExp): RegExpExecArray | null {
     pattern.lastIndex = at;
@@ -22,33 +22,51 @@ export function parseEnvFile(saved: string): Map<string, string> {
     if (match) at = pattern.lastIndex;
     return match;
   }
-  const refusal = (problem: string) =>
-    new Refusal(400, `Nothing was imported, because line ${text.slice(0, start).split('\n').length} ${problem}`);
-
-  function takeValue(): string {
-    const [inQuotes, double, single = ''] = take(quoted) ?? [];
-    const rest = take(restOfLine)?.[0] ?? '';
-    if (inQuotes) {
-      if (!/^\s*(?:#|$)/.test(rest))
-        throw refusal('has text after its closing quote. Close the value, or put a backslash before a quote in it.');
-      return (
-        double?.replace(/\\(.)/gs, (whole, mark: string) => escapes[mark] ?? whole) ??
-        single.replace(/\\(.)/gs, (whole, mark: string) => (mark === "'" ? mark : whole))
-      );
-    }
-    if (/^\s*["']/.test(rest)) throw refusal('opens a quote that is never closed. Add the closing quote.');
-    const value = rest.split(/\s#/, 1)[0]?.trim() ?? '';
-    if (/^[“‘„].*[”’“]$/.test(value)) throw refusal('has curly quotes round its value. Use straight ones.');
-    return value;
-  }
 
   for (take(blank); at < text.length; take(blank)) {
-    start = at;
+    const start = at;
+    const line = () => text.slice(0, start).split('\n').length;
     const name = take(assignment)?.[1];
-    if (!name) throw refusal('is not NAME=value. Correct or remove it. A value of several lines needs quotes.');
+    const [inQuotes, double, single = ''] = (name && take(quoted)) || [];
+    const rest = take(restOfLine)?.[0] ?? '';
+    if (!name)
+      yield { line, problem: 'is not NAME=value. Correct or remove it. A value of several lines needs quotes.' };
+    else if (inQuotes && !/^\s*(?:#|$)/.test(rest))
+      yield {
+        line,
+        problem: 'has text after its closing quote. Close the value, or put a backslash before a quote in it.',
+      };
+    else if (inQuotes) yield { line, name, quoted: true, value: unescaped(double, single) };
+    else if (/^\s*["']/.test(rest))
+      yield { line, problem: 'opens a quote that is never closed. Add the closing quote.' };
+    else yield { line, name, quoted: false, value: rest.split(/\s#/, 1)[0]?.trim() ?? '' };
+  }
+}
+
+function unescaped(double: string | undefined, single: string): string {
+  return (
+    double?.replace(/\\(.)/gs, (whole, mark: string) => escapes[mark] ?? whole) ??
+    single.replace(/\\(.)/gs, (whole, mark: string) => (mark === "'" ? mark : whole))
+  );
+}
+
+/** The values in a repository's own .env. Whether its other lines are valid is for Compose to say, on the server. */
+export function envFileValues(text: string): Map<string, string> {
+  return new Map([...entriesOf(text)].flatMap((entry) => ('problem' in entry ? [] : [[entry.name, entry.value]])));
+}
+
+/** Values to import as secrets, all or none. Of two lines with one name the later wins, as in Compose. */
+export function parseEnvFile(text: string): Map<string, string> {
+  const values = new Map<string, string>();
+  for (const entry of entriesOf(text)) {
+    const refusal = (problem: string) =>
+      new Refusal(400, `Nothing was imported, because line ${entry.line()} ${problem}`);
+    if ('problem' in entry) throw refusal(entry.problem);
+    const { name, value } = entry;
     if (!secretName.safeParse(name).success)
       throw refusal('has a name that is not letters, digits and underscores, or starts with a digit. Rename it.');
-    const value = takeValue();
+    if (!entry.quoted && /^[“‘„].*[”’“]$/.test(value))
+      throw refusal('has curly quotes round its value. Use straight ones.');
     if (/[\0\uFFFD]/.test(value)) throw refusal('holds a character that cannot be read. Save the file as UTF-8.');
     if (value.length > limits.secretCharacters)
       throw refusal(`has a value of more than ${limits.secretCharacters.toLocaleString('en')} characters.`);
@@ -58,4 +76,12 @@ export function parseEnvFile(saved: string): Map<string, string> {
   }
   if (values.size === 0) throw new Refusal(400, 'Nothing was imported, because the text has no NAME=value line.');
   return values;
+}
+
+/** In double quotes, which can hold any text. */
+export function envFile(values: Record<string, string>): string {
+  const lineEnds: Record<string, string> = { '\n': '\\n', '\r': '\\r' };
+  return Object.entries(values)
+    .map(([name, value]) => `${name}="${value.replace(/[\\"$\n\r]/g, (found) => lineEnds[found] ?? `\\${found}`)}"\n`)
+    .join('');
 }

@@ -1,10 +1,11 @@
+import { domainRoutes } from '../../controller/contract/routes/domains.ts';
+import type { CommandInputs } from '../../controller/features/index.ts';
+import { sendCommand } from '../api/send-command.ts';
 import './access.css';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'wouter';
-import type { Access } from '../../controller/contract/access.ts';
 import { domainInput } from '../../controller/contract/domains.ts';
 import { parseInput } from '../../controller/contract/inputs.ts';
-import { sendRequest } from '../api/send-request.ts';
 import { useRead } from '../api/useRead.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -21,16 +22,16 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
   const { id, host } = application;
   const path = `/applications/${id}`;
   const [, navigate] = useLocation();
-  const { answer, problem } = useRead<Access>(`${path}/access`, ({ topic }) => topic === 'application');
+  const { answer, problem } = useRead(domainRoutes.access, { applicationId: id });
   const action = useAction();
   const onServer = host?.kind === 'ssh';
 
-  async function send(message: string): Promise<void> {
-    await sendRequest(application, message);
+  async function send<Name extends keyof CommandInputs>(name: Name, input: CommandInputs[Name]): Promise<void> {
+    await sendCommand(application, name, input);
     navigate(path);
   }
-  const button = (label: string, message: string) => (
-    <button type="button" className="button" disabled={action.busy} onClick={() => action.run(() => send(message))}>
+  const button = (label: string, name: 'make_private' | 'public_check') => (
+    <button type="button" className="button" disabled={action.busy} onClick={() => action.run(() => send(name, {}))}>
       {label}
     </button>
   );
@@ -42,8 +43,8 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
       lead="Every address and port, and who can reach it."
       actions={
         <>
-          {answer && answer.domains.length > 0 && button('Make private', '/unpublish')}
-          {onServer && button('Check from outside', '/check-public')}
+          {answer && answer.domains.length > 0 && button('Make private', 'make_private')}
+          {onServer && button('Check from outside', 'public_check')}
         </>
       }
     >
@@ -84,9 +85,7 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
               </div>
             </section>
           )}
-          {onServer && (
-            <Ports key={answer.check?.checkedAt} applicationId={id} sshPort={host.port} check={answer.check} />
-          )}
+          {onServer && <Ports applicationId={id} sshPort={host.port} check={answer.check} />}
         </>
       )}
     </Page>
@@ -111,10 +110,10 @@ function PublishForm({
 }: {
   domains: string[];
   address: string;
-  send(message: string): Promise<void>;
+  send(name: 'publish', input: CommandInputs['publish']): Promise<void>;
 }): ReactNode {
   const [typed, setTyped] = useState('');
-  const publish = async () => send(`/publish ${[...domains, parseInput(domainInput, typed)].join(' ')}`);
+  const publish = async () => send('publish', { domains: [...domains, parseInput(domainInput, typed)] });
   return (
     <Form submit="Publish" onSubmit={publish}>
       <Field

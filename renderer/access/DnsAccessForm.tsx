@@ -1,9 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { providers } from '../../controller/contract/connections.ts';
-import type { DnsLookup, DnsProviderName } from '../../controller/contract/domains.ts';
+import type { DnsProviderName } from '../../controller/contract/domains.ts';
+import { connectionRoutes } from '../../controller/contract/routes/connections.ts';
+import { domainRoutes } from '../../controller/contract/routes/domains.ts';
 import { TokenForm } from '../accounts/TokenForm.tsx';
-import { useConnections } from '../accounts/useConnections.ts';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Form } from '../components/Form.tsx';
@@ -19,12 +20,12 @@ export function DnsAccessForm({
   domain: string;
   actions: ReactNode;
 }): ReactNode {
-  const { answer: lookup } = useRead<DnsLookup>(`/domains/lookup?name=${domain}`);
-  const { answer: connections } = useConnections();
+  const { answer: lookup } = useRead(domainRoutes.lookUp, { query: { name: domain } }, { dependsOn: domain });
+  const { answer: connections } = useRead(connectionRoutes.list);
   const [chosen, choose] = useState<DnsProviderName | 'hand' | null>(null);
   const [replacing, setReplacing] = useState(false);
   const through = chosen ?? lookup?.provider ?? 'hand';
-  const answer = () => api('POST', `/applications/${applicationId}/dns-access`, { domain, through });
+  const answer = () => call(domainRoutes.giveDnsAccess, { applicationId, body: { domain, through } });
 
   function form(): ReactNode {
     if (through === 'hand')

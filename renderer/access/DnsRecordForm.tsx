@@ -1,7 +1,8 @@
+import { domainRoutes } from '../../controller/contract/routes/domains.ts';
+import { call } from '../api/call.ts';
 import './access.css';
 import { type ReactNode, useState } from 'react';
 import { type DnsRecord, describeRecords } from '../../controller/contract/domains.ts';
-import { api } from '../api/session.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Form } from '../components/Form.tsx';
 
@@ -15,9 +16,7 @@ interface DnsRecordFormProps {
 export function DnsRecordForm({ applicationId, record, zone, actions }: DnsRecordFormProps): ReactNode {
   const [instead, setInstead] = useState<DnsRecord[] | null>(null);
   async function look(): Promise<void> {
-    setInstead(
-      (await api<{ instead: DnsRecord[] }>('POST', `/applications/${applicationId}/dns-records/look`, {})).instead,
-    );
+    setInstead((await call(domainRoutes.checkDnsRecords, { applicationId })).instead);
   }
   // Providers' forms add the zone to the name themselves.
   const name = zone ? record.name.slice(0, -zone.length - 1) || '@' : record.name;

@@ -1,7 +1,8 @@
+import { domainRoutes } from '../../controller/contract/routes/domains.ts';
+import { call } from '../api/call.ts';
 import './access.css';
 import { type ReactNode, useId, useState } from 'react';
 import type { DomainSettings } from '../../controller/contract/domains.ts';
-import { api } from '../api/session.ts';
 import { useRead } from '../api/useRead.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -10,7 +11,7 @@ import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
 
 export function DomainsSection(): ReactNode {
-  const { answer, problem } = useRead<DomainSettings>('/domains/settings');
+  const { answer, problem } = useRead(domainRoutes.settings);
   return (
     <Page title="Domains" lead="Leave these empty unless your network has its own DNS or certificate authority.">
       <Problem text={problem} />
@@ -25,7 +26,9 @@ function Fields({ resolvers, acmeDirectory = '', rootCertificates = '' }: Domain
   const id = useId();
   const change = (name: keyof typeof typed) => (value: string) => setTyped({ ...typed, [name]: value });
   async function save(): Promise<void> {
-    await api('PUT', '/domains/settings', { ...typed, resolvers: typed.resolvers.split(/[\s,]+/).filter(Boolean) });
+    await call(domainRoutes.saveSettings, {
+      body: { ...typed, resolvers: typed.resolvers.split(/[\s,]+/).filter(Boolean) },
+    });
     setSaved(typed);
   }
   return (

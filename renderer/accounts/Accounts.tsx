@@ -5,7 +5,9 @@ import {
   providerNames,
   providers,
 } from '../../controller/contract/connections.ts';
-import { api } from '../api/session.ts';
+import { connectionRoutes } from '../../controller/contract/routes/connections.ts';
+import { call } from '../api/call.ts';
+import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -13,10 +15,9 @@ import { Status } from '../components/Status.tsx';
 import { useAction } from '../components/useAction.ts';
 import { guides } from './guides.ts';
 import { TokenForm } from './TokenForm.tsx';
-import { useConnections } from './useConnections.ts';
 
 export function Accounts(): ReactNode {
-  const { answer, problem } = useConnections();
+  const { answer, problem } = useRead(connectionRoutes.list);
   return (
     <section className="stack" aria-label="Accounts">
       <h2>Accounts</h2>
@@ -54,7 +55,7 @@ function Account({ provider, connection }: { provider: ProviderName; connection?
         <button
           type="button"
           className="button quiet"
-          onClick={() => run(() => api('DELETE', `/connections/${provider}`))}
+          onClick={() => run(() => call(connectionRoutes.disconnect, { provider }))}
         >
           Disconnect
         </button>

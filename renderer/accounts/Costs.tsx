@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
-import { money, type Spending, unconfirmed } from '../../controller/contract/connections.ts';
-import { api } from '../api/session.ts';
+import { money, unconfirmed } from '../../controller/contract/connections.ts';
+import { hetznerRoutes } from '../../controller/contract/routes/hetzner.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -9,8 +10,7 @@ import { useAction } from '../components/useAction.ts';
 
 /** What an application's calls have rented, and how much more they may without asking. */
 export function Costs({ applicationId }: { applicationId: string }): ReactNode {
-  const path = `/applications/${applicationId}/spending`;
-  const { answer, problem } = useRead<Spending>(path, ({ topic }) => topic === 'application');
+  const { answer, problem } = useRead(hetznerRoutes.spending, { applicationId });
   const [typed, setTyped] = useState<string | null>(null);
   const forgetting = useAction();
   if (!answer) return <Problem text={problem} />;
@@ -32,7 +32,7 @@ export function Costs({ applicationId }: { applicationId: string }): ReactNode {
               type="button"
               className="button quiet small"
               title="For something that you deleted at Hetzner. This deletes nothing there."
-              onClick={() => forgetting.run(() => api('DELETE', `/costs/${encodeURIComponent(resource)}`))}
+              onClick={() => forgetting.run(() => call(hetznerRoutes.forgetCost, { resource }))}
             >
               Stop counting
             </button>
@@ -40,7 +40,12 @@ export function Costs({ applicationId }: { applicationId: string }): ReactNode {
         ))}
       </ul>
       <Problem text={forgetting.problem} />
-      <Form submit="Save allowance" onSubmit={() => api('PUT', path, { allowance: Number(typed ?? answer.allowance) })}>
+      <Form
+        submit="Save allowance"
+        onSubmit={() =>
+          call(hetznerRoutes.setAllowance, { applicationId, body: { allowance: Number(typed ?? answer.allowance) } })
+        }
+      >
         <Field
           label={`Allowance a month, in ${currency}`}
           hint={`In Hallvi decides, a call waits for you when it would take these costs past ${answer.allowance.toFixed(2)}.`}

@@ -1,12 +1,13 @@
 import { type ReactNode, useId, useState } from 'react';
 import { describeServer, money, type ServerOffer } from '../../controller/contract/connections.ts';
+import { connectionRoutes } from '../../controller/contract/routes/connections.ts';
+import { hetznerRoutes } from '../../controller/contract/routes/hetzner.ts';
 import { useRead } from '../api/useRead.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
 import { TokenForm } from './TokenForm.tsx';
-import { useConnections } from './useConnections.ts';
 
 interface RentFormProps {
   onChoice(offer: Pick<ServerOffer, 'serverType' | 'location'>): Promise<unknown>;
@@ -30,13 +31,13 @@ export function OwnOrRented({ children, ...props }: RentFormProps & { children: 
 }
 
 function RentForm(props: RentFormProps): ReactNode {
-  const { answer, problem } = useConnections();
+  const { answer, problem } = useRead(connectionRoutes.list);
   if (!answer) return <Problem text={problem} />;
   return answer.hetzner ? <Offers {...props} /> : <TokenForm provider="hetzner" actions={props.actions} />;
 }
 
 function Offers({ onChoice, actions }: RentFormProps): ReactNode {
-  const { answer, problem } = useRead<{ offers: ServerOffer[] }>('/connections/hetzner/offers');
+  const { answer, problem } = useRead(hetznerRoutes.offers);
   const [wanted, setWanted] = useState({ location: '', serverType: '' });
   const id = useId();
   if (!answer) return problem ? <Problem text={problem} /> : <Status tone="busy">Reading Hetzner’s prices</Status>;

@@ -1,7 +1,8 @@
+import { connectionRoutes } from '../../controller/contract/routes/connections.ts';
+import { call } from '../api/call.ts';
 import './accounts.css';
 import { type ReactNode, useState } from 'react';
 import { type ProviderName, providers } from '../../controller/contract/connections.ts';
-import { api } from '../api/session.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -25,11 +26,11 @@ export function TokenForm({ provider, currentBaseUrl, onConnected, actions }: To
   const gh = useAction();
 
   async function connect(): Promise<void> {
-    await api('PUT', `/connections/${provider}`, { token, baseUrl });
+    await call(connectionRoutes.connect, { provider, body: { token, baseUrl } });
     await onConnected?.();
   }
   async function adoptGhLogin(): Promise<void> {
-    await api('POST', '/connections/github/gh-login', { baseUrl });
+    await call(connectionRoutes.useGhLogin, { body: { baseUrl } });
     await onConnected?.();
   }
 

@@ -1,8 +1,10 @@
+import { historyRoutes } from '../../controller/contract/routes/history.ts';
+import type { Arguments } from '../api/call.ts';
 import { Pager } from '../components/Pager.tsx';
 import './activity.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { type ActivityItem, type ActivityPage, activityStatuses } from '../../controller/contract/activity.ts';
+import { type ActivityItem, activityStatuses } from '../../controller/contract/activity.ts';
 import { pagePath } from '../../controller/contract/addresses.ts';
 import { modeLabels } from '../../controller/contract/wire.ts';
 import { useRead } from '../api/useRead.ts';
@@ -13,16 +15,16 @@ import { Problem } from '../components/Problem.tsx';
 import { CallView, standings } from '../conversation/CallView.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
+type ActivityQuery = Arguments<typeof historyRoutes.activity>['query'];
+
+/** An empty choice is left out of the query. */
 const noFilter = { search: '', status: '', kind: '' };
 
 export function ActivityScreen({ application: { id } }: ApplicationProps): ReactNode {
   const [filter, setFilter] = useState(noFilter);
   const [starts, setStarts] = useState<number[]>([]);
-  const given = Object.entries({ ...filter, before: String(starts.at(-1) ?? '') }).filter(([, value]) => value);
-  const { answer, problem } = useRead<ActivityPage>(
-    `/applications/${id}/executions?${new URLSearchParams(given)}`,
-    (change) => (change.topic === 'conversation' || change.topic === 'output') && change.applicationId === id,
-  );
+  const query = { ...filter, before: starts.at(-1) } as ActivityQuery;
+  const { answer, problem } = useRead(historyRoutes.activity, { applicationId: id, query });
 
   function narrow(change: Partial<typeof filter>): void {
     setFilter({ ...filter, ...change });
@@ -61,7 +63,11 @@ export function ActivityScreen({ application: { id } }: ApplicationProps): React
         </div>
         <Problem text={problem} />
         {answer?.items.length === 0 &&
-          (given.length > 0 ? <NoMatch onClear={() => narrow(noFilter)} /> : <NoCalls id={id} />)}
+          (Object.values(query ?? {}).some(Boolean) ? (
+            <NoMatch onClear={() => narrow(noFilter)} />
+          ) : (
+            <NoCalls id={id} />
+          ))}
         {answer && answer.items.length > 0 && (
           <div className="calls">
             {answer.items.map((item) => (

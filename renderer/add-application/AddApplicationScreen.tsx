@@ -1,8 +1,9 @@
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
 import type { AppItem } from '../../controller/contract/wire.ts';
+import { call } from '../api/call.ts';
 import { readOverview } from '../api/overview.ts';
-import { api } from '../api/session.ts';
 import { Field } from '../components/Field.tsx';
 import { Page } from '../components/Page.tsx';
 import { SampleOffer } from '../first-run/SampleOffer.tsx';
@@ -14,7 +15,7 @@ export function AddApplicationScreen(): ReactNode {
   const [repositoryUrl, setRepositoryUrl] = useState('');
 
   async function add(host?: object): Promise<AppItem> {
-    const added = await api<AppItem>('POST', '/applications', { name, repositoryUrl, host });
+    const added = await call(applicationRoutes.add, { body: { name, repositoryUrl, host } });
     await readOverview();
     navigate(`/applications/${added.id}`);
     return added;

@@ -1,19 +1,19 @@
+import { agentSetUpRoutes } from '../../controller/contract/routes/agents.ts';
+import { useRead } from '../api/useRead.ts';
 import './agents.css';
 import type { ReactNode } from 'react';
-import type { AgentsStatus } from '../../controller/contract/agents.ts';
 import type { AppsResult } from '../../controller/contract/mcp.ts';
 import { counted } from '../../controller/contract/text.ts';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { RegistrationRow } from './RegistrationRow.tsx';
 import { ShimRow } from './ShimRow.tsx';
-import { useHostSettings } from './useHostSettings.ts';
 
 const worked = ({ controller, applications }: AppsResult) =>
   `It works: ${controller} listed ${counted(applications.length, 'application')}.`;
 
 export function AgentsScreen(): ReactNode {
-  const { answer, problem, readAgain } = useHostSettings<AgentsStatus>('/agents');
+  const { answer, problem, readAgain } = useRead(agentSetUpRoutes.read, {}, { onFocus: true });
   return (
     <Page title="Agents" lead="Let coding agents on this computer ask Pi for work. Approving it stays with you.">
       <Problem text={problem} />
@@ -34,7 +34,7 @@ export function AgentsScreen(): ReactNode {
               {answer.registrations.map((registration) => (
                 <RegistrationRow
                   key={registration.host}
-                  routes="/agents/mcp"
+                  routes={agentSetUpRoutes}
                   registration={registration}
                   worked={worked}
                   onChange={readAgain}

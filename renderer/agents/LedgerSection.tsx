@@ -1,13 +1,13 @@
+import { ledgerSetUpRoutes } from '../../controller/contract/routes/agents.ts';
+import { useRead } from '../api/useRead.ts';
 import './agents.css';
 import type { ReactNode } from 'react';
-import type { AgentsStatus } from '../../controller/contract/agents.ts';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { RegistrationRow } from './RegistrationRow.tsx';
-import { useHostSettings } from './useHostSettings.ts';
 
 export function LedgerSection(): ReactNode {
-  const { answer, problem, readAgain } = useHostSettings<AgentsStatus>('/ledger');
+  const { answer, problem, readAgain } = useRead(ledgerSetUpRoutes.read, {}, { onFocus: true });
   return (
     <Page title="Ledger" lead="Let any agent on this computer keep an append-only record of why it did things.">
       <Problem text={problem} />
@@ -24,7 +24,7 @@ export function LedgerSection(): ReactNode {
             {answer.registrations.map((registration) => (
               <RegistrationRow
                 key={registration.host}
-                routes="/ledger/mcp"
+                routes={ledgerSetUpRoutes}
                 registration={registration}
                 worked={() => 'It works: the ledger opened, and halo_guide answered.'}
                 onChange={readAgain}

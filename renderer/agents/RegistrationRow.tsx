@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Registration } from '../../controller/contract/agents.ts';
-import { api } from '../api/session.ts';
+import type { McpEntryRoutes } from '../../controller/contract/routes/agents.ts';
+import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
@@ -14,8 +15,7 @@ const states: Record<Registration['state'], [Tone, string]> = {
 };
 
 interface RegistrationRowProps<Tested> {
-  /** Where this server's routes are, before the host's id. */
-  routes: string;
+  routes: McpEntryRoutes<unknown, Tested>;
   registration: Registration;
   /** What to tell the owner of the test tool's result. */
   worked(result: Tested): string;
@@ -31,7 +31,6 @@ export function RegistrationRow<Tested>({
   const { host, hostName, file, state, entry, currentEntry, reloadHint } = registration;
   const { busy, problem, run } = useAction();
   const [note, setNote] = useState('');
-  const path = `${routes}/${host}`;
   const [tone, words] = states[state];
   const hasEntry = state === 'registered' || state === 'different';
 
@@ -47,11 +46,12 @@ export function RegistrationRow<Tested>({
       </button>
     );
   }
-  const register = () => api('PUT', path, { replace: state === 'different' }).then(() => reloadHint);
-  const remove = () => api('DELETE', path).then(() => '');
+  const register = () =>
+    call(routes.register, { host, body: { replace: state === 'different' } }).then(() => reloadHint);
+  const remove = () => call(routes.unregister, { host }).then(() => '');
   async function test(): Promise<string> {
     setNote('Starting it…');
-    return worked(await api<Tested>('POST', `${path}/test`).finally(() => setNote('')));
+    return worked(await call(routes.test, { host }).finally(() => setNote('')));
   }
 
   return (

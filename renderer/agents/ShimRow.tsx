@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { ShimStatus } from '../../controller/contract/agents.ts';
-import { api } from '../api/session.ts';
+import { agentSetUpRoutes } from '../../controller/contract/routes/agents.ts';
+import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
@@ -18,7 +19,8 @@ const pathLine = 'export PATH="$HOME/.local/bin:$PATH"';
 export function ShimRow({ shim, onChange }: { shim: ShimStatus; onChange(): void }): ReactNode {
   const { file, state, onPath, shadowedBy } = shim;
   const { busy, problem, run } = useAction();
-  const change = (method: string) => () => run(() => api(method, '/agents/shim').finally(onChange));
+  const change = (action: 'installShim' | 'removeShim') => () =>
+    run(() => call(agentSetUpRoutes[action]).finally(onChange));
   const [tone, words] = states[state];
   const isOurs = state === 'installed' || state === 'outdated';
 
@@ -32,12 +34,12 @@ export function ShimRow({ shim, onChange }: { shim: ShimStatus; onChange(): void
           <Status tone={tone}>{words}</Status>
         </span>
         {(state === 'absent' || state === 'outdated') && (
-          <button type="button" className="button" disabled={busy} onClick={change('PUT')}>
+          <button type="button" className="button" disabled={busy} onClick={change('installShim')}>
             {isOurs ? 'Update' : 'Install'}
           </button>
         )}
         {isOurs && (
-          <button type="button" className="button" disabled={busy} onClick={change('DELETE')}>
+          <button type="button" className="button" disabled={busy} onClick={change('removeShim')}>
             Remove
           </button>
         )}

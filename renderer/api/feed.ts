@@ -1,7 +1,9 @@
 import { create } from 'zustand';
 import type { Change } from '../../controller/contract/owner.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { request } from './call.ts';
 import { readEvents } from './read-events.ts';
-import { request, useSession } from './session.ts';
+import { useSession } from './session.ts';
 
 /** `connected` says that changes may have been missed, so everything should be read again. */
 export type FeedEvent = Change | { topic: 'connected' };
@@ -42,28 +44,11 @@ const onVisibilityChange = (listener: (event: Event) => unknown, options: AddEve
   document.addEventListener('visibilitychange', listener, options);
 
 async function readStream(signal: AbortSignal): Promise<void> {
-  const response = await request('GET', '/events', undefined, { signal });
+  const response = await request(conversationRoutes.changes, {}, { signal });
   const emit = (event: FeedEvent) => {
     for (const listener of listeners) listener(event);
   };
   useFeed.setState({ lost: false });
   emit({ topic: 'connected' });
   await readEvents(response, emit);
-}
-
-/** Wraps a read so that a burst of changes costs one more read, and answers never arrive out of order. */
-export function coalesced(read: () => Promise<void>): () => void {
-  let reading = false;
-  let stale = false;
-  return async () => {
-    stale = true;
-    if (reading) return;
-    reading = true;
-    while (stale) {
-      stale = false;
-      // A failed read means a lost connection. The shell says so, and reconnecting reads again.
-      await read().catch(() => {});
-    }
-    reading = false;
-  };
 }

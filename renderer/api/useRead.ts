@@ -1,46 +1,46 @@
-import { useEffect, useEffectEvent, useState } from 'react';
-import type { Change } from '../../controller/contract/owner.ts';
-import { messageOf } from '../../controller/contract/refusal.ts';
-import { coalesced, onFeed } from './feed.ts';
-import { api } from './session.ts';
+import { hashKey, useQuery } from '@tanstack/react-query';
+import { useEffect, useEffectEvent } from 'react';
+import type { AnswerOf, Route } from '../../controller/contract/route.ts';
+import type { ArgumentList, Arguments } from './call.ts';
+import { queryOf, refresh } from './queries.ts';
 
 export interface Reading<Answer> {
-  /** Null until the first answer. When the path changes, the last answer stays until the next arrives. */
+  /** Null until the first answer. While a new search or page is read, the last answer about the same thing stays. */
   answer: Answer | null;
   problem: string | null;
   readAgain(): void;
 }
 
-/**
- * What a route answers, read again whenever the feed reports a change that `affects` it. What changes with no word to
- * Hallvi is also read `everyMs`, while the page is on show.
- */
-export function useRead<Answer>(
-  path: string,
-  affects?: (change: Change) => boolean,
-  everyMs?: number,
-): Reading<Answer> {
-  const [state, setState] = useState<Reading<Answer>>({ answer: null, problem: null, readAgain() {} });
-  const isAffected = useEffectEvent((change: Change) => affects?.(change));
+interface ReadOptions {
+  /** For what changes with no word to Hallvi. It is read this often while the page is on show. */
+  everyMs?: number;
+  /** For what is changed in other programs' windows. */
+  onFocus?: boolean;
+  /** When this changes, the answer so far no longer holds. */
+  dependsOn?: unknown;
+}
+
+/** What a route answers, read again after each change that its declaration names. */
+export function useRead<Declared extends Route & { method: 'GET' }>(
+  route: Declared,
+  ...[given = {} as Arguments<Declared>, { everyMs, onFocus, dependsOn } = {}]: ArgumentList<Declared, ReadOptions>
+): Reading<AnswerOf<Declared>> {
+  const options = queryOf(route, given, dependsOn);
+  const subject = ([about]: readonly unknown[]) => hashKey([about]);
+  const { data, error } = useQuery({
+    ...options,
+    refetchInterval: everyMs,
+    placeholderData: (last, lastQuery) =>
+      lastQuery && subject(lastQuery.queryKey) === subject(options.queryKey) ? last : undefined,
+  });
+
+  const readAgain = () => refresh(options.queryKey);
+  const onReturn = useEffectEvent(() => onFocus && readAgain());
   useEffect(() => {
-    let wanted = true;
-    const readAgain = coalesced(async () => {
-      const next = await api<Answer>('GET', path).then(
-        (answer) => ({ answer, problem: null }),
-        (error) => ({ problem: messageOf(error) }),
-      );
-      if (wanted) setState((last) => ({ ...last, ...next, readAgain }));
-    });
-    readAgain();
-    const stop = onFeed((event) => {
-      if (event.topic === 'connected' || isAffected(event)) readAgain();
-    });
-    const timer = everyMs && window.setInterval(() => document.hidden || readAgain(), everyMs);
-    return () => {
-      wanted = false;
-      clearInterval(timer);
-      stop();
-    };
-  }, [path, everyMs]);
-  return state;
+    const listener = () => onReturn();
+    addEventListener('focus', listener);
+    return () => removeEventListener('focus', listener);
+  }, []);
+
+  return { answer: data ?? null, problem: error?.message ?? null, readAgain };
 }

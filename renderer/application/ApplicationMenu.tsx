@@ -1,14 +1,15 @@
 import { Ellipsis } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
-import { api } from '../api/session.ts';
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { call } from '../api/call.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Menu, MenuItem } from '../components/Menu.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
-import { chatRoute } from '../conversation/useTimeline.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
 export function ApplicationMenu({ application }: ApplicationProps): ReactNode {
@@ -37,7 +38,7 @@ interface DialogProps extends ApplicationProps {
 
 function Rename({ application, onClose }: DialogProps): ReactNode {
   const [name, setName] = useState(application.name);
-  const rename = () => api('PATCH', `/applications/${application.id}`, { name }).then(onClose);
+  const rename = () => call(applicationRoutes.change, { applicationId: application.id, body: { name } }).then(onClose);
   return (
     <Dialog title={`Rename ${application.name}`} onClose={onClose}>
       <Form submit="Rename" onSubmit={rename} onCancel={onClose}>
@@ -59,7 +60,8 @@ function Remove({ application: { id, name, conversations }, onClose }: DialogPro
   const [typed, setTyped] = useState('');
   const stopping = useAction();
   const unfinished = conversations.filter(({ status }) => status !== 'idle');
-  const stop = () => Promise.all(unfinished.map((chat) => api('POST', `${chatRoute(id, chat.id)}/stop`)));
+  const stop = () =>
+    Promise.all(unfinished.map((chat) => call(conversationRoutes.stop, { applicationId: id, chatId: chat.id })));
   // A page shows a run of spaces as one, so that is how the owner will type it.
   const asRead = (text: string) => text.normalize().replace(/\s+/g, ' ').trim();
 
@@ -81,7 +83,9 @@ function Remove({ application: { id, name, conversations }, onClose }: DialogPro
         submit="Remove application"
         danger
         disabled={asRead(typed) !== asRead(name) || unfinished.length > 0}
-        onSubmit={() => api('DELETE', `/applications/${id}`).then(() => navigate('/', { replace: true }))}
+        onSubmit={() =>
+          call(applicationRoutes.remove, { applicationId: id }).then(() => navigate('/', { replace: true }))
+        }
         onCancel={onClose}
       >
         <Field label={`Type “${name}” to confirm`} value={typed} onChange={setTyped} />

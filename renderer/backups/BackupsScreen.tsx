@@ -1,9 +1,10 @@
+import { backupRoutes } from '../../controller/contract/routes/backups.ts';
+import { sendCommand } from '../api/send-command.ts';
 import './backups.css';
-import { type ReactNode, useEffect, useState } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import type { BackupCopy, Backups } from '../../controller/contract/backups.ts';
+import type { BackupCopy } from '../../controller/contract/backups.ts';
 import { limits } from '../../controller/contract/limits.ts';
-import { sendRequest } from '../api/send-request.ts';
 import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Empty } from '../components/Empty.tsx';
@@ -29,16 +30,10 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
   const [planning, setPlanning] = useState(false);
   const [restoring, setRestoring] = useState<BackupCopy | 'latest' | null>(null);
   const command = useAction();
-  const send = (message: string) => command.run(() => sendRequest(application, message));
-  const { answer, problem, readAgain } = useRead<Backups>(
-    `/applications/${id}/backups`,
-    (change) => (change.topic === 'application' || change.topic === 'conversation') && change.applicationId === id,
-  );
+  const send = (name: 'back_up' | 'drill_backup' | 'stop_backups') =>
+    command.run(() => sendCommand(application, name, {}));
+  const { answer, problem } = useRead(backupRoutes.read, { applicationId: id }, { everyMs: lookEveryMs });
   // The server takes copies by itself, and tells nobody.
-  useEffect(() => {
-    const timer = setInterval(() => document.hidden || readAgain(), lookEveryMs);
-    return () => clearInterval(timer);
-  }, [readAgain]);
 
   const idle = status === 'idle' && !command.busy;
   const { plan, seen, standing, holdings = [] } = answer ?? {};
@@ -50,8 +45,8 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
   );
   const actions = inForce ? (
     <>
-      {button('Run a drill', () => send('/backup drill'))}
-      {button('Back up now', () => send('/backup'), 'primary')}
+      {button('Run a drill', () => send('drill_backup'))}
+      {button('Back up now', () => send('back_up'), 'primary')}
     </>
   ) : (
     plan && button('Restore the newest copy here', () => setRestoring('latest'), 'primary')
@@ -84,7 +79,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       {plan && (
         <PlanFacts applicationId={id} plan={plan}>
           {button('Change', () => setPlanning(true), 'small')}
-          {plan.onThisServer && button('Turn off', () => send('/backup off'), 'small quiet')}
+          {plan.onThisServer && button('Turn off', () => send('stop_backups'), 'small quiet')}
         </PlanFacts>
       )}
       {holdings.length > 0 && <Holdings holdings={holdings} />}
@@ -117,7 +112,7 @@ function RestoreDialog({
         submit="Restore"
         danger
         onCancel={onClose}
-        onSubmit={() => sendRequest(application, `/restore ${id}`).then(onClose)}
+        onSubmit={() => sendCommand(application, 'restore', { copy: id }).then(onClose)}
       >
         <p>
           The application is stopped, and its data is replaced. All that was written since goes into a safety copy,

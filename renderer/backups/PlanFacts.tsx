@@ -5,7 +5,8 @@ import {
   describeRetention,
   describeSchedule,
 } from '../../controller/contract/backups.ts';
-import { api } from '../api/session.ts';
+import { backupRoutes } from '../../controller/contract/routes/backups.ts';
+import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
@@ -20,8 +21,7 @@ interface PlanFactsProps {
 export function PlanFacts({ applicationId, plan: { settings, repository }, children }: PlanFactsProps): ReactNode {
   const [shown, setShown] = useState<string | null>(null);
   const { problem, run } = useAction();
-  const read = async () =>
-    (await api<{ value: string }>('GET', `/applications/${applicationId}/backups/password`)).value;
+  const read = async () => (await call(backupRoutes.password, { applicationId })).value;
   return (
     <section className="stack" aria-label="Plan">
       <div className="row">

@@ -1,14 +1,9 @@
 import { type ReactNode, useState } from 'react';
-import {
-  type BackupSettings,
-  backupSettings,
-  type Holding,
-  holdingWords,
-  planCommand,
-} from '../../controller/contract/backups.ts';
+import { type BackupSettings, backupSettings, type Holding, holdingWords } from '../../controller/contract/backups.ts';
 import { parseInput } from '../../controller/contract/inputs.ts';
-import { sendRequest } from '../api/send-request.ts';
-import { api } from '../api/session.ts';
+import { backupRoutes } from '../../controller/contract/routes/backups.ts';
+import { call } from '../api/call.ts';
+import { sendCommand } from '../api/send-command.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -45,8 +40,11 @@ export function PlanForm({ application, settings = usual, holdings, onDone }: Pl
     const region = (kind === 'bucket' && chosen.region?.trim()) || undefined;
     const plan = parseInput(backupSettings, { ...chosen, ...Object.fromEntries(numbers), exclude, region });
     if (kind === 'bucket' && (key.keyId || key.secret || plan.destination !== settings.destination))
-      await api('PUT', `/applications/${application.id}/backups/bucket-key`, { destination: plan.destination, ...key });
-    await sendRequest(application, planCommand(plan));
+      await call(backupRoutes.saveBucketKey, {
+        applicationId: application.id,
+        body: { destination: plan.destination, ...key },
+      });
+    await sendCommand(application, 'plan_backups', plan);
     onDone();
   }
   const tick = (label: ReactNode, on: boolean, onChange: (on: boolean) => void) => (

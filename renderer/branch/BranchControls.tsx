@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import type { BranchWatch } from '../../controller/contract/automatic-deployment.ts';
-import { api } from '../api/session.ts';
+import { autoDeployRoutes } from '../../controller/contract/routes/auto-deploy.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -10,8 +10,7 @@ import { HowToDeployForm } from './HowToDeployForm.tsx';
 
 /** Which branch is deployed, and whether by itself. */
 export function BranchControls({ applicationId }: { applicationId: string }): ReactNode {
-  const path = `/applications/${applicationId}/deployment-settings`;
-  const reading = useRead<BranchWatch>(path, ({ topic }) => topic === 'application' || topic === 'conversation');
+  const reading = useRead(autoDeployRoutes.read, { applicationId });
   const { busy, problem, run } = useAction();
   const [changing, setChanging] = useState(false);
   if (!reading.answer) return <Problem text={reading.problem} />;
@@ -39,9 +38,11 @@ export function BranchControls({ applicationId }: { applicationId: string }): Re
             )}
           </p>
         </div>
-        {watching && button('Check now', () => run(() => api('POST', `${path}/look`)))}
+        {watching && button('Check now', () => run(() => call(autoDeployRoutes.checkNow, { applicationId })))}
         {mode === 'automatic' &&
-          button(paused ? 'Resume' : 'Pause', () => run(() => api('PATCH', path, { paused: !paused })))}
+          button(paused ? 'Resume' : 'Pause', () =>
+            run(() => call(autoDeployRoutes.change, { applicationId, body: { paused: !paused } })),
+          )}
         {button('Change', () => setChanging(true))}
       </div>
       {blocked && (

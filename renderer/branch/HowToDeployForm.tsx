@@ -1,6 +1,8 @@
 import { type ReactNode, useId, useState } from 'react';
-import type { Branches, BranchWatch } from '../../controller/contract/automatic-deployment.ts';
-import { api } from '../api/session.ts';
+import type { BranchWatch } from '../../controller/contract/automatic-deployment.ts';
+import { autoDeployRoutes } from '../../controller/contract/routes/auto-deploy.ts';
+import { repositoryRoutes } from '../../controller/contract/routes/repository.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
@@ -15,8 +17,7 @@ interface HowToDeployFormProps {
 }
 
 export function HowToDeployForm({ applicationId, current, onDone, actions }: HowToDeployFormProps): ReactNode {
-  const path = `/applications/${applicationId}`;
-  const { answer, problem } = useRead<Branches>(`${path}/repository/branches`);
+  const { answer, problem } = useRead(repositoryRoutes.branches, { applicationId });
   const [mode, setMode] = useState(current?.mode ?? 'manual');
   const [typed, setTyped] = useState(current?.branch ?? null);
   const listId = useId();
@@ -25,7 +26,9 @@ export function HowToDeployForm({ applicationId, current, onDone, actions }: How
   return (
     <Form
       submit="Save"
-      onSubmit={() => api('PATCH', `${path}/deployment-settings`, { mode, branch: branch || undefined }).then(onDone)}
+      onSubmit={() =>
+        call(autoDeployRoutes.change, { applicationId, body: { mode, branch: branch || undefined } }).then(onDone)
+      }
       onCancel={onDone}
       actions={actions}
     >

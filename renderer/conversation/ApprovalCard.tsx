@@ -1,10 +1,11 @@
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { splitFirstWord } from '../../controller/contract/text.ts';
+import { call } from '../api/call.ts';
 import './approval.css';
 import { TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode, useRef, useState } from 'react';
-import { parseBuiltIn } from '../../controller/contract/built-in-commands.ts';
 import type { Approval } from '../../controller/contract/owner.ts';
 import { clipped } from '../../controller/contract/text.ts';
-import { api } from '../api/session.ts';
 import { ExactText } from '../components/ExactText.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
@@ -30,13 +31,21 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
 
   function decision(approved: boolean) {
     const ready = armed && !busy && (startSeen || !approved);
-    const path = `/applications/${applicationId}/executions/${executionId}/decision`;
     return {
       'aria-disabled': !ready,
       // A click leaves no focus behind for a later Enter to find.
       onMouseDown: (event: { preventDefault(): void }) => event.preventDefault(),
       // Someone who keeps clicking has not stopped to read.
-      onClick: () => (ready ? run(() => api('POST', path, { approved, note: approved ? undefined : note })) : disarm()),
+      onClick: () =>
+        ready
+          ? run(() =>
+              call(conversationRoutes.decide, {
+                applicationId,
+                executionId,
+                body: { approved, note: approved ? undefined : note },
+              }),
+            )
+          : disarm(),
     };
   }
 
@@ -123,7 +132,9 @@ function factsOf({ command, steps, target, askedBy, reason, risks, secrets, deta
   const lines = command.split('\n').length;
   const quoted = (text: string) => `“${clipped(text, 200)}”`;
   const asker = ({ origin, text }: Approval['askedBy'][number]) =>
-    parseBuiltIn(text)?.argument === command ? originNames[origin] : `${originNames[origin]}: ${quoted(text)}`;
+    text.startsWith('/') && splitFirstWord(text)[1] === command
+      ? originNames[origin]
+      : `${originNames[origin]}: ${quoted(text)}`;
   return [
     // Blank lines could pass for the end of a command.
     ...(lines > 12 && !steps ? [{ label: 'Length', value: `${lines} lines` }] : []),

@@ -1,10 +1,11 @@
+import { agentRoutes } from '../../controller/contract/routes/conversations.ts';
+import { call as callRoute } from '../api/call.ts';
 import './calls.css';
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { limits } from '../../controller/contract/limits.ts';
 import { plainText } from '../../controller/contract/text.ts';
-import type { CallStatus, Evidence, ExecutionDetail } from '../../controller/contract/wire.ts';
-import { api } from '../api/session.ts';
+import type { CallStatus, Evidence } from '../../controller/contract/wire.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Elapsed } from '../components/Elapsed.tsx';
 import { ExactText } from '../components/ExactText.tsx';
@@ -71,8 +72,10 @@ function CallBody({ call, command: excerpt, applicationId, footnote }: CallProps
   const commandCut = !whole && (excerpt?.length ?? 0) >= limits.excerptCharacters - 1;
 
   async function readWhole() {
-    const path = `/api/applications/${applicationId}/executions/${call.executionId}`;
-    const { input, output, outputTruncated } = await api<ExecutionDetail>('GET', path);
+    const { input, output, outputTruncated } = await callRoute(agentRoutes.execution, {
+      applicationId,
+      executionId: call.executionId,
+    });
     return { command: excerpt && JSON.parse(input).command, output, cut: outputTruncated };
   }
 

@@ -1,10 +1,13 @@
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { splitFirstWord } from '../../controller/contract/text.ts';
+import { call } from '../api/call.ts';
+import type { ChatParams } from './useTimeline.ts';
 import './composer.css';
 import { Eye, Square } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
-import { parseBuiltIn } from '../../controller/contract/built-in-commands.ts';
 import type { Delivery } from '../../controller/contract/wire.ts';
 import { useOverview } from '../api/overview.ts';
-import { api } from '../api/session.ts';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
@@ -14,15 +17,15 @@ import type { PagedTimeline } from './useTimeline.ts';
 import { useUnsent } from './useUnsent.ts';
 
 interface ComposerProps extends ApplicationProps {
-  route: string;
+  chat: ChatParams;
   side: boolean;
   timeline: PagedTimeline;
   onSent(): void;
 }
 
-export function Composer({ application, route, side, timeline, onSent }: ComposerProps): ReactNode {
-  const { builtIns } = useOverview();
-  const [message, setMessage] = useUnsent(route, timeline.unsent);
+export function Composer({ application, chat, side, timeline, onSent }: ComposerProps): ReactNode {
+  const { builtIns, commands } = useOverview();
+  const [message, setMessage] = useUnsent(chat, timeline.unsent);
   const box = useRef<HTMLTextAreaElement>(null);
   // One key for one text, so that sending again after a lost answer cannot do the work twice.
   const requestKey = useRef('');
@@ -43,7 +46,7 @@ export function Composer({ application, route, side, timeline, onSent }: Compose
     if (!canSend) return;
     requestKey.current ||= crypto.randomUUID();
     void sending.run(async () => {
-      await api('POST', `${route}/messages`, { message, requestKey: requestKey.current, delivery });
+      await call(conversationRoutes.send, { ...chat, body: { message, requestKey: requestKey.current, delivery } });
       requestKey.current = '';
       // The owner may have gone on typing, or have left this screen.
       if ((box.current?.value ?? message) === message) setMessage('');
@@ -69,7 +72,7 @@ export function Composer({ application, route, side, timeline, onSent }: Compose
           ref={box}
           value={message}
           placeholder={interrupted ? 'Choose Continue or Stop first' : invitation}
-          builtIns={side ? [] : builtIns}
+          commands={side ? [] : commands.filter(({ slash }) => builtIns.includes(slash))}
           onChange={type}
           onEnter={() => send('next')}
         />
@@ -82,7 +85,9 @@ export function Composer({ application, route, side, timeline, onSent }: Compose
           ) : (
             <ModeButton
               application={application}
-              onChange={(change) => control.run(() => api('PATCH', `/applications/${application.id}`, change))}
+              onChange={(change) =>
+                control.run(() => call(applicationRoutes.change, { applicationId: application.id, body: change }))
+              }
             />
           )}
           <span className="grow" />
@@ -92,7 +97,7 @@ export function Composer({ application, route, side, timeline, onSent }: Compose
                 type="button"
                 className="button"
                 disabled={control.busy}
-                onClick={() => control.run(() => api('POST', `${route}/stop`))}
+                onClick={() => control.run(() => call(conversationRoutes.stop, chat))}
               >
                 <Square size={11} fill="currentColor" aria-hidden />
                 Stop
@@ -101,7 +106,7 @@ export function Composer({ application, route, side, timeline, onSent }: Compose
                 type="button"
                 className="button"
                 title="Pi reads it before its next step"
-                disabled={!canSend || parseBuiltIn(message.trim()) !== null}
+                disabled={!canSend || builtIns.includes(splitFirstWord(message.trim())[0])}
                 onClick={() => send('steer')}
               >
                 Steer

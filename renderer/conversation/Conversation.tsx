@@ -12,7 +12,7 @@ import { FirstRequest } from './FirstRequest.tsx';
 import { InterruptionPanel } from './InterruptionPanel.tsx';
 import { QuestionCard } from './QuestionCard.tsx';
 import { RequestView, Steps } from './Steps.tsx';
-import { chatRoute, useTimeline } from './useTimeline.ts';
+import { useTimeline } from './useTimeline.ts';
 
 export interface ConversationProps extends ApplicationProps {
   conversation: ConversationItem;
@@ -24,7 +24,7 @@ export function Conversation({
   cardId,
 }: ConversationProps & { cardId: string | null }): ReactNode {
   const { timeline, problem, loadEarlier } = useTimeline(application.id, conversation.id);
-  const route = chatRoute(application.id, conversation.id);
+  const chat = { applicationId: application.id, chatId: conversation.id };
   const approval = application.approvals.find(({ chatId }) => chatId === conversation.id);
   const cards = application.cards.filter(({ chatId }) => chatId === conversation.id);
   const interrupted = timeline?.status === 'interrupted';
@@ -70,7 +70,7 @@ export function Conversation({
               {cards.map((card) => (
                 <QuestionCard key={card.id} card={card} />
               ))}
-              {interrupted && <InterruptionPanel route={route} />}
+              {interrupted && <InterruptionPanel chat={chat} />}
               {approval && <ApprovalCard key={approval.executionId} approval={approval} />}
             </div>
           </div>
@@ -87,7 +87,7 @@ export function Conversation({
       ) : (
         <Composer
           application={application}
-          route={route}
+          chat={chat}
           side={conversation.kind === 'side'}
           timeline={timeline}
           onSent={showEnd}

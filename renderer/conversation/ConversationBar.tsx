@@ -3,8 +3,9 @@ import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
 import { pagePath } from '../../controller/contract/addresses.ts';
 import type { ConversationItem } from '../../controller/contract/owner.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { call } from '../api/call.ts';
 import { readOverview } from '../api/overview.ts';
-import { api } from '../api/session.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -14,7 +15,6 @@ import { Status } from '../components/Status.tsx';
 import { useAction } from '../components/useAction.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import type { ConversationProps } from './Conversation.tsx';
-import { chatRoute } from './useTimeline.ts';
 
 const titleOf = ({ kind, title }: ConversationItem) => (kind === 'main' ? 'Main conversation' : title);
 
@@ -27,7 +27,7 @@ export function ConversationBar({ application, conversation }: ConversationProps
   const listed = application.conversations.toSorted((a, b) => Number(!!a.archivedAt) - Number(!!b.archivedAt));
 
   async function archive(): Promise<void> {
-    await api('POST', `${chatRoute(application.id, conversation.id)}/archive`);
+    await call(conversationRoutes.archive, { applicationId: application.id, chatId: conversation.id });
     open(application.mainChatId);
   }
 
@@ -76,7 +76,7 @@ function AskAside({ application, onOpen, onClose }: AskAsideProps): ReactNode {
   const [message, setMessage] = useState('');
   async function ask(): Promise<void> {
     const first = { message, requestKey: crypto.randomUUID() };
-    const { id } = await api<{ id: string }>('POST', `/applications/${application.id}/chats`, first);
+    const { id } = await call(conversationRoutes.startSide, { applicationId: application.id, body: first });
     await readOverview();
     onClose();
     onOpen(id);

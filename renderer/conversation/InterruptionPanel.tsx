@@ -1,10 +1,12 @@
 import type { ReactNode } from 'react';
-import { api } from '../api/session.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { call } from '../api/call.ts';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
 import { useAction } from '../components/useAction.ts';
+import type { ChatParams } from './useTimeline.ts';
 
-export function InterruptionPanel({ route }: { route: string }): ReactNode {
+export function InterruptionPanel({ chat }: { chat: ChatParams }): ReactNode {
   const { busy, problem, run } = useAction();
   return (
     <section id="card-interruption" className="panel waiting stack" aria-label="Interruption">
@@ -20,7 +22,7 @@ export function InterruptionPanel({ route }: { route: string }): ReactNode {
           type="button"
           className="button primary"
           disabled={busy}
-          onClick={() => run(() => api('POST', `${route}/continue`))}
+          onClick={() => run(() => call(conversationRoutes.continue, chat))}
         >
           Continue
         </button>
@@ -28,7 +30,7 @@ export function InterruptionPanel({ route }: { route: string }): ReactNode {
           type="button"
           className="button"
           disabled={busy}
-          onClick={() => run(() => api('POST', `${route}/stop`))}
+          onClick={() => run(() => call(conversationRoutes.stop, chat))}
         >
           Stop
         </button>

@@ -1,39 +1,23 @@
 import { type KeyboardEvent, type ReactNode, type RefObject, useId, useLayoutEffect, useState } from 'react';
-import type { BuiltInName } from '../../controller/contract/built-in-commands.ts';
-
-const hints: Partial<Record<BuiltInName, string>> = {
-  '/run': 'Run a command on the server',
-  '/logs': 'Read the newest log lines, of every service or one that you name',
-  '/check': 'Check its address, server and containers now',
-  '/deploy': 'Release the newest commit, or a branch, tag or commit that you name',
-  '/rollback': 'Go back to an earlier release',
-  '/restart': 'Restart what is running',
-  '/backup': 'Back up now, or add drill to prove the newest copy',
-  '/restore': 'Replace the data with a copy that you name, or the latest',
-  '/install-docker': 'Install Docker on the server',
-  '/rent': 'Rent a Hetzner server, by type and location',
-  '/publish': 'Serve it to everyone at the domains that you name',
-  '/unpublish': 'Make it private again',
-  '/check-public': 'Check its domains and ports from outside',
-};
+import type { Overview } from '../../controller/contract/owner.ts';
 
 interface MessageBoxProps {
   ref: RefObject<HTMLTextAreaElement | null>;
   value: string;
   placeholder: string;
   /** The commands to complete. */
-  builtIns: BuiltInName[];
+  commands: Overview['commands'];
   onChange(value: string): void;
   onEnter(): void;
 }
 
 /** Grows with its text, and completes built-in commands. */
-export function MessageBox({ ref, value, placeholder, builtIns, onChange, onEnter }: MessageBoxProps): ReactNode {
+export function MessageBox({ ref, value, placeholder, commands, onChange, onEnter }: MessageBoxProps): ReactNode {
   const id = useId();
   // Null once Escape has closed the list.
   const [at, setAt] = useState<number | null>(0);
-  const offered = value && at !== null ? builtIns.filter((name) => name.startsWith(value)) : [];
-  const active = offered[at ?? 0];
+  const offered = value && at !== null ? commands.filter(({ slash }) => slash.startsWith(value)) : [];
+  const active = offered[at ?? 0]?.slash;
 
   // Not every browser has `field-sizing`.
   useLayoutEffect(() => {
@@ -60,7 +44,7 @@ export function MessageBox({ ref, value, placeholder, builtIns, onChange, onEnte
     <>
       {active && (
         <div id={id} className="menu completions" role="listbox" aria-label="Built-in commands">
-          {offered.map((name) => (
+          {offered.map(({ slash: name, help }) => (
             // biome-ignore lint/a11y/useFocusableInteractive: focus stays in the text, which names the active option
             <div
               key={name}
@@ -74,7 +58,7 @@ export function MessageBox({ ref, value, placeholder, builtIns, onChange, onEnte
               }}
             >
               <code>{name}</code>
-              <span className="soft clip">{hints[name]}</span>
+              <span className="soft clip">{help}</span>
             </div>
           ))}
         </div>

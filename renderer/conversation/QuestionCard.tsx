@@ -1,10 +1,13 @@
 import type { ReactNode } from 'react';
 import type { Card } from '../../controller/contract/owner.ts';
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { hetznerRoutes } from '../../controller/contract/routes/hetzner.ts';
 import { plainText } from '../../controller/contract/text.ts';
 import { DnsAccessForm } from '../access/DnsAccessForm.tsx';
 import { DnsRecordForm } from '../access/DnsRecordForm.tsx';
 import { OwnOrRented } from '../accounts/RentForm.tsx';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { HowToDeployForm } from '../branch/HowToDeployForm.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
@@ -15,9 +18,12 @@ import { ServerForm } from '../server/ServerForm.tsx';
 /** Something Pi needs from the owner. Answering it starts the work again. */
 export function QuestionCard({ card: { id, applicationId, question, reason } }: { card: Card }): ReactNode {
   const { problem, run } = useAction();
-  const path = `/applications/${applicationId}`;
   const dismiss = (
-    <button type="button" className="button quiet" onClick={() => run(() => api('DELETE', `${path}/cards/${id}`))}>
+    <button
+      type="button"
+      className="button quiet"
+      onClick={() => run(() => call(conversationRoutes.dismissCard, { applicationId, cardId: id }))}
+    >
       Dismiss
     </button>
   );
@@ -27,11 +33,14 @@ export function QuestionCard({ card: { id, applicationId, question, reason } }: 
       <Status tone="waiting">Pi needs an answer</Status>
       <p>{plainText(reason)}</p>
       {question.kind === 'host' && (
-        <OwnOrRented onChoice={(choice) => api('POST', `${path}/rental-choice`, choice)} actions={dismiss}>
+        <OwnOrRented
+          onChoice={(choice) => call(hetznerRoutes.chooseRental, { applicationId, body: choice })}
+          actions={dismiss}
+        >
           <ServerForm
             submit="Use this server"
             offersDocker={false}
-            onHost={(host) => api('PATCH', path, { host })}
+            onHost={(host) => call(applicationRoutes.change, { applicationId, body: { host } })}
             actions={dismiss}
           />
         </OwnOrRented>

@@ -1,13 +1,15 @@
-import { useCallback, useEffect, useState } from 'react';
+import { type QueryKey, useQuery } from '@tanstack/react-query';
+import { useCallback, useEffect, useMemo, useRef, useState } from 'react';
 import { limits } from '../../controller/contract/limits.ts';
 import type { Step, Timeline } from '../../controller/contract/owner.ts';
 import { messageOf } from '../../controller/contract/refusal.ts';
-import { coalesced, onFeed } from '../api/feed.ts';
-import { api } from '../api/session.ts';
+import type { ParamsOf } from '../../controller/contract/route.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { call } from '../api/call.ts';
+import { onFeed } from '../api/feed.ts';
+import { queryClient, queryOf, refresh } from '../api/queries.ts';
 
-export function chatRoute(applicationId: string, chatId: string): string {
-  return `/applications/${applicationId}/chats/${chatId}`;
-}
+export type ChatParams = ParamsOf<typeof conversationRoutes.timeline>;
 
 /** Steps are held in pages, so that what a change costs does not grow with how much has been read. */
 export interface PagedTimeline extends Omit<Timeline, 'steps'> {
@@ -22,48 +24,60 @@ interface TimelineReading {
 
 /** A conversation, kept current by the feed. Only its newest steps can change, so only they are read again. */
 export function useTimeline(applicationId: string, chatId: string): TimelineReading {
-  const [timeline, setTimeline] = useState<PagedTimeline | null>(null);
-  const [problem, setProblem] = useState<string | null>(null);
-  const path = `${chatRoute(applicationId, chatId)}/timeline`;
-
-  const read = useCallback(
-    (query: string, merge: (shown: PagedTimeline | null, answer: Timeline) => PagedTimeline | null) =>
-      api<Timeline>('GET', path + query).then(
-        (answer) => {
-          setProblem(null);
-          setTimeline((shown) => merge(shown, answer));
-        },
-        (error) => setProblem(messageOf(error)),
-      ),
-    [path],
+  const { queryKey: key, meta } = useMemo(
+    () => queryOf(conversationRoutes.timeline, { applicationId, chatId }),
+    [applicationId, chatId],
   );
+  const queryKey: QueryKey = key;
+  const change = useCallback(
+    (how: (shown: PagedTimeline) => PagedTimeline) =>
+      queryClient.setQueryData<PagedTimeline>(queryKey, (shown) => shown && how(shown)),
+    [queryKey],
+  );
+  // A draft that the feed brings while a read is under way is newer than the one that the read will answer.
+  const heard = useRef('');
 
-  useEffect(() => {
-    // A draft that the feed brings while a read is under way is newer than the one that the read will answer.
-    let heard = '';
-    const refresh = coalesced(() => {
-      heard = '';
-      return read('', (shown, newest) => withNewest(shown, { ...newest, draft: heard || newest.draft }));
-    });
-    refresh();
-    return onFeed((event) => {
-      if (event.topic !== 'connected' && !('chatId' in event && event.chatId === chatId)) return;
-      if (event.topic === 'draft') heard = event.text;
-      if (event.topic === 'draft' && event.text) setTimeline((shown) => shown && { ...shown, draft: event.text });
-      else refresh();
-    });
-  }, [read, chatId]);
+  const { data: timeline = null, error } = useQuery({
+    queryKey,
+    meta,
+    async queryFn() {
+      heard.current = '';
+      const newest = await call(conversationRoutes.timeline, { applicationId, chatId });
+      const shown = queryClient.getQueryData<PagedTimeline>(queryKey) ?? null;
+      return withNewest(shown, { ...newest, draft: heard.current || newest.draft });
+    },
+  });
 
-  const before = timeline?.pages[0]?.[0]?.seq;
-  const loadEarlier = useCallback(
+  useEffect(
     () =>
-      read(`?before=${before}`, (shown, { steps, hasEarlier }) =>
-        shown && shown.pages[0]?.[0]?.seq === before ? { ...shown, hasEarlier, pages: [steps, ...shown.pages] } : shown,
-      ),
-    [read, before],
+      onFeed((event) => {
+        if (event.topic !== 'draft' || event.chatId !== chatId) return;
+        heard.current = event.text;
+        if (event.text) change((shown) => ({ ...shown, draft: event.text }));
+        else refresh(queryKey);
+      }),
+    [chatId, change, queryKey],
   );
 
-  return { timeline, problem, loadEarlier };
+  const [earlierProblem, setEarlierProblem] = useState<string | null>(null);
+  const before = timeline?.pages[0]?.[0]?.seq;
+  const loadEarlier = useCallback(async () => {
+    try {
+      const { steps, hasEarlier } = await call(conversationRoutes.timeline, {
+        applicationId,
+        chatId,
+        query: { before },
+      });
+      setEarlierProblem(null);
+      change((shown) =>
+        shown.pages[0]?.[0]?.seq === before ? { ...shown, hasEarlier, pages: [steps, ...shown.pages] } : shown,
+      );
+    } catch (error) {
+      setEarlierProblem(messageOf(error));
+    }
+  }, [applicationId, chatId, before, change]);
+
+  return { timeline, problem: error?.message ?? earlierProblem, loadEarlier };
 }
 
 function withNewest(shown: PagedTimeline | null, { steps, ...now }: Timeline): PagedTimeline {

@@ -1,5 +1,7 @@
 import { useEffect, useEffectEvent, useRef, useState } from 'react';
-import { request } from '../api/session.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { request } from '../api/call.ts';
+import type { ChatParams } from './useTimeline.ts';
 
 const pauseMs = 400;
 /** Browsers refuse a larger request that is to outlive its page. A character takes up to six bytes in JSON. */
@@ -11,13 +13,13 @@ const typed = new Map<string, string>();
 const additions = new Map<string, string>();
 
 /** Puts text after whatever is in a conversation's composer, when that is next shown. Nothing is sent. */
-export function addToUnsent(route: string, text: string): void {
-  additions.set(route, text);
+export function addToUnsent(chatId: string, text: string): void {
+  additions.set(chatId, text);
 }
 
 /** The text in a conversation's composer. The controller keeps it, sealed, since a browser would keep it in the clear. */
-export function useUnsent(route: string, saved: string): [string, (text: string) => void] {
-  const [text, setText] = useState(typed.get(route) ?? saved);
+export function useUnsent({ applicationId, chatId }: ChatParams, saved: string): [string, (text: string) => void] {
+  const [text, setText] = useState(typed.get(chatId) ?? saved);
   const pending = useRef<{ timer: number; save(): void }>(null);
 
   useEffect(() => {
@@ -28,18 +30,22 @@ export function useUnsent(route: string, saved: string): [string, (text: string)
 
   const append = useEffectEvent((added: string) => change(text.trim() ? `${text.trimEnd()}\n\n${added}` : added));
   useEffect(() => {
-    const added = additions.get(route);
-    additions.delete(route);
+    const added = additions.get(chatId);
+    additions.delete(chatId);
     if (added) append(added);
-  }, [route]);
+  }, [chatId]);
 
   function change(text: string): void {
     setText(text);
-    typed.set(route, text);
+    typed.set(chatId, text);
     const save = () => {
       pending.current = null;
       // If this fails the text is still on screen, and the next keystroke tries again.
-      request('PUT', `${route}/unsent`, { text }, { keepalive: text.length < keepaliveCharacters }).catch(() => {});
+      request(
+        conversationRoutes.saveUnsent,
+        { applicationId, chatId, body: { text } },
+        { keepalive: text.length < keepaliveCharacters },
+      ).catch(() => {});
     };
     clearTimeout(pending.current?.timer);
     pending.current = { save, timer: window.setTimeout(save, text ? pauseMs : 0) };

@@ -1,10 +1,12 @@
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
+import { call } from '../api/call.ts';
 import '../conversation/calls.css';
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { DeploymentDetail, DeploymentItem, DeploymentStep } from '../../controller/contract/releases.ts';
+import type { DeploymentItem, DeploymentStep } from '../../controller/contract/releases.ts';
 import { plainText } from '../../controller/contract/text.ts';
 import { duration } from '../../controller/contract/time.ts';
-import { api } from '../api/session.ts';
 import { useRead } from '../api/useRead.ts';
 import { Elapsed } from '../components/Elapsed.tsx';
 import { Moment } from '../components/Moment.tsx';
@@ -57,12 +59,8 @@ export function DeploymentRow(props: RowProps): ReactNode {
 function DeploymentBody({ application: { id, mainChatId }, deployment, onRollBack }: RowProps): ReactNode {
   const running = deployment.status === 'running';
   const stopping = useAction();
-  const { answer, problem } = useRead<DeploymentDetail>(
-    `/applications/${id}/deployments/${deployment.id}`,
-    (change) =>
-      (change.topic === 'conversation' || (running && change.topic === 'output')) && change.applicationId === id,
-  );
-  const stop = () => stopping.run(() => api('POST', `/applications/${id}/chats/${mainChatId}/stop`, {}));
+  const { answer, problem } = useRead(releaseRoutes.deployment, { applicationId: id, deploymentId: deployment.id });
+  const stop = () => stopping.run(() => call(conversationRoutes.stop, { applicationId: id, chatId: mainChatId }));
   return (
     <div className="stack">
       <Problem text={problem ?? stopping.problem} />

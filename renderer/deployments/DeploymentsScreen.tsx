@@ -1,8 +1,9 @@
+import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
+import { sendCommand } from '../api/send-command.ts';
 import './deployments.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { type Deployments, migrationWarning } from '../../controller/contract/releases.ts';
-import { sendRequest } from '../api/send-request.ts';
+import { migrationWarning } from '../../controller/contract/releases.ts';
 import { useRead } from '../api/useRead.ts';
 import { BranchControls } from '../branch/BranchControls.tsx';
 import { Dialog } from '../components/Dialog.tsx';
@@ -26,11 +27,8 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
   const [rollingBackTo, setRollingBackTo] = useState<number | null>(null);
   const [editing, setEditing] = useState(false);
   const command = useAction();
-  const send = (message: string) => command.run(() => sendRequest(application, message));
-  const { answer, problem } = useRead<Deployments>(
-    `/applications/${id}/deployments?count=${count}`,
-    (change) => (change.topic === 'application' || change.topic === 'conversation') && change.applicationId === id,
-  );
+  const send = (name: 'deploy' | 'restart') => command.run(() => sendCommand(application, name, {}));
+  const { answer, problem } = useRead(releaseRoutes.deployments, { applicationId: id, query: { count } });
   const idle = application.status === 'idle' && !command.busy;
 
   const actions = (
@@ -42,7 +40,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
         type="button"
         className="button primary"
         disabled={!idle || !host || !repositoryUrl}
-        onClick={() => send('/deploy')}
+        onClick={() => send('deploy')}
       >
         Deploy
       </button>
@@ -62,7 +60,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
       )}
       {answer?.current && (
         <RunningRelease deployment={answer.current} link={answer.link}>
-          <button type="button" className="button small" disabled={!idle} onClick={() => send('/restart')}>
+          <button type="button" className="button small" disabled={!idle} onClick={() => send('restart')}>
             Restart
           </button>
           {answer.rollsBackTo !== null && (
@@ -106,7 +104,9 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
           <Form
             submit="Roll back"
             onCancel={() => setRollingBackTo(null)}
-            onSubmit={() => sendRequest(application, `/rollback ${rollingBackTo}`).then(() => setRollingBackTo(null))}
+            onSubmit={() =>
+              sendCommand(application, 'rollback', { release: rollingBackTo }).then(() => setRollingBackTo(null))
+            }
           >
             <p>It starts without a build, and takes traffic once it is healthy. {migrationWarning}</p>
           </Form>

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { Recipe } from '../../controller/contract/recipe.ts';
-import { api } from '../api/session.ts';
+import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
+import { call } from '../api/call.ts';
 import { ExactText } from '../components/ExactText.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -52,7 +53,7 @@ export function RecipeForm({
       text.trim() ? fields[name as Name].read(text.trim()) : undefined,
     ]);
     const body = { ...recipe, ...Object.fromEntries(changed), files: files.length > 0 ? files : undefined };
-    await api('PUT', `/applications/${applicationId}/recipe`, body);
+    await call(releaseRoutes.saveRecipe, { applicationId, body });
     onDone();
   }
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { DesktopSettings } from '../../controller/contract/desktop.ts';
-import { api } from '../api/session.ts';
+import { settingsRoutes } from '../../controller/contract/routes/settings.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Empty } from '../components/Empty.tsx';
 import { Page } from '../components/Page.tsx';
@@ -8,10 +9,7 @@ import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
 
 export function DesktopSection(): ReactNode {
-  const { answer, problem } = useRead<{ settings: DesktopSettings | null }>(
-    '/desktop',
-    ({ topic }) => topic === 'settings',
-  );
+  const { answer, problem } = useRead(settingsRoutes.desktop);
   return (
     <Page title="Desktop" lead="Agents get answers only while Hallvi runs. Closing its window leaves it in the tray.">
       <Problem text={problem} />
@@ -27,7 +25,8 @@ export function DesktopSection(): ReactNode {
 
 function Switches({ startAtLogin, notifications }: DesktopSettings): ReactNode {
   const { problem, run } = useAction();
-  const change = (changes: Partial<DesktopSettings>) => run(() => api('PATCH', '/desktop', changes));
+  const change = (changes: Partial<DesktopSettings>) =>
+    run(() => call(settingsRoutes.changeDesktop, { body: changes }));
   return (
     <>
       <Problem text={problem} />

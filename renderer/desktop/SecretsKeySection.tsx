@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { SecretsKey } from '../../controller/contract/desktop.ts';
-import { api } from '../api/session.ts';
+import { settingsRoutes } from '../../controller/contract/routes/settings.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -19,10 +20,10 @@ const places = {
       'It is secrets.key in the state folder, and only your user can read it. No keyring protects it: whoever gets a copy of that folder, as from a backup, can open every secret.',
     move: { to: 'keyring', label: 'Move it to the keyring' },
   },
-};
+} as const;
 
 export function SecretsKeySection(): ReactNode {
-  const { answer, problem } = useRead<SecretsKey>('/secrets-key', ({ topic }) => topic === 'settings');
+  const { answer, problem } = useRead(settingsRoutes.secretsKey);
   return (
     <Page title="Secrets key" lead="One key seals your secrets, your accounts and each call that waits for approval.">
       <Problem text={problem} />
@@ -47,7 +48,7 @@ function Place({ location, keyringProblem }: SecretsKey): ReactNode {
             type="button"
             className="button"
             disabled={busy}
-            onClick={() => run(() => api('PUT', '/secrets-key', { location: move.to }))}
+            onClick={() => run(() => call(settingsRoutes.moveSecretsKey, { body: { location: move.to } }))}
           >
             {move.label}
           </button>

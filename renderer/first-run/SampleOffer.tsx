@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
-import type { AppItem } from '../../controller/contract/wire.ts';
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
+import { call } from '../api/call.ts';
 import { readOverview, useOverview } from '../api/overview.ts';
-import { api } from '../api/session.ts';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
 
@@ -12,7 +12,7 @@ export function SampleOffer(): ReactNode {
   if (useOverview().applications.some(({ sampleCommand }) => sampleCommand)) return null;
 
   async function add(): Promise<void> {
-    const { id } = await api<AppItem>('PUT', '/sample');
+    const { id } = await call(applicationRoutes.addSample);
     await readOverview();
     navigate(`/applications/${id}`);
   }

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { HandoffDecision, HandoffItem } from '../../controller/contract/handoffs.ts';
-import { api } from '../api/session.ts';
+import { handoffRoutes } from '../../controller/contract/routes/handoffs.ts';
+import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { ExactText } from '../components/ExactText.tsx';
 import { Moment } from '../components/Moment.tsx';
@@ -74,7 +75,7 @@ function Decide({ handoff: { id, applicationId } }: { handoff: HandoffItem }): R
   const [note, setNote] = useState('');
   const { busy, problem, run } = useAction();
   const decide = (verdict: HandoffDecision['verdict']) => () =>
-    run(() => api('POST', `/applications/${applicationId}/handoffs/${id}/decision`, { verdict, note }));
+    run(() => call(handoffRoutes.decide, { applicationId, handoffId: id, body: { verdict, note } }));
   return (
     <>
       <Problem text={problem} />

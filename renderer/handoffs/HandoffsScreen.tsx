@@ -1,7 +1,7 @@
+import { handoffRoutes } from '../../controller/contract/routes/handoffs.ts';
 import './handoffs.css';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { HandoffItem } from '../../controller/contract/handoffs.ts';
 import { useRead } from '../api/useRead.ts';
 import { Empty } from '../components/Empty.tsx';
 import { Page } from '../components/Page.tsx';
@@ -10,10 +10,7 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { HandoffCard } from './HandoffCard.tsx';
 
 export function HandoffsScreen({ application: { id } }: ApplicationProps): ReactNode {
-  const { answer, problem } = useRead<{ handoffs: HandoffItem[] }>(
-    `/applications/${id}/handoffs`,
-    (change) => (change.topic === 'application' || change.topic === 'conversation') && change.applicationId === id,
-  );
+  const { answer, problem } = useRead(handoffRoutes.list, { applicationId: id });
   const ask = (
     <Link href={`/applications/${id}`} className="button">
       Ask Pi

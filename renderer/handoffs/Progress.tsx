@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { AgentActivity, HandoffDelivery, HandoffItem } from '../../controller/contract/handoffs.ts';
-import { api } from '../api/session.ts';
+import { handoffRoutes } from '../../controller/contract/routes/handoffs.ts';
+import { call } from '../api/call.ts';
 import { ExactText } from '../components/ExactText.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -77,7 +78,7 @@ function Activity({ handoff: { id, applicationId, sighting } }: { handoff: Hando
             type="button"
             className="button quiet small"
             disabled={busy}
-            onClick={() => run(() => api('POST', `/applications/${applicationId}/handoffs/${id}/look`))}
+            onClick={() => run(() => call(handoffRoutes.checkNow, { applicationId, handoffId: id }))}
           >
             Look now
           </button>

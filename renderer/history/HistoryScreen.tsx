@@ -1,7 +1,9 @@
+import type { Topic } from '../../controller/contract/ledger.ts';
+import { historyRoutes } from '../../controller/contract/routes/history.ts';
 import './history.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { type HistoryPage, topicLabels } from '../../controller/contract/ledger.ts';
+import { topicLabels } from '../../controller/contract/ledger.ts';
 import { limits } from '../../controller/contract/limits.ts';
 import { useRead } from '../api/useRead.ts';
 import { Empty } from '../components/Empty.tsx';
@@ -17,17 +19,15 @@ import { WhyDialog } from './WhyDialog.tsx';
 const noFilter = { search: '', topic: '' };
 
 export function HistoryScreen({ application: { id, name } }: ApplicationProps): ReactNode {
-  const route = `/applications/${id}/history`;
   const [filter, setFilter] = useState(noFilter);
   const [starts, setStarts] = useState<number[]>([]);
   const [asked, setAsked] = useState<string | null>(null);
   const [showsReport, setShowsReport] = useState(false);
-  const given = Object.entries(filter).filter(([, value]) => value);
-  const query = new URLSearchParams([...given, ...starts.slice(-1).map((before) => ['before', String(before)])]);
-  const { answer, problem } = useRead<HistoryPage>(
-    `${route}?${query}`,
-    (change) => (change.topic === 'conversation' || change.topic === 'application') && change.applicationId === id,
-  );
+  const given = { search: filter.search, topic: (filter.topic || undefined) as Topic | undefined };
+  const { answer, problem } = useRead(historyRoutes.page, {
+    applicationId: id,
+    query: { ...given, before: starts.at(-1) },
+  });
 
   function narrow(change: Partial<typeof filter>): void {
     setFilter({ ...filter, ...change });
@@ -38,7 +38,7 @@ export function HistoryScreen({ application: { id, name } }: ApplicationProps): 
       <button type="button" className="button" onClick={() => setShowsReport(true)}>
         Pi’s report
       </button>
-      <ExportMenu route={route} filter={given} name={name} />
+      <ExportMenu applicationId={id} filter={given} name={name} />
     </>
   );
 
@@ -71,7 +71,7 @@ export function HistoryScreen({ application: { id, name } }: ApplicationProps): 
         </div>
         <Problem text={problem} />
         {answer?.events.length === 0 &&
-          (given.length > 0 ? (
+          (given.search || given.topic ? (
             <Empty
               title={answer.older ? 'No match so far' : 'No event matches'}
               action={
@@ -119,8 +119,8 @@ export function HistoryScreen({ application: { id, name } }: ApplicationProps): 
         )}
         <Pager starts={starts} older={answer?.older} onChange={setStarts} />
       </div>
-      {showsReport && <TraceReport route={route} onAsk={setAsked} onClose={() => setShowsReport(false)} />}
-      {asked && <WhyDialog route={route} eventId={asked} onAsk={setAsked} onClose={() => setAsked(null)} />}
+      {showsReport && <TraceReport applicationId={id} onAsk={setAsked} onClose={() => setShowsReport(false)} />}
+      {asked && <WhyDialog applicationId={id} eventId={asked} onAsk={setAsked} onClose={() => setAsked(null)} />}
     </Page>
   );
 }

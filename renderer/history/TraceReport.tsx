@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import type { Report, ReportRow } from '../../controller/contract/ledger.ts';
+import type { ReportRow } from '../../controller/contract/ledger.ts';
+import { historyRoutes } from '../../controller/contract/routes/history.ts';
 import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Moment } from '../components/Moment.tsx';
@@ -9,14 +10,14 @@ import { CloseButton } from './CloseButton.tsx';
 import { EventLinks } from './EventLinks.tsx';
 
 interface ReportProps {
-  route: string;
+  applicationId: string;
   onAsk(eventId: string): void;
   onClose(): void;
 }
 
 /** It reads the whole trace, so it is made when it is opened and not again at each change. */
-export function TraceReport({ route, onAsk, onClose }: ReportProps): ReactNode {
-  const { answer: report, problem } = useRead<Report>(`${route}/report`);
+export function TraceReport({ applicationId, onAsk, onClose }: ReportProps): ReactNode {
+  const { answer: report, problem } = useRead(historyRoutes.report, { applicationId });
   const table = (heading: string, rows: ReportRow[]) => (
     <tbody>
       <tr>

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Why } from '../../controller/contract/ledger.ts';
+import { historyRoutes } from '../../controller/contract/routes/history.ts';
 import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -9,14 +9,14 @@ import { EventText } from './EventText.tsx';
 import { layOut, type Tracks } from './lanes.ts';
 
 interface WhyProps {
-  route: string;
+  applicationId: string;
   eventId: string;
   onAsk(eventId: string): void;
   onClose(): void;
 }
 
-export function WhyDialog({ route, eventId, onAsk, onClose }: WhyProps): ReactNode {
-  const { answer, problem } = useRead<Why>(`${route}/events/${eventId}`, ({ topic }) => topic === 'conversation');
+export function WhyDialog({ applicationId, eventId, onAsk, onClose }: WhyProps): ReactNode {
+  const { answer, problem } = useRead(historyRoutes.why, { applicationId, eventId });
   const tracks = layOut(answer?.events ?? []);
   const width = xOf(Math.max(0, ...tracks.map(({ lane }) => lane))) + 8;
 

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import type { AgentAccess as Access, HubStatus } from '../../controller/contract/handoffs.ts';
+import { hubRoutes } from '../../controller/contract/routes/handoffs.ts';
 import { counted } from '../../controller/contract/text.ts';
 import { RegistrationRow } from '../agents/RegistrationRow.tsx';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
@@ -40,7 +41,7 @@ export function AgentAccess({ status, onChange }: { status: HubStatus; onChange(
             label="Their access"
             options={{ none: 'None', observer: 'Observer', owner: 'Owner' }}
             value={access}
-            onChange={(agentAccess) => run(() => api('PATCH', '/hapi', { agentAccess }))}
+            onChange={(agentAccess) => run(() => call(hubRoutes.setAgentAccess, { body: { agentAccess } }))}
           />
           <p>{meanings[access]}</p>
           <Problem text={problem} />
@@ -57,7 +58,7 @@ export function AgentAccess({ status, onChange }: { status: HubStatus; onChange(
           {registrations.map((registration) => (
             <RegistrationRow
               key={registration.host}
-              routes="/hapi/mcp"
+              routes={hubRoutes}
               registration={registration}
               worked={worked}
               onChange={onChange}

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { loopbackNames } from '../../controller/contract/addresses.ts';
 import type { HubConnection } from '../../controller/contract/handoffs.ts';
-import { api } from '../api/session.ts';
+import { hubRoutes } from '../../controller/contract/routes/handoffs.ts';
+import { call } from '../api/call.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 
@@ -15,7 +16,7 @@ export function HubForm({ current, onCancel }: { current?: HubConnection; onCanc
   return (
     <Form
       submit="Check and connect"
-      onSubmit={() => api('PUT', '/hapi', { url, token, allowHttp: inTheClear && allowHttp })}
+      onSubmit={() => call(hubRoutes.connect, { body: { url, token, allowHttp: inTheClear && allowHttp } })}
       onCancel={onCancel}
     >
       <Field label="Hub address" required value={url} onChange={setUrl} />

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
-import type { HubConnection, HubStatus } from '../../controller/contract/handoffs.ts';
-import { useHostSettings } from '../agents/useHostSettings.ts';
-import { api } from '../api/session.ts';
+import type { HubConnection } from '../../controller/contract/handoffs.ts';
+import { hubRoutes } from '../../controller/contract/routes/handoffs.ts';
+import { call } from '../api/call.ts';
+import { useRead } from '../api/useRead.ts';
 import { Age } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -11,7 +12,7 @@ import { AgentAccess } from './AgentAccess.tsx';
 import { HubForm } from './HubForm.tsx';
 
 export function HubSection(): ReactNode {
-  const { answer, problem, readAgain } = useHostSettings<HubStatus>('/hapi');
+  const { answer, problem, readAgain } = useRead(hubRoutes.read, {}, { onFocus: true });
   return (
     <Page
       title="HAPI"
@@ -38,7 +39,7 @@ function Connected({ hub }: { hub: HubConnection }): ReactNode {
         </Status>
         <Problem text={problem} />
       </div>
-      <button type="button" className="button quiet" onClick={() => run(() => api('DELETE', '/hapi'))}>
+      <button type="button" className="button quiet" onClick={() => run(() => call(hubRoutes.disconnect))}>
         Disconnect
       </button>
       <button type="button" className="button" onClick={() => setChanging(true)}>

@@ -2,8 +2,9 @@ import { useEffect, useState } from 'react';
 import { limits } from '../../controller/contract/limits.ts';
 import type { LogLine, LogsUpdate } from '../../controller/contract/logs.ts';
 import { messageOf } from '../../controller/contract/refusal.ts';
+import { logRoutes } from '../../controller/contract/routes/logs.ts';
+import { request } from '../api/call.ts';
 import { readEvents } from '../api/read-events.ts';
-import { request } from '../api/session.ts';
 
 export interface NumberedLine extends LogLine {
   number: number;
@@ -38,8 +39,7 @@ export function useLogs(applicationId: string, service: string, attempt: number)
     }
 
     setLogs((last) => ({ ...last, state: 'opening', problem: null, lines: [] }));
-    const query = service && `?${new URLSearchParams({ service })}`;
-    request('GET', `/applications/${applicationId}/logs${query}`, undefined, { signal: left.signal })
+    request(logRoutes.follow, { applicationId, query: { service } }, { signal: left.signal })
       .then((response) => readEvents(response, take))
       .then(
         () => stop(),

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
+import { modelRoutes } from '../../controller/contract/routes/model.ts';
+import { call } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
-import { api } from '../api/session.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -21,7 +22,7 @@ export function ChatGptSignIn(): ReactNode {
           </a>
           , then come back here.
         </p>
-        <Form submit="Finish sign-in" onSubmit={() => api('POST', '/model/chatgpt/redirect', { url })}>
+        <Form submit="Finish sign-in" onSubmit={() => call(modelRoutes.finishChatGptSignIn, { body: { url } })}>
           <Field label="If the last page does not load, paste its address" required value={url} onChange={setUrl} />
         </Form>
       </section>
@@ -35,7 +36,7 @@ export function ChatGptSignIn(): ReactNode {
           type="button"
           className="button"
           disabled={busy}
-          onClick={() => run(() => api('POST', '/model/chatgpt/sign-in'))}
+          onClick={() => run(() => call(modelRoutes.startChatGptSignIn))}
         >
           {chatGpt.state === 'signed-in' ? 'Sign in again' : 'Sign in with ChatGPT'}
         </button>

@@ -1,7 +1,9 @@
-import { type ReactNode, useEffect, useId, useState } from 'react';
-import type { ModelProvider } from '../../controller/contract/owner.ts';
+import { type ReactNode, useId, useState } from 'react';
+import type { ModelProvider } from '../../controller/contract/model.ts';
+import { modelRoutes } from '../../controller/contract/routes/model.ts';
+import { call } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
-import { api } from '../api/session.ts';
+import { useRead } from '../api/useRead.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -46,26 +48,28 @@ function ModelForm({ provider }: { provider: ModelProvider }): ReactNode {
   const [apiKey, setApiKey] = useState('');
   const [answered, setAnswered] = useState(false);
   const disconnect = useAction();
-  const catalog = useCatalog(provider);
+  const catalog = useRead(modelRoutes.catalog, { provider }).answer?.models ?? [];
   const catalogId = useId();
 
   async function connect(): Promise<void> {
     setAnswered(false);
-    await api('PUT', '/model', {
-      provider,
-      model,
-      baseUrl,
-      apiKey,
-      contextWindow: contextWindow ? Number(contextWindow) : undefined,
+    await call(modelRoutes.connect, {
+      body: {
+        provider,
+        model,
+        baseUrl,
+        apiKey,
+        contextWindow: contextWindow ? Number(contextWindow) : undefined,
+      },
     });
-    await api('POST', '/model/test');
+    await call(modelRoutes.test);
     setApiKey('');
     setAnswered(true);
   }
 
   const actions = current && (
     <>
-      <button type="button" className="button quiet" onClick={() => disconnect.run(() => api('DELETE', '/model'))}>
+      <button type="button" className="button quiet" onClick={() => disconnect.run(() => call(modelRoutes.disconnect))}>
         Disconnect
       </button>
       <span role="status">{answered && <Status tone="good">{current.model} answered</Status>}</span>
@@ -121,16 +125,4 @@ function ModelForm({ provider }: { provider: ModelProvider }): ReactNode {
       <Problem text={disconnect.problem} />
     </Form>
   );
-}
-
-function useCatalog(provider: ModelProvider): { id: string; name: string }[] {
-  const [models, setModels] = useState<{ id: string; name: string }[]>([]);
-  useEffect(() => {
-    // Without suggestions the owner can still type a name.
-    api<{ models: typeof models }>('GET', `/model/catalog/${provider}`).then(
-      (catalog) => setModels(catalog.models),
-      () => {},
-    );
-  }, [provider]);
-  return models;
 }

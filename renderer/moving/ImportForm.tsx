@@ -1,6 +1,7 @@
 import { type ReactNode, useId, useState } from 'react';
-import { type ImportSummary, passphraseHeader } from '../../controller/contract/moving.ts';
-import { api, request } from '../api/session.ts';
+import { type ImportSummary, passphraseHeader } from '../../controller/contract/export-import.ts';
+import { exportImportRoutes } from '../../controller/contract/routes/export-import.ts';
+import { call } from '../api/call.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Moment } from '../components/Moment.tsx';
@@ -15,18 +16,18 @@ export function ImportForm(): ReactNode {
 
   async function check(): Promise<void> {
     const headers = { [passphraseHeader]: encodeURIComponent(passphrase) };
-    setSummary(await (await request('PUT', '/import', file, { headers })).json());
+    setSummary(await call(exportImportRoutes.upload, {}, { file, headers }));
     setFile(undefined);
     setPassphrase('');
   }
   async function finish(): Promise<void> {
-    await api('POST', '/import/finish');
+    await call(exportImportRoutes.finish);
     setRestarting(true);
   }
   function cancel(): void {
     setSummary(undefined);
     // What this fails to remove goes at the next start.
-    api('DELETE', '/import').catch(() => {});
+    call(exportImportRoutes.cancel).catch(() => {});
   }
 
   if (restarting) return <Status tone="busy">Restarting</Status>;

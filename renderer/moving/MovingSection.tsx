@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
+import { exportImportRoutes } from '../../controller/contract/routes/export-import.ts';
+import { request } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
 import { saveFile } from '../api/save-file.ts';
-import { request } from '../api/session.ts';
 import { Page } from '../components/Page.tsx';
 import { Status } from '../components/Status.tsx';
 import { NewPassphraseForm } from '../sign-in/NewPassphraseForm.tsx';
@@ -13,7 +14,7 @@ export function MovingSection(): ReactNode {
 
   async function save(passphrase: string): Promise<void> {
     setSealed(false);
-    const response = await request('POST', '/export', { passphrase });
+    const response = await request(exportImportRoutes.export, { body: { passphrase } });
     await saveFile(response, `state-${new Date().toISOString().slice(0, 10)}.hallvi`);
     setSealed(true);
   }

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
 import { limits } from '../../controller/contract/limits.ts';
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
 import type { WatchSettings } from '../../controller/contract/watching.ts';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -17,7 +18,7 @@ export function EditChecks({ application, settings, onClose }: EditChecksProps):
     <Dialog title={`Checks of ${application.name}`} onClose={onClose}>
       <Form
         submit="Save"
-        onSubmit={() => api('PATCH', `/applications/${application.id}`, change).then(onClose)}
+        onSubmit={() => call(applicationRoutes.change, { applicationId: application.id, body: change }).then(onClose)}
         onCancel={onClose}
       >
         <Field

@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { api } from '../api/session.ts';
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
+import { call } from '../api/call.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -17,7 +18,7 @@ export function EditDetails({ application, onClose }: ApplicationProps & { onClo
     <Dialog title={`Details of ${application.name}`} onClose={onClose}>
       <Form
         submit="Save"
-        onSubmit={() => api('PATCH', `/applications/${application.id}`, change).then(onClose)}
+        onSubmit={() => call(applicationRoutes.change, { applicationId: application.id, body: change }).then(onClose)}
         onCancel={onClose}
       >
         <Field label="Address" hint="Where visitors reach it, with http:// or https://." {...field('address')} />

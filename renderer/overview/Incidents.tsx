@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
+import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import { duration } from '../../controller/contract/time.ts';
 import type { Incident } from '../../controller/contract/watching.ts';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { Moment } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
@@ -63,7 +64,8 @@ function Investigate({ incident }: { incident: Incident }): ReactNode {
   const { busy, problem, run } = useAction();
   const [, navigate] = useLocation();
   const conversation = `/applications/${applicationId}`;
-  const hand = () => api('POST', `${conversation}/incidents/${id}/investigate`, {}).then(() => navigate(conversation));
+  const hand = () =>
+    call(checkRoutes.investigate, { applicationId, incidentId: id }).then(() => navigate(conversation));
   return (
     <>
       <Problem text={problem} />

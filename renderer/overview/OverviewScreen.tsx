@@ -1,6 +1,7 @@
+import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import './overview.css';
 import { type ReactNode, useState } from 'react';
-import type { ChartSpan, Health } from '../../controller/contract/watching.ts';
+import type { ChartSpan } from '../../controller/contract/watching.ts';
 import { useRead } from '../api/useRead.ts';
 import { serverName } from '../application/server-name.ts';
 import { Page } from '../components/Page.tsx';
@@ -19,10 +20,7 @@ import { Standing } from './Standing.tsx';
 export function OverviewScreen({ application }: ApplicationProps): ReactNode {
   const { id, address, host, repositoryUrl } = application;
   const [span, setSpan] = useState<ChartSpan>('24h');
-  const { answer: health, problem } = useRead<Health>(
-    `/applications/${id}/health?span=${span}`,
-    (change) => change.topic === 'checks' || (change.topic === 'application' && change.applicationId === id),
-  );
+  const { answer: health, problem } = useRead(checkRoutes.health, { applicationId: id, query: { span } });
   const [editing, setEditing] = useState<'details' | 'checks' | null>(null);
   const onClose = () => setEditing(null);
   const incidents = health?.incidents ?? [];

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { PresentedRecord } from '../../controller/contract/activity.ts';
+import { recordRoutes } from '../../controller/contract/routes/records.ts';
 import { plainText } from '../../controller/contract/text.ts';
 import type { RecordStatus } from '../../controller/contract/wire.ts';
 import { useRead } from '../api/useRead.ts';
@@ -22,10 +23,7 @@ const standings: Record<RecordStatus, [Tone, string]> = {
 const rank = ({ status }: PresentedRecord) => Object.keys(standings).indexOf(status);
 
 export function Records({ application: { id } }: ApplicationProps): ReactNode {
-  const { answer, problem } = useRead<{ records: PresentedRecord[] }>(
-    `/applications/${id}/records`,
-    (change) => change.topic === 'application' && change.applicationId === id,
-  );
+  const { answer, problem } = useRead(recordRoutes.list, { applicationId: id });
   const ask = (
     <Link href={`/applications/${id}`} className="button">
       Ask Pi to look

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { duration } from '../../controller/contract/time.ts';
 import type { Health } from '../../controller/contract/watching.ts';
-import { sendRequest } from '../api/send-request.ts';
+import { sendCommand } from '../api/send-command.ts';
 import { Empty } from '../components/Empty.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { ConditionStatus } from '../components/Status.tsx';
@@ -33,7 +33,7 @@ export function Standing({ application, health }: ApplicationProps & { health: H
           className="button small"
           // Behind other work it would only wait in the queue.
           disabled={busy || status !== 'idle'}
-          onClick={() => run(() => sendRequest(application, '/check'))}
+          onClick={() => run(() => sendCommand(application, 'run_checks', {}))}
         >
           Check now
         </button>

@@ -5,7 +5,6 @@ import { useOverview } from '../api/overview.ts';
 import { ApprovalCard } from '../conversation/ApprovalCard.tsx';
 import { InterruptionPanel } from '../conversation/InterruptionPanel.tsx';
 import { QuestionCard } from '../conversation/QuestionCard.tsx';
-import { chatRoute } from '../conversation/useTimeline.ts';
 
 /** The page of the desktop app's small window: the one waiting thing that the owner chose, and never the next. */
 export function ReviewScreen({ id }: { id: string }): ReactNode {
@@ -33,5 +32,5 @@ function cardFor({ id: applicationId, approvals, cards, interruptedChatIds }: Ow
   if (approval) return <ApprovalCard key={id} approval={approval} />;
   const card = cards.find((each) => each.id === id);
   if (card) return <QuestionCard key={id} card={card} />;
-  return interruptedChatIds.includes(id) && <InterruptionPanel route={chatRoute(applicationId, id)} />;
+  return interruptedChatIds.includes(id) && <InterruptionPanel chat={{ applicationId, chatId: id }} />;
 }

@@ -1,6 +1,7 @@
 import { type ReactNode, useId, useState } from 'react';
+import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
 import type { SecretsImport } from '../../controller/contract/secrets.ts';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { Form } from '../components/Form.tsx';
 
 interface ImportFormProps {
@@ -16,7 +17,7 @@ export function ImportForm({ applicationId, onImported, onCancel }: ImportFormPr
 
   async function submit(): Promise<void> {
     const body = file ? { base64: await base64Of(file) } : { text };
-    onImported(await api<SecretsImport>('POST', `/applications/${applicationId}/secrets/import`, body));
+    onImported(await call(secretRoutes.import, { applicationId, body }));
   }
 
   return (

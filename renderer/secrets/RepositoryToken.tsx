@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import type { RepositoryAccess } from '../../controller/contract/secrets.ts';
-import { api } from '../api/session.ts';
+import { repositoryRoutes } from '../../controller/contract/routes/repository.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -8,8 +8,7 @@ import { Problem } from '../components/Problem.tsx';
 
 /** Shown only for a repository at a web address: a folder needs nothing, and SSH uses the owner's keys. */
 export function RepositoryToken({ applicationId }: { applicationId: string }): ReactNode {
-  const path = `/applications/${applicationId}/repository/token`;
-  const { answer, problem } = useRead<RepositoryAccess>(path, ({ topic }) => topic === 'application');
+  const { answer, problem } = useRead(repositoryRoutes.access, { applicationId });
   const [token, setToken] = useState('');
   if (!answer?.origin) return <Problem text={problem} />;
 
@@ -17,13 +16,16 @@ export function RepositoryToken({ applicationId }: { applicationId: string }): R
     <section className="panel stack" aria-label="Repository access">
       <h2>Repository access</h2>
       {answer.hasToken ? (
-        <Form submit="Remove token" danger onSubmit={() => api('DELETE', path)}>
+        <Form submit="Remove token" danger onSubmit={() => call(repositoryRoutes.removeToken, { applicationId })}>
           <p className="soft">
             Hallvi reads the repository with a token. It is sent to {answer.origin} only, never to your server or Pi.
           </p>
         </Form>
       ) : (
-        <Form submit="Test and save token" onSubmit={() => api('PUT', path, { token }).then(() => setToken(''))}>
+        <Form
+          submit="Test and save token"
+          onSubmit={() => call(repositoryRoutes.saveToken, { applicationId, body: { token } }).then(() => setToken(''))}
+        >
           <p className="soft">
             Hallvi uses git’s own sign-in on this computer. For a private repository that git cannot read, give a token
             from {answer.origin}.

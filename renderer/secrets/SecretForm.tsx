@@ -1,6 +1,7 @@
+import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
+import { call } from '../api/call.ts';
 import './secrets.css';
 import { type ReactNode, useId, useState } from 'react';
-import { api } from '../api/session.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -23,14 +24,13 @@ export function SecretForm({ applicationId, name: given, stored = [], onDone, ac
   const generating = useAction();
   const id = useId();
   const name = given ?? typed.trim();
-  const path = `/applications/${applicationId}/secrets/${encodeURIComponent(name)}`;
   const exists = stored.includes(name);
-  const generate = () => generating.run(() => api('POST', `${path}/generate`).then(onDone));
+  const generate = () => generating.run(() => call(secretRoutes.generate, { applicationId, name }).then(onDone));
 
   return (
     <Form
       submit={exists ? 'Replace value' : 'Save secret'}
-      onSubmit={() => api('PUT', path, { value }).then(onDone)}
+      onSubmit={() => call(secretRoutes.save, { applicationId, name, body: { value } }).then(onDone)}
       onCancel={onDone}
       actions={
         <>

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
+import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
 import type { SecretItem } from '../../controller/contract/secrets.ts';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { ExactText } from '../components/ExactText.tsx';
 import { Moment } from '../components/Moment.tsx';
@@ -18,8 +19,7 @@ interface SecretRowProps {
 export function SecretRow({ applicationId, secret, onReplace, onRemove }: SecretRowProps): ReactNode {
   const [shown, setShown] = useState<string | null>(null);
   const { problem, run } = useAction();
-  const read = async () =>
-    (await api<{ value: string }>('GET', `/applications/${applicationId}/secrets/${secret.name}`)).value;
+  const read = async () => (await call(secretRoutes.reveal, { applicationId, name: secret.name })).value;
   const button = (label: string, onClick: () => void) => (
     <button type="button" className="button quiet small" aria-label={`${label} ${secret.name}`} onClick={onClick}>
       {label}

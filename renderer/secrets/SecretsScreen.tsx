@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
-import type { SecretItem, SecretsImport } from '../../controller/contract/secrets.ts';
-import { api } from '../api/session.ts';
+import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
+import type { SecretsImport } from '../../controller/contract/secrets.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Empty } from '../components/Empty.tsx';
@@ -16,8 +17,7 @@ import { SecretRow } from './SecretRow.tsx';
 type Task = { kind: 'import' } | { kind: 'enter'; name?: string } | { kind: 'remove'; name: string };
 
 export function SecretsScreen({ application: { id } }: ApplicationProps): ReactNode {
-  const path = `/applications/${id}/secrets`;
-  const { answer, problem } = useRead<{ secrets: SecretItem[] }>(path, ({ topic }) => topic === 'application');
+  const { answer, problem } = useRead(secretRoutes.list, { applicationId: id });
   const [task, setTask] = useState<Task | null>(null);
   const [imported, setImported] = useState<SecretsImport | null>(null);
   const secrets = answer?.secrets ?? [];
@@ -87,7 +87,7 @@ export function SecretsScreen({ application: { id } }: ApplicationProps): ReactN
           <Form
             submit="Remove secret"
             danger
-            onSubmit={() => api('DELETE', `${path}/${task.name}`).then(close)}
+            onSubmit={() => call(secretRoutes.remove, { applicationId: id, name: task.name }).then(close)}
             onCancel={close}
           >
             <p>Its value cannot be brought back. What is running keeps it until the next release or restart.</p>

@@ -1,8 +1,8 @@
+import { sendCommand } from '../api/send-command.ts';
 import './server.css';
 import type { ReactNode } from 'react';
 import type { HostCheck } from '../../controller/contract/server.ts';
 import type { AppItem } from '../../controller/contract/wire.ts';
-import { sendRequest } from '../api/send-request.ts';
 import { Status, type Tone } from '../components/Status.tsx';
 
 const looks: Record<HostCheck['status'], [Tone, string]> = {
@@ -39,4 +39,4 @@ function withCode(text: string): ReactNode {
 }
 
 export const askToInstallDocker = (application: AppItem): Promise<unknown> =>
-  sendRequest(application, '/install-docker');
+  sendCommand(application, 'install_docker', {});

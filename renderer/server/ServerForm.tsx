@@ -1,8 +1,10 @@
 import { type ReactNode, useState } from 'react';
+import type { HostInput } from '../../controller/contract/inputs.ts';
 import type { HostAddress } from '../../controller/contract/owner.ts';
-import type { HostReport } from '../../controller/contract/server.ts';
+import { serverRoutes } from '../../controller/contract/routes/servers.ts';
+import type { HostReport, ShownKey } from '../../controller/contract/server.ts';
 import type { AppItem } from '../../controller/contract/wire.ts';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -14,7 +16,7 @@ interface ServerFormProps {
   current?: HostAddress | null;
   submit: string;
   /** Receives a host that Hallvi has signed in to, and resolves with the application that now has it. */
-  onHost(host: object): Promise<AppItem>;
+  onHost(host: HostInput): Promise<AppItem>;
   /** Offers going on without a server, as renting one needs an application to rent it for. */
   onNoHost?(): Promise<unknown>;
   onCancel?(): void;
@@ -26,12 +28,6 @@ interface ServerFormProps {
 }
 
 const places = { ssh: 'A server, over SSH', local: 'This computer' };
-
-interface ShownKey {
-  target: string;
-  type: string;
-  fingerprint: string;
-}
 
 /**
  * Chooses where an application runs. For SSH the owner sees the server's key before Hallvi signs in. Of the checks,
@@ -55,7 +51,8 @@ export function ServerForm(props: ServerFormProps): ReactNode {
 
   const needsKey = kind === 'ssh' && !shown;
   const destination = { ...typed, port: typed.port ? Number(typed.port) : undefined };
-  const host = kind === 'local' ? { kind } : { kind, ...destination, hostKeyFingerprint: shown?.fingerprint };
+  const host: HostInput =
+    kind === 'local' ? { kind } : { kind: 'ssh', ...destination, hostKeyFingerprint: shown?.fingerprint ?? '' };
   const report = checked?.host === JSON.stringify(host) ? checked.report : null;
   const canInstall = offersDocker && report?.canInstallDocker;
   const trusting = (act: string) => (kind === 'ssh' && !report ? `Trust this key and ${act.toLowerCase()}` : act);
@@ -68,12 +65,12 @@ export function ServerForm(props: ServerFormProps): ReactNode {
     },
   });
 
-  const readReport = () => api<HostReport>('POST', '/hosts/check', host);
+  const readReport = () => call(serverRoutes.check, { body: host });
   const check = () => checking.run(async () => setChecked({ host: JSON.stringify(host), report: await readReport() }));
 
   async function next(): Promise<unknown> {
     if (kind === 'none') return onNoHost?.();
-    if (needsKey) return setShown(await api<ShownKey>('POST', '/hosts/key', destination));
+    if (needsKey) return setShown(await call(serverRoutes.showKey, { body: destination }));
     if (!report) await readReport();
     const application = await onHost(host);
     if (canInstall && wantsDocker) await askToInstallDocker(application);

@@ -1,12 +1,14 @@
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
 import type { ServerOffer } from '../../controller/contract/connections.ts';
-import type { HostReport } from '../../controller/contract/server.ts';
+import type { HostInput } from '../../controller/contract/inputs.ts';
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
+import { serverRoutes } from '../../controller/contract/routes/servers.ts';
 import type { AppItem } from '../../controller/contract/wire.ts';
 import { Costs } from '../accounts/Costs.tsx';
 import { OwnOrRented } from '../accounts/RentForm.tsx';
-import { sendRequest } from '../api/send-request.ts';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
+import { sendCommand } from '../api/send-command.ts';
 import { useRead } from '../api/useRead.ts';
 import { serverName } from '../application/server-name.ts';
 import { Form } from '../components/Form.tsx';
@@ -23,14 +25,14 @@ export function ServerScreen({ application }: ApplicationProps): ReactNode {
   const [, navigate] = useLocation();
   const [round, setRound] = useState(0);
 
-  async function save(next: object): Promise<AppItem> {
-    const saved = await api<AppItem>('PATCH', `/applications/${id}`, { host: next });
+  async function save(next: HostInput): Promise<AppItem> {
+    const saved = await call(applicationRoutes.change, { applicationId: id, body: { host: next } });
     setChanging(false);
     return saved;
   }
 
   async function rent({ serverType, location }: Pick<ServerOffer, 'serverType' | 'location'>): Promise<void> {
-    await sendRequest(application, `/rent ${serverType} ${location}`);
+    await sendCommand(application, 'rent_server', { serverType, location });
     navigate(`/applications/${id}`);
   }
 
@@ -65,7 +67,7 @@ export function ServerScreen({ application }: ApplicationProps): ReactNode {
         </>
       }
     >
-      <CurrentChecks key={`${round} ${JSON.stringify(host)}`} application={application} />
+      <CurrentChecks application={application} round={round} />
       {host.kind === 'ssh' && (
         <p className="soft small">
           Hallvi accepts only the host key <code>{host.hostKeyFingerprint}</code>.
@@ -76,10 +78,14 @@ export function ServerScreen({ application }: ApplicationProps): ReactNode {
   );
 }
 
-function CurrentChecks({ application }: ApplicationProps): ReactNode {
+function CurrentChecks({ application, round }: ApplicationProps & { round: number }): ReactNode {
   const [, navigate] = useLocation();
   const path = `/applications/${application.id}`;
-  const { answer, problem } = useRead<HostReport>(`${path}/host/checks`);
+  const { answer, problem } = useRead(
+    serverRoutes.report,
+    { applicationId: application.id },
+    { dependsOn: [application.host, round] },
+  );
   if (problem) return <Problem text={problem} />;
   if (!answer) return <Status tone="busy">Checking the server</Status>;
   return (

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { isDown, type ServiceItem, type ServicesSeen } from '../../controller/contract/releases.ts';
+import { isDown, type ServiceItem } from '../../controller/contract/releases.ts';
+import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { counted } from '../../controller/contract/text.ts';
 import { useRead } from '../api/useRead.ts';
 import { Empty } from '../components/Empty.tsx';
@@ -21,7 +22,11 @@ const roles = {
 
 export function ServicesScreen({ application: { id } }: ApplicationProps): ReactNode {
   // A container can end at any time, and nothing tells Hallvi.
-  const { answer, problem, readAgain } = useRead<ServicesSeen>(`/applications/${id}/services`, undefined, lookEveryMs);
+  const { answer, problem, readAgain } = useRead(
+    releaseRoutes.services,
+    { applicationId: id },
+    { everyMs: lookEveryMs },
+  );
 
   const failure = problem ?? answer?.problem ?? null;
   const lead = answer?.observedAt ? (

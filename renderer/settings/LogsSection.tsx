@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { settingsRoutes } from '../../controller/contract/routes/settings.ts';
 import { useRead } from '../api/useRead.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Output } from '../components/Output.tsx';
@@ -6,7 +7,7 @@ import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 
 export function LogsSection(): ReactNode {
-  const { answer, problem, readAgain } = useRead<{ file: string; lines: string[] }>('/log');
+  const { answer, problem, readAgain } = useRead(settingsRoutes.log);
   const text = answer?.lines.join('\n');
   const refresh = (
     <button type="button" className="button" onClick={readAgain}>

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
+import { settingsRoutes } from '../../controller/contract/routes/settings.ts';
+import { call } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
-import { api } from '../api/session.ts';
 import { Page } from '../components/Page.tsx';
 import { Status } from '../components/Status.tsx';
 import { NewPassphraseForm } from '../sign-in/NewPassphraseForm.tsx';
@@ -10,7 +11,7 @@ export function PassphraseSection(): ReactNode {
   const [saved, setSaved] = useState(false);
   async function save(passphrase: string): Promise<void> {
     setSaved(false);
-    await api('PUT', '/passphrase', { passphrase });
+    await call(settingsRoutes.setPassphrase, { body: { passphrase } });
     setSaved(true);
   }
   return (

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
+import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import { type Webhook, type WebhookFormat, webhookFormats } from '../../controller/contract/watching.ts';
-import { api } from '../api/session.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
@@ -9,7 +10,7 @@ import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 
 export function WebhookSection(): ReactNode {
-  const { answer, problem } = useRead<{ webhook: Webhook | null }>('/webhook', ({ topic }) => topic === 'settings');
+  const { answer, problem } = useRead(checkRoutes.webhook);
   return (
     <Page
       title="Webhook"
@@ -24,7 +25,7 @@ export function WebhookSection(): ReactNode {
 function Connected({ format, host, problem }: Webhook): ReactNode {
   return (
     <section className="panel">
-      <Form submit="Remove" danger onSubmit={() => api('DELETE', '/webhook')}>
+      <Form submit="Remove" danger onSubmit={() => call(checkRoutes.removeWebhook)}>
         <h2>
           News goes to {webhookFormats[format]} at {host}
         </h2>
@@ -40,7 +41,7 @@ function Connect(): ReactNode {
   const format =
     chosen ?? (/\/\/hooks\.slack\./.test(url) ? 'slack' : /discord(app)?\.com\//.test(url) ? 'discord' : 'ntfy');
   return (
-    <Form submit="Send a test and save" onSubmit={() => api('PUT', '/webhook', { url, format })}>
+    <Form submit="Send a test and save" onSubmit={() => call(checkRoutes.saveWebhook, { body: { url, format } })}>
       <Field
         label="Webhook address"
         hint="An ntfy topic’s address, or an incoming webhook. It is kept as a secret."

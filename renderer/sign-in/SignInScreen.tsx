@@ -1,6 +1,6 @@
 import './sign-in.css';
 import { type ReactNode, useState } from 'react';
-import { signIn } from '../api/session.ts';
+import { signIn } from '../api/sign-in.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';

@@ -6,7 +6,6 @@ import { Empty } from '../components/Empty.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
-import { chatRoute } from '../conversation/useTimeline.ts';
 import { addToUnsent } from '../conversation/useUnsent.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import type { Emulator } from './emulator.ts';
@@ -75,7 +74,7 @@ function ShellView({
   }, [emulator, terminal]);
 
   function addSelection(): void {
-    addToUnsent(chatRoute(id, mainChatId), quoted(terminal.getSelection()));
+    addToUnsent(mainChatId, quoted(terminal.getSelection()));
     navigate(`/applications/${id}`);
   }
 

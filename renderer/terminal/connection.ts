@@ -1,7 +1,8 @@
 import type { Terminal } from '@xterm/xterm';
+import { terminalRoutes } from '../../controller/contract/routes/terminal.ts';
 import { terminalIdHeader } from '../../controller/contract/terminal.ts';
-import { coalesced } from '../api/feed.ts';
-import { api, request } from '../api/session.ts';
+import { call, request } from '../api/call.ts';
+import { coalesced } from './coalesced.ts';
 import { drawOutput } from './drawing.ts';
 
 /** A long paste is sent in pieces of this size. */
@@ -15,8 +16,8 @@ export async function runShell(
 ): Promise<void> {
   const size = () => ({ columns: terminal.cols, rows: terminal.rows });
   const asked = size();
-  const response = await request('POST', `/applications/${applicationId}/terminals`, asked, { signal: closed });
-  const route = `/terminals/${response.headers.get(terminalIdHeader)}`;
+  const response = await request(terminalRoutes.open, { applicationId, body: asked }, { signal: closed });
+  const terminalId = response.headers.get(terminalIdHeader) ?? '';
 
   /** One character a byte. */
   let unsent = '';
@@ -25,13 +26,13 @@ export async function runShell(
     const bytes = unsent;
     unsent = '';
     for (let at = 0; at < bytes.length; at += pieceBytes)
-      await api('POST', `${route}/input`, { bytes: btoa(bytes.slice(at, at + pieceBytes)) });
+      await call(terminalRoutes.type, { terminalId, body: { bytes: btoa(bytes.slice(at, at + pieceBytes)) } });
   });
   const type = (bytes: string) => {
     unsent += bytes;
     send();
   };
-  const resize = coalesced(() => api('PUT', `${route}/size`, size()));
+  const resize = coalesced(() => call(terminalRoutes.resize, { terminalId, body: size() }));
   const listeners = [
     terminal.onData((text) =>
       type(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join('')),

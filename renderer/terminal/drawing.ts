@@ -1,5 +1,5 @@
 import type { Terminal } from '@xterm/xterm';
-import { coalesced } from '../api/feed.ts';
+import { coalesced } from './coalesced.ts';
 
 /** xterm.js lets a key press in only between two writes. */
 const pieceBytes = 32_000;

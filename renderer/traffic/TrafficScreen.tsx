@@ -1,7 +1,7 @@
+import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import './traffic.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import type { Deployments } from '../../controller/contract/releases.ts';
 import type { TrafficFigures, TrafficHistory, TrafficItem, TrafficRange } from '../../controller/contract/traffic.ts';
 import { useRead } from '../api/useRead.ts';
 import { SpanButtons } from '../charts/SpanButtons.tsx';
@@ -25,10 +25,7 @@ const figures: Record<string, (of: TrafficFigures) => string> = {
 export function TrafficScreen({ application: { id } }: ApplicationProps): ReactNode {
   const [range, setRange] = useState<TrafficRange>('24h');
   const { answer: history, problem } = useTraffic(id, range);
-  const deployments = useRead<Deployments>(
-    `/applications/${id}/deployments`,
-    (change) => change.topic === 'application' && change.applicationId === id,
-  );
+  const deployments = useRead(releaseRoutes.deployments, { applicationId: id });
   const marks = deployments.answer?.history.flatMap(({ status, kind, release, finishedAt }) =>
     status === 'live' && kind !== 'restart' && finishedAt ? { at: finishedAt, label: `Release ${release}` } : [],
   );

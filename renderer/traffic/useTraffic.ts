@@ -1,3 +1,4 @@
+import { trafficRoutes } from '../../controller/contract/routes/traffic.ts';
 import type { TrafficHistory, TrafficRange } from '../../controller/contract/traffic.ts';
 import { type Reading, useRead } from '../api/useRead.ts';
 
@@ -5,9 +6,5 @@ const askEveryMs = 15_000;
 
 /** Asking is also what makes Hallvi read the log sooner than it would by itself. */
 export function useTraffic(applicationId: string, range: TrafficRange): Reading<TrafficHistory> {
-  return useRead<TrafficHistory>(
-    `/api/applications/${applicationId}/traffic/history?range=${range}`,
-    (change) => change.topic === 'traffic' && change.applicationId === applicationId,
-    askEveryMs,
-  );
+  return useRead(trafficRoutes.history, { applicationId, query: { range } }, { everyMs: askEveryMs });
 }

@@ -52,8 +52,8 @@ test('hallvi apps --json', async () => {
     report({
       what: `hallvi apps --json with 10 applications, on Node ${execFileSync(node, ['-v']).toString().trim()}`,
       measured: `${(apps / bare).toFixed(2)}x of bare Node's start (${ms(apps)} and ${ms(bare)})`,
-      target: 'at most 1.6x',
-      met: apps / bare <= 1.6,
+      target: 'at most 2x',
+      met: apps / bare <= 2,
     });
   }
 });

@@ -6,7 +6,7 @@ import { exportFormats } from '../../controller/ledger/history/export.ts';
 import { historyPage, wholeHistory } from '../../controller/ledger/history/read.ts';
 import { whyOf } from '../../controller/ledger/history/why.ts';
 import { openStore } from '../../controller/store/store.ts';
-import { append } from '../ledger/traces.ts';
+import { append } from '../controller/ledger/traces.ts';
 import { cleanUp } from '../support/clean-up.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { medians, report, timed } from './measure.ts';

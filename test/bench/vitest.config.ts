@@ -1,13 +1,11 @@
-import { defineConfig } from 'vitest/config';
+import { suiteConfig } from '../support/config.ts';
 
-export default defineConfig({
-  test: {
-    include: ['test/bench/*.bench.ts'],
-    // One at a time, so that no benchmark is another's noise.
-    fileParallelism: false,
-    testTimeout: 1_200_000,
-    hookTimeout: 300_000,
-    expect: { poll: { timeout: 60_000, interval: 25 } },
-    reporters: ['dot'],
-  },
+export default suiteConfig({
+  include: ['test/bench/*.bench.ts'],
+  // One at a time, so that no benchmark is another's noise.
+  fileParallelism: false,
+  testTimeout: 1_200_000,
+  hookTimeout: 300_000,
+  expect: { poll: { timeout: 60_000, interval: 25 } },
+  reporters: ['dot'],
 });

@@ -1,7 +1,7 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectFakeHub, defect, handoffsOf } from '../handoffs/rig.ts';
+import { connectFakeHub, defect, handoffsOf } from '../controller/features/handoffs/rig.ts';
 import { checkScreen } from '../support/browser.ts';
 import { cleanUp, shared } from '../support/clean-up.ts';
 import { startDesktop } from '../support/desktop.ts';

@@ -6,7 +6,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
 import { expect, test } from 'vitest';
-import { visit } from '../../controller/care/checks/visit.ts';
+import { visit } from '../../controller/features/checks/visit.ts';
 import { cleanUp, shared } from '../support/clean-up.ts';
 import { ok, startHallvi } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { connectFakeHub, handoffsOf } from '../handoffs/rig.ts';
+import { connectFakeHub, handoffsOf } from '../controller/features/handoffs/rig.ts';
 import { checkScreen, screenshot } from '../support/browser.ts';
 import { shared } from '../support/clean-up.ts';
 import { startFakeHub } from '../support/hapi/fake-hub.ts';

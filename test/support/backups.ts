@@ -18,7 +18,7 @@ export function makeBucket() {
     folder: join(folder, 'copies'),
     async serveOn(server) {
       const flags = ['--addr', '127.0.0.1:9000', '--auth-key', `${bucketKey.keyId},${bucketKey.secret}`];
-      server.spawn([findDockerProgram('rclone'), 'serve', 's3', '--config', '', ...flags, folder]);
+      server.spawnBeside([findDockerProgram('rclone'), 'serve', 's3', '--config', '', ...flags, folder]);
       await until(() => server.run('grep -c ":2328 00000000:0000 0A" /proc/net/tcp || true').then(Number));
     },
   };
@@ -26,7 +26,8 @@ export function makeBucket() {
 
 export const backupToolImages = ['docker:28.5.1-cli', 'restic/restic:0.18.1'];
 
-export const startBackupServer = (images) => startDockerServer({ images: [...backupToolImages, ...images] });
+export const startBackupServer = (images, options) =>
+  startDockerServer({ images: [...backupToolImages, ...images], ...options });
 
 /**
  * Keeps notes in SQLite, in WAL mode, and has no sqlite3. It is unhealthy while the file /data/poison exists.

@@ -1,6 +1,9 @@
 /** No registry is reachable from a test server, so its images are made from this machine's real programs. */
-import { execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { globSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { inject } from 'vitest';
 import { backupImages } from './backup-images.ts';
 import { findDockerProgram, findPostgres, nodeRedFolder } from './needs.ts';
 
@@ -63,7 +66,8 @@ const images = {
 };
 
 const assemble = `set -e
-root=$(mktemp -d "$SCRATCH/image-XXXXXX")
+[ ! -e "$ARCHIVE" ] || exit 0
+root=$(mktemp -d "$ARCHIVE-XXXXXX")
 trap 'rm -rf "$root"' EXIT
 cd "$root"
 chmod 755 .
@@ -80,19 +84,22 @@ for path in $PATHS $(ldd /bin/sh $PROGRAMS $PATHS 2>/dev/null | grep -o '[[:spac
 done
 [ -z "$ENTRY" ] || { printf %s "$ENTRY" >entry; chmod +x entry; }
 eval "$PREPARE"
-tar -c . | docker import "$@"`;
+tar -cf "$ARCHIVE.new" . && mv "$ARCHIVE.new" "$ARCHIVE"`;
 
-export function importImage(name, env, scratch) {
+const run = promisify(execFile);
+
+/** The first server of a run that wants an image builds it. The others wait for that, and import the same archive. */
+export async function importImage(name, env) {
   const { programs = [], paths = [], entry = '', prepare = '', changes = [] } = images[name]();
+  const archive = join(inject('runFolder'), `${name.replace(/\W/g, '-')}.tar`);
+  const recipe = {
+    ARCHIVE: archive,
+    PROGRAMS: programs.join(' '),
+    PATHS: paths.join(' '),
+    ENTRY: entry,
+    PREPARE: prepare,
+  };
+  await run('flock', [`${archive}.lock`, 'sh', '-c', assemble], { env: { ...env, ...recipe } });
   const flags = ['ENV PATH=/usr/bin:/bin', ...changes].flatMap((change) => ['--change', change]);
-  execFileSync('sh', ['-c', assemble, 'assemble', ...flags, '-', name], {
-    env: {
-      ...env,
-      SCRATCH: scratch,
-      PROGRAMS: programs.join(' '),
-      PATHS: paths.join(' '),
-      ENTRY: entry,
-      PREPARE: prepare,
-    },
-  });
+  await run('docker', ['import', ...flags, archive, name], { env });
 }

@@ -1,6 +1,7 @@
 import { execFileSync, spawn } from 'node:child_process';
 import {
   chmodSync,
+  copyFileSync,
   existsSync,
   globSync,
   mkdirSync,
@@ -13,44 +14,24 @@ import { createServer } from 'node:net';
 import { basename, join } from 'node:path';
 import { cleanUp } from './clean-up.ts';
 import { importImage } from './docker-images.ts';
-import { findDockerProgram, findProgram } from './needs.ts';
+import { findDockerProgram, serverSystem } from './needs.ts';
 import { startProcess } from './processes.ts';
 import { listen, scratchFolder, until } from './scratch.ts';
 import { makeKey } from './ssh-server.ts';
 
-const systemPath = '/usr/sbin:/usr/bin:/sbin:/bin';
+const systemPath = '/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 const uid = 54_321;
 
-/** The first process of the server. Its mounts, network and processes are its own, and end with it. */
-const boot = `set -e
-cd "$1"
-mount -t overlay overlay -o "lowerdir=/etc,upperdir=$1/etc,workdir=$1/etc.work" /etc
-mount -t tmpfs -o mode=755 tmpfs /run
-# containerd would leave a folder in it.
-mount --bind -o ro /opt /opt
-# The engine tunes the kernel as it starts. Only the network settings are this namespace's own.
-mount --bind /proc/sys/net /proc/sys/net
-mount --rbind /proc/sys /proc/sys
-mount -o remount,bind,ro /proc/sys
-hostname server
-ip link set lo up
-rm -f /etc/resolv.conf /etc/hosts docker.sock
-echo 'nameserver 127.0.0.1' >/etc/resolv.conf
-echo '127.0.0.1 localhost server' >/etc/hosts
-id deploy >/dev/null 2>&1 || useradd -M -d "$1/home" -u ${uid} -s "$2" -p '*' -G docker deploy
-mkdir /run/sshd
-exec dockerd --config-file "$1/daemon.json"`;
-
 /**
- * A server with real OpenSSH, Docker, Compose and the `caddy:2` image, in namespaces of its own with no route out.
- * Its user, `deploy`, is in the docker group and has no sudo. It shares this machine's other files, so it keeps tests
- * apart but does not contain a harmful command. docker-images.ts lists the `images` that it can have.
+ * A Debian 13 server with real OpenSSH, Docker, Compose and the `caddy:2` image, in namespaces of its own with no route
+ * out. Its user, `deploy`, is in the docker group and has no sudo. Of this machine's files it sees only its `folder`.
+ * docker-images.ts lists the `images` that it can have. The `engine` may also be '20.10'.
  */
-export async function startDockerServer({ images = ['local/busybox:1'], shell = '/bin/bash' } = {}) {
+export async function startDockerServer({ images = ['local/busybox:1'], shell = '/bin/bash', engine = '26' } = {}) {
   const folder = scratchFolder();
   const home = join(folder, 'home');
-  const fingerprint = layOut(folder);
-  const dockerEnv = { DOCKER_HOST: `unix://${folder}/docker.sock`, DOCKER_CONFIG: join(home, '.docker') };
+  const fingerprint = layOut(folder, engine);
+  const dockerEnv = { DOCKER_HOST: `unix://${folder}/docker.sock`, DOCKER_CONFIG: join(folder, 'docker-client') };
   cleanUp(() => removeControlGroups(basename(folder)));
 
   let unshare;
@@ -59,7 +40,8 @@ export async function startDockerServer({ images = ['local/busybox:1'], shell = 
 
   async function powerOn() {
     const namespaces = ['--net', '--mount', '--uts', '--ipc', '--pid', '--fork', '--kill-child', '--mount-proc'];
-    unshare = spawn('unshare', [...namespaces, 'tini', '--', 'sh', '-c', boot, 'boot', folder, shell], {
+    const boot = ['sh', join(import.meta.dirname, 'boot.sh'), folder, serverSystem, shell, uid, engine];
+    unshare = spawn('unshare', [...namespaces, 'tini', '--', ...boot], {
       env: { PATH: systemPath },
       stdio: ['ignore', 'ignore', 'pipe'],
     });
@@ -83,14 +65,14 @@ export async function startDockerServer({ images = ['local/busybox:1'], shell = 
   }
   cleanUp(powerOff);
   await powerOn();
-  for (const image of ['caddy:2', ...images])
-    importImage(image, { PATH: systemPath, DOCKER_HOST: dockerEnv.DOCKER_HOST }, folder);
+  const client = { PATH: systemPath, DOCKER_HOST: dockerEnv.DOCKER_HOST };
+  await Promise.all(['caddy:2', ...images].map((image) => importImage(image, client)));
 
   // The server has no network that this machine can reach, so each connection is relayed to an sshd inside it.
   const sockets = new Set();
   const relay = createServer({ noDelay: true }, (socket) => {
     if (server.offline) return socket.destroy();
-    const sshd = server.spawn([findProgram('sshd'), '-i', '-f', join(folder, 'sshd_config')]);
+    const sshd = server.spawn(['/usr/sbin/sshd', '-i', '-f', join(folder, 'sshd_config')]);
     sockets.add(socket);
     socket.on('error', () => {}).on('close', () => [sshd.stdin.destroy(), sshd.stdout.destroy()]);
     socket.pipe(sshd.stdin.on('error', () => {}));
@@ -128,6 +110,12 @@ export async function startDockerServer({ images = ['local/busybox:1'], shell = 
     /** Starts a program on the server as root, with pipes to its input and output. It ends with the server. */
     spawn: (command) =>
       spawn('nsenter', [...enter(), ...command], { env: { PATH: systemPath }, stdio: ['pipe', 'pipe', 'ignore'] }),
+    /** Starts one of this machine's programs, with this machine's files, on the server's network. It ends with the server. */
+    spawnBeside: (command) =>
+      spawn('nsenter', ['--target', initPid, '--net', '--pid', ...command], {
+        env: { PATH: systemPath },
+        stdio: ['pipe', 'pipe', 'ignore'],
+      }),
     cutConnections() {
       for (const socket of sockets) socket.destroy();
     },
@@ -148,23 +136,27 @@ export async function startDockerServer({ images = ['local/busybox:1'], shell = 
 }
 
 /** Writes the server's disks and settings, and returns its host key's fingerprint. */
-function layOut(folder) {
-  const plugins = join(folder, 'home/.docker/cli-plugins');
-  for (const path of [plugins, ...['etc', 'etc.work'].map((name) => join(folder, name))])
-    mkdirSync(path, { recursive: true });
-  for (const plugin of ['docker-compose', 'docker-buildx'])
-    symlinkSync(findDockerProgram(plugin), join(plugins, plugin));
+function layOut(folder, engine) {
+  const [onServer, onClient] = ['home/.docker', 'docker-client'].map((name) => join(folder, name, 'cli-plugins'));
+  for (const path of [onServer, onClient]) mkdirSync(path, { recursive: true });
+  for (const plugin of ['docker-compose', 'docker-buildx']) {
+    symlinkSync(findDockerProgram(plugin), join(onClient, plugin));
+    // The oldest engine gets the newest Compose, and the others keep Debian's own.
+    if (engine === '20.10') copyFileSync(findDockerProgram(plugin), join(onServer, plugin));
+  }
   execFileSync('chown', ['-hR', `${uid}:${uid}`, join(folder, 'home')]);
   chmodSync(folder, 0o755);
 
-  const engine = {
+  const settings = {
     hosts: ['unix:///run/docker.sock', `unix://${folder}/docker.sock`],
     'data-root': join(folder, 'docker'),
     'cgroup-parent': basename(folder),
     'exec-opts': ['native.cgroupdriver=cgroupfs'],
     dns: ['127.0.0.1'],
+    ...(process.env.IMAGE_STORE === 'containerd' &&
+      engine === '26' && { features: { 'containerd-snapshotter': true } }),
   };
-  writeFileSync(join(folder, 'daemon.json'), JSON.stringify(engine));
+  writeFileSync(join(folder, 'daemon.json'), JSON.stringify(settings));
   writeFileSync(
     join(folder, 'sshd_config'),
     `HostKey ${folder}/host

@@ -24,7 +24,13 @@ export const findSystemd = () => ['/usr/lib/systemd/systemd', '/lib/systemd/syst
 export const findCgroups = () =>
   ['/sys/fs/cgroup', '/sys/fs/cgroup/unified'].find((folder) => existsSync(`${folder}/cgroup.controllers`));
 
+/** What .ci/build-server-system makes. */
+export const serverSystem = '/opt/hallvi-test/debian13';
+
 export const nodeRedFolder = '/opt/hallvi-test/node-red';
+
+/** The Rust coreutils, which Ubuntu has in place of GNU's from 25.10 on. */
+export const uutilsFolder = '/usr/lib/cargo/bin/coreutils';
 
 export const hapiProgram = `/opt/hallvi-test/hapi/node_modules/@twsxtd/hapi-linux-${process.arch}/bin/hapi`;
 
@@ -38,12 +44,15 @@ const needs = {
   fish: apt('fish'),
   sudo: apt('sudo'),
   busybox: apt('busybox', 'busybox-static'),
+  uutils: { has: () => existsSync(`${uutilsFolder}/dd`), get: 'sudo apt-get install rust-coreutils' },
+  shellcheck: { has: () => findProgram('shellcheck') && findProgram('jq'), get: 'sudo apt-get install shellcheck jq' },
   root: { has: () => process.platform === 'linux' && process.getuid() === 0, get: 'sudo npm test (on Linux)' },
   /** All that `startDockerServer` uses. */
   docker: {
     has: () =>
       needs.root.has() &&
-      ['dockerd', 'sshd', 'tini', 'ip', 'busybox'].every((name) => findProgram(name)) &&
+      existsSync(`${serverSystem}/.built`) &&
+      ['docker', 'tini', 'busybox'].every((name) => findProgram(name)) &&
       ['docker-compose', 'docker-buildx', 'caddy'].every(findDockerProgram),
     get: 'sudo .ci/run (on Linux)',
   },

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { collectTraffic } from '../../controller/care/traffic/collect.ts';
-import { trafficHistory } from '../../controller/care/traffic/history.ts';
+import { collectTraffic } from '../../controller/features/traffic/collect.ts';
+import { trafficHistory } from '../../controller/features/traffic/history.ts';
 import { localHost } from '../../controller/hosts/local.ts';
 import { addApplication } from '../../controller/store/applications.ts';
 import { openStore } from '../../controller/store/store.ts';

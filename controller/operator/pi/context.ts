@@ -6,7 +6,7 @@ import { readMemory, saveSummary } from '../../store/conversations.ts';
 import { addUsage } from '../../store/operations.ts';
 import { requestsOfOperation } from '../../store/requests.ts';
 import { latestSteps } from '../../store/steps.ts';
-import type { Run } from '../services.ts';
+import type { Run } from '../command.ts';
 import { type Exchange, exchangesOf } from './history.ts';
 import { summaryPrompt } from './prompt.ts';
 import { redactMessage } from './redaction.ts';

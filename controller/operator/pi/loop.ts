@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { parseBuiltIn } from '../../contract/built-in-commands.ts';
 import { limits } from '../../contract/limits.ts';
 import { type Reply, replyText } from '../../contract/reply.ts';
 import { ModelFailure, type Turn } from '../../providers/model/model.ts';
@@ -9,11 +8,10 @@ import { addUsage, type Ending } from '../../store/operations.ts';
 import { queuedRequests, takeRequests } from '../../store/requests.ts';
 import { addStep, stepsOfOperation } from '../../store/steps.ts';
 import { makeCall, refuseCall } from '../calls.ts';
-import { mayAct } from '../gate.ts';
-import type { Run } from '../services.ts';
+import type { Command, Run } from '../command.ts';
+import { findCommand, mayCall } from '../command.ts';
+import { isDirect } from '../direct-requests.ts';
 import { throttle } from '../throttle.ts';
-import type { Tool } from '../tool.ts';
-import { tools } from '../tools/index.ts';
 import { buildContext } from './context.ts';
 import { systemPrompt } from './prompt.ts';
 import { redactReply } from './redaction.ts';
@@ -75,7 +73,7 @@ async function takeTurn(
   const model = await run.model.open();
   const conversation = getConversation(store, operation);
   const system = vault.redact(systemPrompt(getApplication(store, operation.applicationId), conversation));
-  const declared = tools.filter(({ action }) => mayAct(conversation, action)).map(declare);
+  const declared = run.commands.filter((command) => mayCall(conversation, command)).map(declare);
   const fixedCharacters = system.length + JSON.stringify(declared).length;
   const messages = await buildContext(run, model, signal, { fixedCharacters, overflowed });
 
@@ -101,10 +99,10 @@ async function takeTurn(
       clearDraft();
     },
     async onCall({ id, name, input }, problem) {
-      const tool = tools.find((candidate) => candidate.name === name);
+      const command = findCommand(run, name);
       const call = { toolCallId: id, name, input };
-      // A tool that was withheld is refused by the gate, which says why.
-      if (!tool || (problem && mayAct(conversation, tool.action)))
+      // A command that was withheld is refused by `makeCall`, which says why.
+      if (!command || (problem && mayCall(conversation, command)))
         refuseCall(run, call, `The model's call was malformed. ${problem}`);
       else if (!planHolds)
         refuseCall(
@@ -112,21 +110,22 @@ async function takeTurn(
           call,
           'An earlier call of the same reply was declined, or its result is unknown. Read that first.',
         );
-      else planHolds = ['succeeded', 'failed'].includes((await makeCall(run, tool, call)).status);
+      else planHolds = ['succeeded', 'failed'].includes((await makeCall(run, command, call)).status);
     },
   };
   await model.takeTurn(turn).finally(clearDraft);
 }
 
-function declare({ name, description, input }: Tool): Turn['tools'][number] {
+function declare({ name, description, input }: Command): Turn['tools'][number] {
   const { $schema: _, ...parameters } = z.toJSONSchema(input, { io: 'input' });
   return { name, description, parameters };
 }
 
 /** A steer joins the operation under way, between two turns. A built-in command never does. */
-function takeSteers({ store, operation }: Run): void {
+function takeSteers(run: Run): void {
+  const { store, operation } = run;
   const steers = queuedRequests(store, operation).filter(
-    ({ delivery, text }) => delivery === 'steer' && !parseBuiltIn(text),
+    (request) => request.delivery === 'steer' && !isDirect(run, request),
   );
   if (steers.length > 0) takeRequests(store, operation, operation.seq, steers);
 }

@@ -1,5 +1,5 @@
 import type { ModelInput } from '../../contract/inputs.ts';
-import type { ChatGptSignIn, ModelChoice, ModelProvider } from '../../contract/owner.ts';
+import type { ChatGptSignIn, ModelChoice, ModelProvider } from '../../contract/model.ts';
 import { messageOf, Refusal } from '../../contract/refusal.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';

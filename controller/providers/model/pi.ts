@@ -5,7 +5,7 @@ import { registerLazyOAuthFlows } from '@earendil-works/pi-ai/lazy-oauth';
 import { anthropicProvider } from '@earendil-works/pi-ai/providers/anthropic';
 import { openaiProvider } from '@earendil-works/pi-ai/providers/openai';
 import { openrouterProvider } from '@earendil-works/pi-ai/providers/openrouter';
-import type { ModelChoice, ModelProvider } from '../../contract/owner.ts';
+import type { ModelChoice, ModelProvider } from '../../contract/model.ts';
 import type { Credentials } from './credentials.ts';
 import type { Model } from './model.ts';
 import { takeTurn } from './turn.ts';

@@ -7,6 +7,7 @@ import { traffic } from './006-traffic.ts';
 import { backups } from './007-backups.ts';
 import { ledger } from './008-ledger.ts';
 import { handoffs } from './009-handoffs.ts';
+import { commands } from './010-commands.ts';
 
 /** A file's format version is the number of these it has run. A released migration never changes: add another. */
 export const migrations: readonly string[] = [
@@ -19,4 +20,5 @@ export const migrations: readonly string[] = [
   backups,
   ledger,
   handoffs,
+  commands,
 ];

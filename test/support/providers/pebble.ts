@@ -32,8 +32,10 @@ export async function startPebble(server) {
   const dns = ['-dns01', '127.0.0.1:8053', '-management', '127.0.0.1:8055', '-defaultIPv4', innerAddress];
   const unused = ['-defaultIPv6', '-http01', '-https01', '-tlsalpn01'].flatMap((flag) => [flag, '']);
   const quick = ['PEBBLE_VA_NOSLEEP=1', 'PEBBLE_WFE_NONCEREJECT=0'];
-  server.spawn(['pebble-challtestsrv', ...dns, ...unused]).stdout.resume();
-  server.spawn(['env', ...quick, 'pebble', '-config', file('config'), '-dnsserver', '127.0.0.1:8053']).stdout.resume();
+  server.spawnBeside(['pebble-challtestsrv', ...dns, ...unused]).stdout.resume();
+  server
+    .spawnBeside(['env', ...quick, 'pebble', '-config', file('config'), '-dnsserver', '127.0.0.1:8053'])
+    .stdout.resume();
 
   const ca = readFileSync(file('cert'), 'utf8');
   const port = await relay(server, '127.0.0.1', 0, ['busybox', 'nc', '127.0.0.1', '15000']);

@@ -4,7 +4,6 @@ import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { parse } from 'yaml';
 import { startDockerServer } from '../docker-server.ts';
-import { findProgram } from '../needs.ts';
 import { listen } from '../scratch.ts';
 
 /** Linux answers on all of 127/8, so a test can have ports 22, 53, 80 and 443 to itself. */
@@ -13,10 +12,12 @@ export const spareLoopbackAddress = () => `127.${randomInt(1, 255)}.${randomInt(
 /** The server's public interface, as it sees it. It exists only in its own namespace. */
 export const innerAddress = '192.0.2.10';
 
-/** Joins each connection to a port of `address` with a program inside the server. */
+const sshd = '/usr/sbin/sshd';
+
+/** Joins each connection to a port of `address` with the server's sshd, or with a program on its network. */
 export function relay(server, address, port, command) {
   const listener = createServer({ noDelay: true }, (socket) => {
-    const inside = server.spawn(command);
+    const inside = command[0] === sshd ? server.spawn(command) : server.spawnBeside(command);
     socket.on('error', () => {}).on('close', () => inside.kill());
     socket.pipe(inside.stdin.on('error', () => {}));
     inside.stdout.pipe(socket);
@@ -34,7 +35,7 @@ export async function startRentableServer(options) {
   const address = spareLoopbackAddress();
   const config = join(folder, 'public_sshd_config');
   mkdirSync(join(folder, 'root/.ssh'), { recursive: true });
-  // These hide this machine's own root folder and host keys from the server.
+  // Root's home is where the test can write to it, and the system's host keys are hidden.
   await server.run(
     `cp -a ${server.home}/.docker ${folder}/root/
     mount --bind ${folder}/root /root
@@ -43,7 +44,7 @@ export async function startRentableServer(options) {
     { asRoot: true },
   );
   writeFileSync(config, 'StrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n');
-  await relay(server, address, 22, [findProgram('sshd'), '-i', '-f', config]);
+  await relay(server, address, 22, [sshd, '-i', '-f', config]);
   /** Lets a port through, as a firewall rule would. */
   const expose = (port) => relay(server, address, port, ['busybox', 'nc', innerAddress, String(port)]);
   for (const port of [80, 443]) await expose(port);

@@ -1,0 +1,51 @@
+import { applicationRoutes } from '../../contract/routes/applications.ts';
+import { hostLabel } from '../../hosts/hosts.ts';
+import { reviseMode } from '../../ledger/history/settings.ts';
+import { answerCards } from '../../operator/cards.ts';
+import { addApplication, changeApplication, listApplications } from '../../store/applications.ts';
+import { changeWatch } from '../checks/queries/watches.ts';
+import { applicationOf, handle } from '../feature.ts';
+import { overview } from './overview.ts';
+import { removeApplication } from './removal.ts';
+import { appItem, inspection } from './views.ts';
+
+export const handlers = [
+  handle(applicationRoutes.overview, (_request, backend) => overview(backend)),
+  handle(applicationRoutes.add, async ({ body }, backend) => {
+    const { host, repositoryUrl = null, checkIntervalSeconds, ...fields } = await body();
+    const adopted = host ? await backend.hosts.adopt(host) : null;
+    const application = addApplication(backend.store, { ...fields, repositoryUrl, host: adopted });
+    changeWatch(backend.store, application.id, { checkIntervalSeconds });
+    return appItem(backend, application);
+  }),
+  handle(applicationRoutes.change, async (request, backend) => {
+    const { store, operator, hosts } = backend;
+    const { id } = applicationOf(request, backend);
+    const { host: hostInput, permissionMode, bypassSeconds, ...rest } = await request.body();
+    const { checkIntervalSeconds, investigateIncidents, ...fields } = rest;
+    const host = hostInput && (await hosts.adopt(hostInput));
+    const lapsesAt = bypassSeconds ? new Date(Date.now() + bypassSeconds * 1_000).toISOString() : null;
+    store.write(() => {
+      changeApplication(store, id, { ...fields, ...(host && { host }) });
+      changeWatch(store, id, { checkIntervalSeconds, investigateIncidents });
+      if (permissionMode) reviseMode(store, id, permissionMode, lapsesAt);
+      if (host)
+        answerCards(
+          store,
+          operator,
+          id,
+          { kind: 'host' },
+          `The owner chose where this application runs: ${hostLabel(host)}.`,
+        );
+    });
+    if (fields.address) backend.checks.checkSoon(id);
+    return appItem(backend, applicationOf(request, backend));
+  }),
+  handle(applicationRoutes.remove, (request, backend) =>
+    removeApplication(backend, backend.operator, applicationOf(request, backend).id),
+  ),
+  handle(applicationRoutes.list, (_request, backend) => ({
+    applications: listApplications(backend.store).map((each) => appItem(backend, each)),
+  })),
+  handle(applicationRoutes.inspect, (request, backend) => inspection(backend, applicationOf(request, backend))),
+];

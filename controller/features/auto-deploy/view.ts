@@ -1,0 +1,34 @@
+import type { BranchWatch } from '../../contract/automatic-deployment.ts';
+import type { Application } from '../../store/applications.ts';
+import { waitingCall } from '../conversations/attention.ts';
+import type { Backend } from '../feature.ts';
+import { runningDeployment } from '../releases/running.ts';
+import { type DeploymentSettings, getDeploymentSettings, wasAttempted } from '../../store/deployment-settings.ts';
+import { isWatched } from './watcher.ts';
+
+export function branchWatch(backend: Backend, application: Application): BranchWatch {
+  const settings = getDeploymentSettings(backend.store, application.id);
+  const { mode, branch, paused, intervalSeconds, latest } = settings;
+  const watching = isWatched(application, settings);
+  const blocked = mode === 'automatic' && !paused ? whyBlocked(backend, application, settings) : null;
+  // Only a watched branch is looked at, so any other's head is unknown.
+  return { mode, branch, paused, watching, latest: watching ? latest : null, blocked, intervalSeconds };
+}
+
+/** Why the branch's head is neither running nor on its way. */
+function whyBlocked(
+  backend: Backend,
+  application: Application,
+  { problem, latest }: DeploymentSettings,
+): string | null {
+  const main = { applicationId: application.id, chatId: application.mainChatId };
+  if (!application.repositoryUrl) return 'This application has no repository. Add one in its settings.';
+  if (problem) return problem;
+  if (!application.host) return 'This application has no server yet. Choose where it runs.';
+  const status = backend.operator.status(main);
+  if (status === 'interrupted') return 'The conversation was interrupted. Continue or stop it.';
+  if (!latest || latest === runningDeployment(backend.store, application)?.release.commit) return null;
+  if (waitingCall(backend, main)) return 'A call in the conversation waits for approval. Approve or decline it.';
+  if (status === 'working' || !wasAttempted(backend.store, application.id, latest)) return null;
+  return `Commit ${latest.slice(0, 7)} has had its one attempt and is not running. Push a new commit, or send /deploy.`;
+}

@@ -1,0 +1,171 @@
+import { z } from 'zod';
+import { backupSettings } from '../../contract/backups.ts';
+import { limits } from '../../contract/limits.ts';
+import { removeJob } from '../../hosts/job.ts';
+import type { Runner } from '../../operator/command.ts';
+import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
+import { asksUnlessBypass, neverAsks } from '../../operator/gate.ts';
+import { describeJobEnd } from '../../operator/job-result.ts';
+import { jobOf as deploymentJob } from '../releases/deployment.ts';
+import { jobOf, runTask, type TaskEnd } from './run-task.ts';
+import {
+  type BackupTask,
+  prepareInstall,
+  prepareRemoval,
+  prepareRestore,
+  prepareRun,
+  restoreWarning,
+} from './tasks.ts';
+import { backupsView } from './view.ts';
+
+const usage = 'Send /backup alone, /backup drill, /backup off, or a plan, as in: /backup plan /mnt/backups';
+
+/** The rest of a command whose call is a backup task. Even one that never asks is sealed, to be collected after a crash. */
+const asTask: Runner<BackupTask> = {
+  run: async (task, context) => callEnd(await runTask(task, context, false)),
+  resume: async (task, context) => callEnd(await runTask(task, context, true)),
+  async cleanUp(task, context) {
+    if (task.deployment) await removeJob(deploymentJob(task.deployment, context), context.quit);
+    await removeJob(jobOf(task, context), context.quit);
+  },
+};
+
+export const backupStatus = openCommand({
+  name: 'backup_status',
+  description:
+    'What holds this application’s data, its backup plan, its copies, and how its last backups and drills ended.',
+  onlyReads: true,
+  input: z.object({}),
+  intent: () => 'Read the state of the backups',
+  async run(_input, context) {
+    const { seen, ...view } = await backupsView(context, context.application, context.quit);
+    const recent = seen && {
+      ...seen,
+      holdings: undefined,
+      copies: seen.copies.slice(0, 20),
+      runs: seen.runs.slice(0, 5),
+    };
+    return {
+      status: 'succeeded',
+      summary: view.standing?.text ?? 'There is no backup plan.',
+      output: JSON.stringify({ ...view, ...recent }),
+    };
+  },
+});
+
+export const planBackups = gatedCommand({
+  name: 'plan_backups',
+  description:
+    'Propose a backup plan, or replace it. Once the owner approves, the server backs up every volume, bind mount and database by itself, and the first copy is restored to check it. The owner enters a bucket’s key on the Backups screen; never ask for it as a secret.',
+  rules: asksUnlessBypass('Under this plan, backups and drills run without asking again.'),
+  slash: {
+    words: '/backup plan',
+    help: 'Set backups up, with a destination',
+    parse: (rest) => (rest ? readPlanWords(rest.split(/\s+/)) : undefined),
+    usage,
+    argument: ({ destination }) => destination,
+  },
+  input: backupSettings,
+  prepare: (settings, context) => prepareInstall(context, settings),
+  ...asTask,
+});
+
+export const backUp = gatedCommand({
+  name: 'back_up',
+  description: 'Take a copy now, under the plan. Do so before anything that could lose data. It stops nothing.',
+  rules: neverAsks,
+  slash: {
+    words: '/backup',
+    help: 'Back up now, or add drill to prove the newest copy',
+    usage,
+  },
+  input: z.object({}),
+  prepare: (_input, context) => prepareRun(context, 'backup'),
+  ...asTask,
+});
+
+export const drillBackup = gatedCommand({
+  name: 'drill_backup',
+  description:
+    'Restore the newest copy into a scratch stack with no network, check it, and remove it. The real data is not touched.',
+  rules: neverAsks,
+  slash: {
+    words: '/backup drill',
+    help: 'Restore the newest backup into a scratch stack, and check it',
+    usage,
+  },
+  input: z.object({}),
+  prepare: (_input, context) => prepareRun(context, 'drill'),
+  ...asTask,
+});
+
+export const restoreBackup = gatedCommand({
+  name: 'restore',
+  description:
+    'Replace the application’s data with a copy, after taking a safety copy. On a new server it deploys first. If it fails, the present data stays.',
+  rules: asksUnlessBypass(restoreWarning),
+  disrupts: true,
+  slash: {
+    words: '/restore',
+    help: 'Replace the data with a copy that you name, or the latest',
+    parse: (copy) => (copy ? { copy } : undefined),
+    usage: 'Write a copy’s id after /restore, as the Backups screen lists it, or: /restore latest',
+    argument: ({ copy }) => copy,
+  },
+  input: z.object({
+    copy: z
+      .string()
+      .trim()
+      .toLowerCase()
+      .regex(/^(latest|[\da-f]{8,64})$/, 'Name a copy by its id, as the Backups screen lists it, or write "latest".')
+      .describe('Its id, or "latest".'),
+  }),
+  prepare: ({ copy }, context) => prepareRestore(context, copy),
+  ...asTask,
+});
+
+export const stopBackups = gatedCommand({
+  name: 'stop_backups',
+  description: 'Remove the backup plan from the server. The copies stay.',
+  rules: asksUnlessBypass('The application’s data would no longer be backed up.'),
+  slash: {
+    words: '/backup off',
+    help: 'Stop taking backups',
+    usage,
+  },
+  input: z.object({}),
+  prepare: (_input, context) => prepareRemoval(context),
+  ...asTask,
+});
+
+export const commands = [backupStatus, planBackups, backUp, drillBackup, restoreBackup, stopBackups];
+
+/** The settings in the words after `/backup plan`, still to be parsed. */
+function readPlanWords([place, ...words]: string[]): Record<string, unknown> {
+  const pairs = words.map((word) => word.split(/=(.*)/s, 2) as [string, string?]);
+  const read = (text = '') => (/^(\d+|true|false)$/.test(text) ? JSON.parse(text.replace(/^0+(?=\d)/, '')) : text);
+  const unescaped = (text = '') => new URLSearchParams(`_=${text.replace(/[+&]/g, encodeURIComponent)}`).get('_');
+  return {
+    ...Object.fromEntries(pairs.map(([name, value]) => [name, read(value)])),
+    destination: place,
+    exclude: pairs.filter(([name]) => name === 'exclude').map(([, mount]) => unescaped(mount)),
+  };
+}
+
+function callEnd(end: TaskEnd): CallEnd {
+  if ('deployment' in end) {
+    const { result, summary } = end.deployment;
+    return {
+      status: result === 'failed' ? 'failed' : 'interrupted',
+      summary: `Nothing was restored. ${summary}`,
+      needsCleanUp: true,
+    };
+  }
+  const { job, said } = end;
+  const result = { ...describeJobEnd(job, limits.longestTimeoutSeconds), needsCleanUp: true };
+  // Any other code is not the program's own, so what it said is not the whole story.
+  if (job.kind === 'exited' && job.exitCode <= 1 && said) return { ...result, summary: said };
+  const after =
+    job.kind === 'unknown' ? 'The server clears up by itself, and the Backups screen says how it ended.' : said;
+  return { ...result, summary: `${result.summary} ${after}`.trim() };
+}

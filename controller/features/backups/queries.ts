@@ -1,0 +1,34 @@
+import type { BackupSettings, BackupsSeen } from '../../contract/backups.ts';
+import type { Store } from '../../store/store.ts';
+
+export interface BackupPlan {
+  id: string;
+  /** Which server it was installed on, whatever its address. */
+  server: string;
+  settings: BackupSettings;
+  approvedAt: string;
+}
+
+export interface StoredBackups {
+  plan: BackupPlan | null;
+  sent: BackupPlan | null;
+  /** It outlives its server, since the copies do. */
+  seen: BackupsSeen | null;
+}
+
+export function readBackups(store: Store, applicationId: string): StoredBackups {
+  const sql = 'SELECT plan, sent, seen FROM backups WHERE applicationId = ?';
+  const row = store.get<Record<keyof StoredBackups, string>>(sql, applicationId);
+  const column = (name: keyof StoredBackups) => JSON.parse(row?.[name] ?? 'null');
+  return { plan: column('plan'), sent: column('sent'), seen: column('seen') };
+}
+
+/** Says nothing of a look that found no change, so that a screen can look whenever it hears of one. */
+export function saveBackups(store: Store, applicationId: string, changes: Partial<StoredBackups>): void {
+  const before = readBackups(store, applicationId);
+  const after = { ...before, ...changes };
+  const columns = [after.plan, after.sent, after.seen].map((value) => value && JSON.stringify(value));
+  store.run('REPLACE INTO backups (applicationId, plan, sent, seen) VALUES (?, ?, ?, ?)', applicationId, ...columns);
+  const news = (backups: StoredBackups) => JSON.stringify({ ...backups, seen: { ...backups.seen, observedAt: '' } });
+  if (news(before) !== news(after)) store.announce({ topic: 'application', applicationId });
+}

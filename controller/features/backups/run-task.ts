@@ -1,0 +1,68 @@
+/** Runs a task that has passed the gate, as one job, and then asks the server what is true. */
+import { Readable } from 'node:stream';
+import { limits } from '../../contract/limits.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { Hosts } from '../../hosts/hosts.ts';
+import { collectJob, type Job, type JobEnd, runJob } from '../../hosts/job.ts';
+import type { Conclusion } from '../releases/conclusion.ts';
+import { resumeDeployment, runDeployment } from '../releases/deployment.ts';
+import type { DeploymentContext } from '../releases/plan.ts';
+import { lookAtBackups } from './inspect.ts';
+import { keysFile } from './keys.ts';
+import { saveBackups } from './queries.ts';
+import type { BackupTask } from './tasks.ts';
+
+export type TaskEnd =
+  | { deployment: Conclusion }
+  /** `said` is how the program itself put the end of each run. */
+  | { job: JobEnd; said: string };
+
+export function jobOf({ host }: BackupTask, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
+  // After Stop, a restore puts the old data back, and ends as soon as it has.
+  const seconds = { timeoutSeconds: limits.longestTimeoutSeconds, graceSeconds: 3_600 };
+  return { id: `${executionId}-data`, host: hosts.open(host), ...seconds, asRoot: false };
+}
+
+/** With `resuming`, after a crash, it collects what was started and starts nothing. */
+export async function runTask(task: BackupTask, context: DeploymentContext, resuming: boolean): Promise<TaskEnd> {
+  const { store, application, quit } = context;
+  let output = () => ({ text: '', cut: false });
+  let before = '';
+  const watch: DeploymentContext = {
+    ...context,
+    onOutput(read) {
+      output = read;
+      context.onOutput(() => {
+        const { text, cut } = read();
+        return { text: cut ? text : before + text, cut };
+      });
+    },
+  };
+
+  if (task.deployment) {
+    const deployment = await (resuming ? resumeDeployment : runDeployment)(task.deployment, watch);
+    if (deployment.result !== 'live') return { deployment };
+    before = output().text;
+  }
+  if (!resuming) await sendKeys(task, context);
+  const job = jobOf(task, context);
+  const end = await (resuming ? collectJob(job, watch) : runJob(job, { command: task.job, secrets: {} }, watch));
+
+  if (task.removesPlan && end.kind === 'exited' && end.exitCode === 0)
+    saveBackups(store, application.id, { plan: null, sent: null });
+  // The next check looks again.
+  await lookAtBackups(context, { ...application, host: task.host }, quit).catch(() => quit.throwIfAborted());
+  const parts = output().text.split(/^(?===?> )/m);
+  const said = parts.filter((part) => part.startsWith('=> ')).map((part) => part.slice(3).trim());
+  return { job: end, said: said.join('\n') };
+}
+
+async function sendKeys({ install, host }: BackupTask, context: DeploymentContext): Promise<void> {
+  if (!install) return;
+  const { store, vault, hosts, application, stop, quit } = context;
+  const input = Readable.from([keysFile(vault, application.id, install.plan.settings)]);
+  saveBackups(store, application.id, { sent: install.plan });
+  const sent = await hosts.open(host).run(install.keysScript, { input, signal: AbortSignal.any([stop, quit]) });
+  if (sent.exitCode !== 0)
+    throw new Refusal(409, `The keys could not be stored on the server: ${sent.stderr.trim().split('\n').at(-1)}`);
+}

@@ -1,0 +1,30 @@
+import { readSetting } from '../../store/settings.ts';
+import type { Check } from './check.ts';
+import { hasBeenUp } from './queries/samples.ts';
+
+export const addressCheck: Check = {
+  id: 'address',
+  name: 'Address',
+  outage: true,
+  applies: ({ page }) => page !== null,
+
+  judge({ store, subject: { application, page, stack }, visit, look }) {
+    const { answer, problem } = visit ?? {};
+    if (answer && answer.status < (page?.isHealthPath ? 400 : 500)) {
+      const found = `The address answers HTTP ${answer.status} in ${Math.round(answer.ms)} ms`;
+      return { finding: { status: 'passed', found }, measures: { latency: answer.ms } };
+    }
+    if (page?.isPrivateLink && look?.failure)
+      return { finding: { status: 'unknown', found: 'The private link needs the server' } };
+    if (readSetting(store, 'sampleApplicationId') === application.id && !hasBeenUp(store, application.id))
+      return { finding: { status: 'unknown', found: 'The sample has not been started' } };
+    return {
+      finding: {
+        status: 'failed',
+        found: answer ? `The address answers HTTP ${answer.status}` : 'The address does not answer',
+        detail: problem,
+        nextStep: stack ? 'Read its logs, send /restart, or have Pi investigate.' : 'Have Pi investigate.',
+      },
+    };
+  },
+};

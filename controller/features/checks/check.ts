@@ -1,0 +1,50 @@
+import type { Finding, Measures } from '../../contract/watching.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
+import type { Look, Printed } from './inspect.ts';
+import type { Subject } from './subject.ts';
+import type { Visit } from './visit.ts';
+
+/** How long one program of a check may take on the server. */
+export const programSeconds = 8;
+
+/** A built-in read-only check. To add one, write it in a file and name it in list.ts. */
+export interface Check<Memo = unknown> {
+  id: string;
+  name: string;
+  /** Its failure is an outage. Any other check that keeps failing is an incident of its own. */
+  outage?: true;
+  /** It has measures for the charts, and never a finding. */
+  onlyMeasures?: true;
+  /** A check that does not apply is left out. */
+  applies(subject: Subject, store: Store): boolean;
+  /**
+   * Its parts of the one script that looks at the server: POSIX sh that changes nothing. Each runs in a subshell, and
+   * once however many applications give the same text. A program that could hang goes through `within`.
+   */
+  parts?(subject: Subject, store: Store): string[];
+  /** A check with parts is judged only when all of them ran to their end. Otherwise its result is unknown. */
+  judge(observed: Observed<Memo>): Verdict<Memo>;
+}
+
+export interface Observed<Memo> {
+  store: Store;
+  vault: Vault;
+  subject: Subject;
+  /** When the round began, in milliseconds since 1970. */
+  now: number;
+  /** What each of its parts printed. */
+  printed: Printed[];
+  look: Look | undefined;
+  visit: Visit | undefined;
+  /** From its last verdict about this address and server. */
+  memo: Memo | undefined;
+}
+
+export interface Verdict<Memo = unknown> {
+  /** None leaves the check out of this round. */
+  finding?: Omit<Finding, 'check' | 'name'>;
+  measures?: Measures;
+  /** JSON. */
+  memo?: Memo;
+}

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+import { Refusal } from '../../contract/refusal.ts';
+import { openCommand } from '../../operator/command.ts';
+import { describeFindings } from './describe.ts';
+import { keepRounds } from './keep.ts';
+import { lookFor, observe } from './observe.ts';
+import { judgeRound } from './round.ts';
+import { subjectOf } from './subject.ts';
+
+export const runChecks = openCommand({
+  name: 'run_checks',
+  description:
+    'Runs Hallvi’s built-in read-only checks now: the address, server, containers, certificate, disk, memory and backups, as far as each applies. They never ask, and they set the condition. Use it to see what is wrong, and to confirm a repair.',
+  onlyReads: true,
+  slash: {
+    words: '/check',
+    help: 'Check its address, server and containers now',
+  },
+  input: z.object({}),
+  intent: () => 'Run the checks',
+
+  async run(_input, context) {
+    const { store, application, stop, quit } = context;
+    const subject = subjectOf(context, application);
+    if (!subject.page && !application.host)
+      throw new Refusal(409, 'There is nothing to check yet. Give this application an address or a server.');
+    const signal = AbortSignal.any([stop, quit]);
+    const looking = lookFor(context, [subject], { signal });
+    const round = judgeRound(context, await observe(context, subject, looking, signal));
+    keepRounds(store, [round]);
+
+    const { findings } = round;
+    const [failed = [], unknown = [], warnings = []] = ['failed', 'unknown', 'warning'].map((wanted) =>
+      findings.filter(({ status }) => status === wanted),
+    );
+    const output = describeFindings(findings);
+    // A script must not take "could not tell" for "well".
+    if (failed.length + unknown.length > 0)
+      return { status: 'failed', summary: describeFindings(failed.length > 0 ? failed : unknown), output };
+    const held = warnings.length > 0 ? 'No check failed, but some need a look.' : 'All checks held.';
+    return { status: 'succeeded', summary: `${held}\n${output}`, output };
+  },
+});

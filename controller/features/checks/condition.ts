@@ -1,0 +1,91 @@
+import { ago } from '../../contract/time.ts';
+import type { Condition } from '../../contract/wire.ts';
+import type { Application } from '../../store/applications.ts';
+import { activeRecords, type StoredRecord } from '../../store/records.ts';
+import type { Store } from '../../store/store.ts';
+import { kindOf } from './list.ts';
+import { openIncidents } from './queries/incidents.ts';
+import { type Reading, readWatch } from './queries/watches.ts';
+import { currentReading, isStale } from './reading.ts';
+
+const freshForMs = 15 * 60_000;
+
+/** How an application is doing, from its incidents, its checks and its records. The worst news comes first. */
+export function conditionOf(store: Store, application: Application): Condition {
+  const watch = readWatch(store, application.id);
+  const reading = currentReading(watch, application);
+  const [incident] = openIncidents(store, application.id);
+  if (incident) {
+    const { kind, title, nextStep, confirmedAt } = incident;
+    const observedAt = reading?.streaks[kind] ? reading.at : confirmedAt;
+    return { tone: 'bad', text: title, ...(nextStep && { nextStep }), observedAt };
+  }
+
+  const recorded = fromRecords(activeRecords(store, application.id));
+  if (!reading || recorded.tone === 'bad') return recorded;
+  const stale = isStale(watch);
+  const checked: Condition = stale ? { tone: 'muted', text: 'Not checked lately' } : fromChecks(reading);
+  if (checked.tone !== 'warn') {
+    if (recorded.tone === 'warn') return recorded;
+    // What Pi or a release saw a moment ago stands where the checks say nothing about the application.
+    const seenAt = recorded.observedAt ?? '';
+    const isFresh = Date.now() - Date.parse(seenAt) < freshForMs;
+    if (checked.tone === 'muted' && isFresh && (seenAt > reading.at || checked.text === onlyItsServer)) return recorded;
+  }
+  return { ...checked, observedAt: reading.at };
+}
+
+const onlyItsServer = 'Only its server is checked';
+
+function fromChecks({ findings, gap, at }: Reading): Condition {
+  const first = (wanted: string) => findings.find(({ status }) => status === wanted);
+  // A failure is bad only once it is confirmed, when it is an incident.
+  const worrying = first('failed') ?? first('warning');
+  if (worrying) {
+    const { status, found, nextStep } = worrying;
+    return { tone: 'warn', text: status === 'failed' ? `Unconfirmed: ${found}` : found, ...(nextStep && { nextStep }) };
+  }
+  const unknown = first('unknown');
+  if (unknown) {
+    const text = kindOf(unknown.check) === 'outage' ? `Not checked: ${gap ?? unknown.found}` : unknown.found;
+    return { tone: 'muted', text };
+  }
+  if (!findings.some(({ check }) => check === 'address')) return { tone: 'muted', text: onlyItsServer };
+  return held(at);
+}
+
+/** The records are newest first. Without a check that passed, an application is never shown as well. */
+function fromRecords(records: StoredRecord[]): Condition {
+  if (records.length === 0) return { tone: 'muted', text: 'New application' };
+
+  const failed = records.find((record) => record.status === 'failed');
+  if (failed) return from(failed, 'bad', failed.title);
+  for (const record of records) {
+    const check = record.checks.find(({ passed }) => !passed);
+    if (check) return from(record, 'bad', `Check failed: ${check.name}`);
+  }
+  const warning = records.find((record) => record.status === 'warning');
+  if (warning) return from(warning, 'warn', warning.title);
+
+  const checked = records.filter((record) => record.checks.length > 0);
+  if (checked.length === 0) return { tone: 'muted', text: 'Not checked yet' };
+  const observedAt = checked
+    .flatMap((record) => record.establishedAt ?? [])
+    .sort()
+    .at(-1);
+  return observedAt ? held(observedAt) : { tone: 'muted', text: 'Recorded, not established' };
+}
+
+function held(observedAt: string): Condition {
+  const ageMs = Date.now() - Date.parse(observedAt);
+  return { tone: 'live', text: ageMs < freshForMs ? 'Checks held' : `Checks held ${ago(ageMs)}`, observedAt };
+}
+
+function from(record: StoredRecord, tone: Condition['tone'], text: string): Condition {
+  return {
+    tone,
+    text,
+    ...(record.nextStep && { nextStep: record.nextStep }),
+    observedAt: record.establishedAt ?? record.updatedAt,
+  };
+}

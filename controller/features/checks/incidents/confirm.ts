@@ -1,0 +1,40 @@
+import { limits } from '../../../contract/limits.ts';
+import type { Finding } from '../../../contract/watching.ts';
+import type { Store } from '../../../store/store.ts';
+import { kindOf } from '../list.ts';
+import { type Cause, openIncidents, reviseIncident } from '../queries/incidents.ts';
+import type { Reading } from '../queries/watches.ts';
+import { beginIncident, endIncident } from './events.ts';
+
+/** Opens an incident for what has failed often enough in a row, and closes one whose checks hold again. */
+export function followIncidents(store: Store, applicationId: string, { findings, streaks }: Reading): void {
+  const open = openIncidents(store, applicationId);
+  for (const [kind, { count, since }] of Object.entries(streaks)) {
+    const incident = open.find((each) => each.kind === kind);
+    const cause = causeOf(kind, findings, incident?.checks ?? []);
+    if (!incident && count >= limits.failuresInARow)
+      beginIncident(store, { applicationId, kind, startedAt: since, ...cause });
+    if (incident && (cause.checks.length > incident.checks.length || cause.title !== incident.title))
+      reviseIncident(store, incident, cause);
+  }
+
+  for (const incident of open.filter(({ kind }) => !streaks[kind])) {
+    const now = findings.filter(({ check }) => incident.checks.includes(check));
+    // Not being able to look is no recovery. A server that refuses the sign-in leaves the rest unknown.
+    if (now.some(({ status }) => status === 'unknown')) continue;
+    endIncident(store, incident, now.length > 0 ? 'recovered' : 'unwatched');
+  }
+}
+
+function causeOf(kind: string, evidence: Finding[], earlier: string[]): Cause {
+  const failed = evidence.filter(({ check, status }) => status === 'failed' && kindOf(check) === kind);
+  const checks = [...new Set([...earlier, ...failed.map(({ check }) => check)])];
+  // The address comes first in the list, and is the symptom where a later check names the cause.
+  const { found = '', nextStep = null } = failed.at(-1) ?? {};
+  return { title: found, nextStep, checks, evidence };
+}
+
+/** For an application that has nothing left to check. */
+export function dropIncidents(store: Store, applicationId: string): void {
+  for (const incident of openIncidents(store, applicationId)) endIncident(store, incident, 'unwatched');
+}

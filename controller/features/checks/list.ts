@@ -1,0 +1,30 @@
+import type { Store } from '../../store/store.ts';
+import { backupsCheck } from '../backups/check.ts';
+import { addressCheck } from './address.ts';
+import { certificateCheck } from './certificate.ts';
+import type { Check } from './check.ts';
+import { containersCheck } from './containers.ts';
+import { cpuCheck, diskCheck, memoryCheck } from './resources.ts';
+import { serverCheck } from './server.ts';
+import type { Subject } from './subject.ts';
+
+/** In the order that they are shown. */
+const checks: readonly Check[] = [
+  addressCheck,
+  serverCheck,
+  containersCheck,
+  certificateCheck,
+  backupsCheck,
+  diskCheck,
+  memoryCheck,
+  cpuCheck,
+];
+
+export function checksOf(store: Store, subject: Subject): Check[] {
+  return checks.filter((check) => check.applies(subject, store));
+}
+
+/** The kind of incident that a check's failures add up to. */
+export function kindOf(checkId: string): string {
+  return checks.find(({ id }) => id === checkId)?.outage ? 'outage' : checkId;
+}

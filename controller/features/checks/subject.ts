@@ -1,0 +1,77 @@
+import type { DomainSettings } from '../../contract/domains.ts';
+import type { Services } from '../../operator/command.ts';
+import { findCommand } from '../../operator/command.ts';
+import type { Application } from '../../store/applications.ts';
+import { findUnfinishedExecution } from '../../store/executions.ts';
+import { domainSettings } from '../../store/settings.ts';
+import { findPublication } from '../domains/publication.ts';
+import { linkUrl } from '../releases/links.ts';
+import { findStack } from '../releases/queries.ts';
+import { runningDeployment, serverOf } from '../releases/running.ts';
+
+/** What there is to check of one application. */
+export interface Subject {
+  application: Application;
+  /** The name of its Compose stack, while a release runs on its server. */
+  stack: string | null;
+  /** The deployment that has the traffic, or `changing` while Hallvi is replacing what runs. */
+  deployment: string | null;
+  page: Page | null;
+}
+
+export interface Page extends Pick<DomainSettings, 'resolvers' | 'rootCertificates'> {
+  url: string;
+  /** The recipe names it as the health path, so it must not answer 4xx either. */
+  isHealthPath: boolean;
+  /** It leads over SSH, so it answers only while the server does. */
+  isPrivateLink: boolean;
+}
+
+/** A call that a crash left unfinished must not excuse failures for ever. */
+const longestSilenceMs = 30 * 60_000;
+
+export type SubjectServices = Pick<Services, 'store' | 'commands'>;
+
+export function subjectOf(services: SubjectServices, application: Application): Subject {
+  const { store } = services;
+  const running = runningDeployment(store, application);
+  const stack = running && findStack(store, application.id);
+  const subject = {
+    application,
+    stack: stack?.name ?? null,
+    deployment: isChanging(services, application) ? 'changing' : (running?.id ?? null),
+  };
+  const link = stack && linkUrl(stack.linkPort);
+  const address = application.address ?? link;
+  if (!address) return { ...subject, page: null };
+
+  const { origin, hostname, pathname } = new URL(address);
+  const isPublished = findPublication(store, application)?.domains.includes(hostname);
+  const healthPath = pathname === '/' && (isPublished || origin === link) && running?.release.recipe.healthPath;
+  const { resolvers, rootCertificates } = domainSettings(store);
+  const page: Page = {
+    url: healthPath ? origin + healthPath : address,
+    isHealthPath: Boolean(healthPath),
+    isPrivateLink: origin === link && application.host?.kind === 'ssh',
+    // An address that the owner typed may be one that only this computer can resolve.
+    resolvers: isPublished ? resolvers : [],
+    rootCertificates,
+  };
+  return { ...subject, page };
+}
+
+/** This computer is not watched for its own sake, so an application that merely names it costs nothing. */
+export function isWatched({ application, page }: Subject): boolean {
+  return page !== null || application.host?.kind === 'ssh';
+}
+
+/** Findings hold for one address and one server. */
+export function whatIsChecked({ address, host }: Application): string {
+  return JSON.stringify([address, host && serverOf(host)]);
+}
+
+export function isChanging(services: SubjectServices, { id, mainChatId }: Application): boolean {
+  const call = findUnfinishedExecution(services.store, { applicationId: id, chatId: mainChatId });
+  if (!call?.startedAt || !findCommand(services, call.tool)?.disrupts) return false;
+  return Date.now() - Date.parse(call.outputAt ?? call.startedAt) < longestSilenceMs;
+}

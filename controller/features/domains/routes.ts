@@ -1,0 +1,67 @@
+import { X509Certificate } from 'node:crypto';
+import { providers } from '../../contract/connections.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import { domainRoutes } from '../../contract/routes/domains.ts';
+import { answerCards } from '../../operator/cards.ts';
+import { markConnection, openConnection } from '../../providers/connections.ts';
+import { lookUp } from '../../providers/dns/lookup.ts';
+import { findZone } from '../../providers/dns/zones.ts';
+import { readExposure } from '../../runtime/compose/exposure.ts';
+import { domainSettings, writeSetting } from '../../store/settings.ts';
+import { applicationOf, handle } from '../feature.ts';
+import { linkUrl } from '../releases/links.ts';
+import { findStack } from '../releases/queries.ts';
+import { runningDeployment } from '../releases/running.ts';
+import { lookForRecords } from './dns-watch.ts';
+import { findPublication } from './publication.ts';
+
+export const handlers = [
+  handle(domainRoutes.settings, (_request, { store }) => domainSettings(store)),
+  handle(domainRoutes.saveSettings, async ({ body }, { store }) => {
+    const settings = await body();
+    try {
+      for (const pem of settings.rootCertificates?.split(/(?=-----BEGIN)/) ?? []) new X509Certificate(pem);
+    } catch {
+      throw new Refusal(400, 'One of the root certificates cannot be read. Copy it again, whole.');
+    }
+    writeSetting(store, 'domains', settings);
+  }),
+  handle(domainRoutes.lookUp, ({ query, signal }, { store }) =>
+    lookUp(query().name, domainSettings(store).resolvers, signal),
+  ),
+  handle(domainRoutes.giveDnsAccess, async (request, backend) => {
+    const { store, operator } = backend;
+    const { id } = applicationOf(request, backend);
+    const { domain, through } = await request.body();
+    if (through !== 'hand') {
+      const api = openConnection(backend, markConnection(store, through), request.signal);
+      if (!(await findZone(through, api, domain)))
+        throw new Refusal(
+          409,
+          `The ${api.title} token opens no zone for ${domain}. Use a token that does, or add the record by hand.`,
+        );
+    }
+    const news =
+      through === 'hand'
+        ? `The owner will add the DNS records of ${domain} by hand. Use ask_for_dns_record.`
+        : `${providers[through].title} is connected, and manages the DNS of ${domain}. Use set_dns_record.`;
+    store.write(() => answerCards(store, operator, id, { kind: 'dns-access', domain }, news));
+  }),
+  handle(domainRoutes.checkDnsRecords, async (request, backend) => ({
+    instead: await lookForRecords(backend, backend.operator, applicationOf(request, backend).id, request.signal),
+  })),
+  handle(domainRoutes.access, (request, backend) => {
+    const { store } = backend;
+    const application = applicationOf(request, backend);
+    const { domains = [], lastCheck = null } = findPublication(store, application) ?? {};
+    const stack = runningDeployment(store, application) && findStack(store, application.id);
+    return { domains, check: lastCheck, privateLink: stack ? linkUrl(stack.linkPort) : null };
+  }),
+  // One of the built-in read-only checks. Trying the ports from outside is the public check, which is gated.
+  handle(domainRoutes.ports, async (request, backend) => {
+    const { host } = applicationOf(request, backend);
+    return {
+      ports: host?.kind === 'ssh' ? (await readExposure(backend.hosts.open(host), request.signal)).ports : [],
+    };
+  }),
+];

@@ -1,0 +1,56 @@
+/** Meeting a server from outside, as a visitor would. Each goes to the address given, whatever this computer has cached. */
+import { once } from 'node:events';
+import { get as httpGet } from 'node:http';
+import { connect, type Socket } from 'node:net';
+import { connect as connectTls, rootCertificates, type TLSSocket } from 'node:tls';
+import { checkAgent } from '../../runtime/compose/access-log.ts';
+
+const connectMs = 4_000;
+const answerMs = 10_000;
+
+const within = (signal: AbortSignal, ms: number) => AbortSignal.any([signal, AbortSignal.timeout(ms)]);
+
+/** Rejects if the port does not accept a connection. */
+export async function openPort(address: string, port: number, signal: AbortSignal): Promise<Socket> {
+  const socket = connect(port, address).on('error', () => {});
+  await once(socket, 'connect', { signal: within(signal, connectMs) }).catch((error) => {
+    socket.destroy();
+    throw error;
+  });
+  return socket;
+}
+
+/** Takes any certificate, so that it can be described. `authorized` says whether a browser would. */
+export async function shakeHands(
+  socket: Socket,
+  domain: string,
+  moreRoots: string | undefined,
+  signal: AbortSignal,
+): Promise<TLSSocket> {
+  const ca = moreRoots ? [...rootCertificates, moreRoots] : undefined;
+  const secure = connectTls({ socket, servername: domain, ca, rejectUnauthorized: false }).on('error', () => {});
+  await once(secure, 'secureConnect', { signal: within(signal, answerMs) });
+  return secure;
+}
+
+export function getOver(
+  socket: Socket,
+  domain: string,
+  path: string,
+  signal: AbortSignal,
+): Promise<{ status: number; location: string }> {
+  return new Promise((resolve, reject) => {
+    httpGet(
+      {
+        createConnection: () => socket,
+        path,
+        headers: { host: domain, 'user-agent': checkAgent },
+        signal: within(signal, answerMs),
+      },
+      (response) => {
+        resolve({ status: response.statusCode ?? 0, location: response.headers.location ?? '' });
+        response.destroy();
+      },
+    ).on('error', reject);
+  });
+}

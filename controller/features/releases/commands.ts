@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { recipeInput } from '../../contract/recipe.ts';
+import { removeJob } from '../../hosts/job.ts';
+import { findEvent } from '../../ledger/history/log.ts';
+import type { CallContext, PreparedCall, Services } from '../../operator/command.ts';
+import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
+import { ask } from '../../operator/fields.ts';
+import { asksWithCause } from '../../operator/gate.ts';
+import { commandRisks } from '../../operator/risks.ts';
+import { getApplication } from '../../store/applications.ts';
+import type { Conclusion } from './conclusion.ts';
+import { jobOf, resumeDeployment, runDeployment } from './deployment.ts';
+import { type DeploymentPlan, planDeploy, planRestart, planRollback } from './plan.ts';
+import { previewOf, reasonToAsk } from './preview.ts';
+import { keepRecipe } from './save-recipe.ts';
+
+/** The rest of a command whose call is a deployment. */
+const asDeployment = {
+  rules: asksWithCause,
+  disrupts: true,
+  result: z.object({ release: z.int(), commit: z.string(), address: z.string().nullable() }),
+  run: async (plan: DeploymentPlan, context: CallContext) => callEnd(plan, context, await runDeployment(plan, context)),
+  resume: async (plan: DeploymentPlan, context: CallContext) =>
+    callEnd(plan, context, await resumeDeployment(plan, context)),
+  cleanUp: (plan: DeploymentPlan, context: Services & { executionId: string; quit: AbortSignal }) =>
+    removeJob(jobOf(plan, context), context.quit),
+} as const;
+
+export const deploy = gatedCommand({
+  name: 'deploy',
+  description:
+    'Release one commit on the server: build it, migrate, start it beside the old release, check its health and switch the traffic. A release that fails takes no traffic, and you get the step and its log. It needs a Compose file or a Dockerfile, in the repository or in the recipe. The result says whether the application answered at its private link, which opens on the owner’s computer only.',
+  usesSettings: ['recipe'],
+  slash: {
+    words: '/deploy',
+    help: 'Release the newest commit, or a branch, tag or commit that you name',
+    parse: (ref) => (/\s/.test(ref) ? undefined : { ref: ref || undefined }),
+    usage: 'Write /deploy alone, or with one branch, tag or commit, as in: /deploy main',
+    argument: ({ ref }) => ref,
+  },
+  input: z.object({
+    ref: z
+      .string()
+      .trim()
+      .min(1)
+      .max(250)
+      .optional()
+      .describe('A branch, tag or commit. Default: the application’s branch.'),
+    ask,
+  }),
+  prepare: async ({ ref, ask }, context) => prepared(await planDeploy(context, ref), ask),
+  ...asDeployment,
+});
+
+export const rollback = gatedCommand({
+  name: 'rollback',
+  description: 'Send the traffic back to a release that the server keeps. It needs no build, and undoes no migration.',
+  slash: {
+    words: '/rollback',
+    help: 'Go back to an earlier release',
+    parse: (release) => ({ release: release || undefined }),
+    argument: ({ release }) => release?.toString(),
+  },
+  input: z.object({
+    release: z
+      .union([z.int(), z.string().trim().min(1).max(64)])
+      .optional()
+      .describe('Its number or commit. Default: the good release before the running one.'),
+    ask,
+  }),
+  prepare: async ({ release, ask }, context) => prepared(await planRollback(context, release?.toString()), ask),
+  ...asDeployment,
+});
+
+export const restart = gatedCommand({
+  name: 'restart',
+  description:
+    'Start the running release afresh, with the secrets as they are now, dropping no request. A database restarts only if it is down or its settings changed.',
+  slash: {
+    words: '/restart',
+    help: 'Restart what is running',
+  },
+  input: z.object({ ask }),
+  prepare: async ({ ask }, context) => prepared(await planRestart(context), ask),
+  ...asDeployment,
+});
+
+export const saveRecipeCommand = openCommand({
+  name: 'save_recipe',
+  description:
+    'Save how this application is built and run, replacing the whole recipe, which application_status shows. Give only what Hallvi cannot infer: it finds a Dockerfile or compose.yaml at the top, among "files" too, and the service and port in them. It takes effect at the next deploy, and from then on /deploy needs no model.',
+  input: recipeInput,
+  intent: () => 'Save the recipe',
+  run(recipe, context) {
+    const { store, application, executionId } = context;
+    keepRecipe(context, application.id, recipe, { call: findEvent(store, application.id, 'execution', executionId) });
+    return { status: 'succeeded', summary: 'Saved the recipe. Nothing has been deployed with it yet.' };
+  },
+});
+
+function prepared(plan: DeploymentPlan, ask: string | undefined): PreparedCall<DeploymentPlan> {
+  const preview = previewOf(plan);
+  if (plan.kind === 'deploy') preview.risks.push(...commandRisks(plan.release.recipe.migrate ?? ''));
+  return { plan, preview, ask: ask?.trim() || reasonToAsk(plan) };
+}
+
+function callEnd(
+  { release }: DeploymentPlan,
+  { store, application }: CallContext,
+  { result, ...rest }: Conclusion,
+): CallEnd<{ release: number; commit: string; address: string | null }> {
+  if (result !== 'live') return { ...rest, status: result === 'failed' ? 'failed' : 'interrupted', needsCleanUp: true };
+  const { address } = getApplication(store, application.id);
+  const live = { release: release.number, commit: release.commit, address };
+  return { ...rest, status: 'succeeded', result: live, needsCleanUp: true };
+}

@@ -1,0 +1,123 @@
+/** How a deployment ended. The server's word on which release has the traffic counts for more than an exit code. */
+
+import { get } from 'node:http';
+import { messageOf } from '../../contract/refusal.ts';
+import { type DeploymentResult, migrationWarning } from '../../contract/releases.ts';
+import { tail } from '../../contract/text.ts';
+import type { JobEnd } from '../../hosts/job.ts';
+import { findEvent } from '../../ledger/history/log.ts';
+import { checkAgent } from '../../runtime/compose/access-log.ts';
+import { readSteps } from '../../runtime/compose/steps.ts';
+import { changeApplication, getApplication } from '../../store/applications.ts';
+import { inspectStack, rememberSeen } from './inspect.ts';
+import { linkUrl } from './links.ts';
+import type { DeploymentContext, DeploymentPlan } from './plan.ts';
+import { findDeployment, type Seen } from './queries.ts';
+import { recordDeployment, recordServices, type Serving } from './records.ts';
+import { keepResult } from './result.ts';
+import { describeRelease } from './running.ts';
+
+export interface Conclusion {
+  result: DeploymentResult;
+  summary: string;
+  exitCode?: number;
+}
+
+export async function conclude(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  end: JobEnd,
+  output: string,
+): Promise<Conclusion> {
+  const { store, hosts, application, quit } = context;
+  const seen = await inspectStack(hosts, plan.host, plan.stack, quit).catch(messageOf);
+  quit.throwIfAborted();
+  const result = resultOf(plan, end, typeof seen === 'string' ? undefined : seen);
+
+  store.write(() => {
+    keepResult(store, application.id, plan.id, result);
+    if (typeof seen !== 'string') rememberSeen(store, application.id, seen);
+    if (result === 'live' && !getApplication(store, application.id).address)
+      changeApplication(store, application.id, { address: linkUrl(plan.linkPort) });
+  });
+  const serving: Serving =
+    typeof seen === 'string' ? { kind: 'unseen', reason: seen } : await visit(plan, context, seen);
+  quit.throwIfAborted();
+
+  const { headline, cause } = describeEnd(plan, result, end, context.vault.redact(output));
+  const state = describeServing(plan, result, serving);
+  const summary = [`${headline}. ${state}`, cause].filter(Boolean).join('\n');
+  const body = context.vault.redact(summary);
+  const causes = [findEvent(store, application.id, 'release', context.executionId)];
+  recordDeployment(store, application.id, {
+    result,
+    serving,
+    headline,
+    body,
+    operationSeq: context.operation.seq,
+    causes,
+  });
+  if (typeof seen !== 'string') recordServices(store, application.id, seen, causes);
+  return { result, summary, ...(end.kind === 'exited' && { exitCode: end.exitCode }) };
+}
+
+function resultOf(plan: DeploymentPlan, end: JobEnd, seen: Seen | undefined): DeploymentResult {
+  if (seen ? seen.currentId === plan.id : end.kind === 'exited' && end.exitCode === 0) return 'live';
+  if (end.kind === 'unknown') return 'unknown';
+  if (end.kind === 'stopped' || end.kind === 'never-started') return seen ? 'stopped' : 'unknown';
+  return 'failed';
+}
+
+async function visit(
+  plan: DeploymentPlan,
+  { store, application, quit }: DeploymentContext,
+  seen: Seen,
+): Promise<Serving> {
+  const release = seen.currentId && findDeployment(store, application.id, seen.currentId)?.release;
+  if (!release) return { kind: 'nothing' };
+  const { healthPath } = release.recipe;
+  const signal = AbortSignal.any([quit, AbortSignal.timeout(10_000)]);
+  return new Promise((resolve) => {
+    const answered = (answers: boolean, answer: string) => resolve({ kind: 'release', release, answers, answer });
+    get(
+      linkUrl(plan.linkPort) + (healthPath ?? '/'),
+      { signal, agent: false, headers: { 'user-agent': checkAgent } },
+      (response) => {
+        const status = response.statusCode ?? 0;
+        answered(status < (healthPath ? 400 : 500), `HTTP ${status}`);
+        response.destroy();
+      },
+    ).on('error', (error) => answered(false, signal.aborted ? 'no answer in 10 s' : error.message));
+  });
+}
+
+function describeEnd({ kind, release }: DeploymentPlan, result: DeploymentResult, end: JobEnd, output: string) {
+  const name = describeRelease(release);
+  const [done, subject] = {
+    deploy: [`Deployed ${name}`, `R${name.slice(1)}`],
+    rollback: [`Rolled back to ${name}`, `The rollback to ${name}`],
+    restart: [`Restarted ${name}`, `The restart of ${name}`],
+  }[kind];
+  if (result === 'live') return { headline: done as string, cause: kind === 'rollback' ? migrationWarning : '' };
+
+  const step = readSteps(output).find(({ status }) => status !== 'done');
+  const at = step ? ` at the step “${step.name}”` : '';
+  if (end.kind === 'unknown') return { headline: `${subject} was cut off${at}`, cause: end.reason };
+  if (end.kind === 'never-started') return { headline: `${subject} was interrupted before it changed anything` };
+  const how = { stopped: 'was stopped', 'timed-out': 'ran out of time' }[end.kind as string] ?? 'failed';
+  const log = step?.output ?? '';
+  return {
+    headline: `${subject} ${how}${at}`,
+    cause:
+      (end.kind === 'not-sent' && end.reason) || (log.length > 1_400 ? tail(log, 1_400).replace(/^.*\n/, '…\n') : log),
+  };
+}
+
+function describeServing({ linkPort }: DeploymentPlan, result: DeploymentResult, serving: Serving): string {
+  if (serving.kind === 'unseen') return `Hallvi could not look at the server afterwards. ${serving.reason}`;
+  if (serving.kind === 'nothing') return 'No release is running.';
+  const subject = result === 'live' ? 'It' : `It took no traffic: ${describeRelease(serving.release)}`;
+  return serving.answers
+    ? `${subject} answers at ${linkUrl(linkPort)} (${serving.answer}).`
+    : `${subject} should answer at ${linkUrl(linkPort)}, but does not (${serving.answer}).`;
+}

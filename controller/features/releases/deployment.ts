@@ -1,0 +1,105 @@
+/** Runs a deployment that has passed the gate: send, one job, then look at the server and say what is true. */
+
+import { messageOf, Refusal } from '../../contract/refusal.ts';
+import { HostFailure } from '../../hosts/host.ts';
+import type { Hosts } from '../../hosts/hosts.ts';
+import { collectJob, type Job, type JobEnd, type JobWatch, removeJob, runJob } from '../../hosts/job.ts';
+import { afterCutOff } from '../../runtime/compose/release-scripts.ts';
+import { sendDeployment } from '../../runtime/compose/send.ts';
+import { createStepLog, cutOffLine } from '../../runtime/compose/steps.ts';
+import { secretValues } from '../../vault/application-secrets.ts';
+import { type Conclusion, conclude } from './conclusion.ts';
+import type { DeploymentContext, DeploymentPlan } from './plan.ts';
+import { addDeployment, addStack } from './queries.ts';
+import { keepResult } from './result.ts';
+import { serverOf } from './running.ts';
+
+const timeoutSeconds = 3_600;
+/** After Stop the job puts the old release back, and ends as soon as it has. */
+const graceSeconds = 600;
+
+export async function runDeployment(plan: DeploymentPlan, context: DeploymentContext): Promise<Conclusion> {
+  begin(plan, context);
+  const log = createStepLog((text) => context.onOutput(() => ({ text, cut: false })));
+  try {
+    const signal = AbortSignal.any([context.stop, context.quit]);
+    await sendDeployment(plan, {
+      host: context.hosts.open(plan.host),
+      secrets: secretValues(context, plan.secrets),
+      exportCommit: () => context.sources.export(context.application, plan.release.commit, signal),
+      log,
+      signal,
+    });
+  } catch (error) {
+    context.quit.throwIfAborted();
+    const stopped = context.stop.aborted;
+    if (!stopped && !(error instanceof Refusal || error instanceof HostFailure)) {
+      keepResult(context.store, context.application.id, plan.id, 'failed');
+      throw error;
+    }
+    if (!stopped) log.write(`${messageOf(error)}\n`);
+    log.end(stopped ? 'stopped' : 'failed');
+    return conclude(plan, context, stopped ? { kind: 'stopped' } : { kind: 'not-sent', reason: '' }, log.text());
+  }
+  return follow(plan, context, (job, watch) => runJob(job, { command: plan.scripts.job, secrets: {} }, watch));
+}
+
+/** After a crash. The job has gone on without Hallvi, and is never started again. */
+export function resumeDeployment(plan: DeploymentPlan, context: DeploymentContext): Promise<Conclusion> {
+  begin(plan, context);
+  return follow(plan, context, collectJob);
+}
+
+export function jobOf(plan: DeploymentPlan, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
+  return { id: executionId, host: hosts.open(plan.host), timeoutSeconds, graceSeconds, asRoot: false };
+}
+
+function begin(
+  { id, kind, host, stack, linkPort, release, replaces }: DeploymentPlan,
+  context: DeploymentContext,
+): void {
+  const { store, executionId } = context;
+  const applicationId = context.application.id;
+  store.write(() => {
+    addStack(store, applicationId, stack, linkPort);
+    const server = serverOf(host);
+    addDeployment(store, { id, applicationId, executionId, kind, server, release, replaces: replaces?.number ?? null });
+  });
+}
+
+async function follow(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  attach: (job: Job, watch: JobWatch) => Promise<JobEnd>,
+): Promise<Conclusion> {
+  let output = () => ({ text: '', cut: false });
+  const end = await attach(jobOf(plan, context), {
+    ...context,
+    onOutput(read) {
+      output = read;
+      context.onOutput(read);
+    },
+  });
+  if (end.kind === 'unknown') await settleCutOff(plan, context, output());
+  return conclude(plan, context, end, output().text);
+}
+
+/** A job that died with its server never put things back. The approval covers that, so a second job does it. */
+async function settleCutOff(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  before: { text: string; cut: boolean },
+): Promise<void> {
+  const job = { ...jobOf(plan, context), id: `${context.executionId}-settle` };
+  const end = await runJob(
+    job,
+    { command: afterCutOff(plan.scripts.job), secrets: {} },
+    {
+      ...context,
+      onOutput: (read) =>
+        context.onOutput(() => ({ ...before, text: `${before.text}\n${cutOffLine}\n${read().text}` })),
+    },
+  );
+  // Running it again would do no harm, and neither does a folder that is left behind.
+  if (end.kind === 'exited') await removeJob(job, context.quit).catch(() => {});
+}

@@ -1,0 +1,51 @@
+/** Which release the server is running, and how its services are. It changes nothing there. */
+
+import type { HostAddress } from '../../contract/owner.ts';
+import type { ServiceItem } from '../../contract/releases.ts';
+import type { Hosts } from '../../hosts/hosts.ts';
+import type { Container } from '../../runtime/compose/state.ts';
+import { readStackState } from '../../runtime/compose/state.ts';
+import type { Store } from '../../store/store.ts';
+import { now } from '../../store/store.ts';
+import type { Seen } from './queries.ts';
+import { findDeployment, saveSeen } from './queries.ts';
+import { keepResult } from './result.ts';
+import { serverOf } from './running.ts';
+
+export async function inspectStack(hosts: Hosts, host: HostAddress, stack: string, quit: AbortSignal): Promise<Seen> {
+  const observedAt = now();
+  const { services, ...state } = await readStackState(hosts.open(host), stack, quit);
+  const items = services.map(({ name, role, containers: [first = missing] }): ServiceItem => {
+    const { id: _id, killedForMemory: _killed, ...container } = first;
+    return { name, role, ...container };
+  });
+  return {
+    server: serverOf(host),
+    ...state,
+    services: items.toSorted((a, b) => Number(b.role === 'web') - Number(a.role === 'web')),
+    observedAt,
+  };
+}
+
+const missing: Container = {
+  id: '',
+  killedForMemory: false,
+  image: null,
+  state: 'missing',
+  health: null,
+  exitCode: null,
+  restarts: 0,
+  restartsByItself: false,
+  startedAt: null,
+  ports: [],
+  mounts: [],
+};
+
+/** A deployment whose end Hallvi missed turns out to have gone live when the server is found running it. */
+export function rememberSeen(store: Store, applicationId: string, seen: Seen): void {
+  store.write(() => {
+    saveSeen(store, applicationId, seen);
+    const current = seen.currentId ? findDeployment(store, applicationId, seen.currentId) : undefined;
+    if (current?.result === 'unknown') keepResult(store, applicationId, current.id, 'live');
+  });
+}

@@ -1,0 +1,110 @@
+/** Settles what a deployment will do, before the gate. Nothing here changes anything or sends anything to a server. */
+
+import { randomBytes } from 'node:crypto';
+import type { HostAddress } from '../../contract/owner.ts';
+import type { Recipe } from '../../contract/recipe.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { DeploymentKind } from '../../contract/releases.ts';
+import type { Hosts } from '../../hosts/hosts.ts';
+import type { JobWatch } from '../../hosts/job.ts';
+import type { Sources } from '../../providers/git/sources.ts';
+import { settleRecipe } from '../../runtime/compose/recipe/resolve.ts';
+import type { Release } from '../../runtime/compose/release.ts';
+import type { Deployment, DeploymentScripts } from '../../runtime/compose/release-scripts.ts';
+import { deploymentScripts } from '../../runtime/compose/release-scripts.ts';
+import type { Application } from '../../store/applications.ts';
+import { listSecrets } from '../../store/secrets.ts';
+import type { Store } from '../../store/store.ts';
+import { secretValues } from '../../vault/application-secrets.ts';
+import type { Vault } from '../../vault/vault.ts';
+import { readBackups } from '../backups/queries.ts';
+import { chooseLinkPort } from './links.ts';
+import { findStack, lastReleaseNumber, readRecipe } from './queries.ts';
+import { lastSeen, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
+
+export interface ReleaseContext {
+  store: Store;
+  vault: Vault;
+  hosts: Hosts;
+  sources: Sources;
+  application: Application;
+  stop: AbortSignal;
+  quit: AbortSignal;
+}
+
+export interface DeploymentContext extends ReleaseContext, JobWatch {
+  executionId: string;
+  operation: { seq: number };
+}
+
+export interface DeploymentPlan extends Deployment {
+  /** The release that is running. */
+  replaces: Release | null;
+  scripts: DeploymentScripts;
+}
+
+export async function planDeploy(context: ReleaseContext, ref: string | undefined): Promise<DeploymentPlan> {
+  const { store, sources, application } = context;
+  hostOf(application);
+  const signal = AbortSignal.any([context.stop, context.quit]);
+  const saved = readRecipe(store, application.id);
+  const secrets = secretValues(context, secretNames(context, saved));
+  const commit = await sources.resolve(application, ref, signal);
+  const { folder, dispose } = await sources.export(application, commit.commit, signal);
+  const recipe = await settleRecipe(folder, saved, secrets).finally(dispose);
+  // A store from an old export is behind its server, which keeps only its highest numbers.
+  const last = Math.max(lastReleaseNumber(store, application.id), ...(lastSeen(store, application)?.kept ?? []));
+  return plan(context, 'deploy', { ...commit, number: last + 1, recipe });
+}
+
+export function planRollback(context: ReleaseContext, wanted: string | undefined): Promise<DeploymentPlan> {
+  return plan(context, 'rollback', releaseToRollBackTo(context.store, context.application, wanted));
+}
+
+export function planRestart(context: ReleaseContext): Promise<DeploymentPlan> {
+  const running = runningDeployment(context.store, context.application);
+  if (!running) throw new Refusal(409, 'No release of this application is running on its server. Send /deploy first.');
+  return plan(context, 'restart', running.release);
+}
+
+async function plan(context: ReleaseContext, kind: DeploymentKind, release: Release): Promise<DeploymentPlan> {
+  const { store, application } = context;
+  const host = hostOf(application);
+  const id = randomBytes(8).toString('hex');
+  const known = findStack(store, application.id);
+  const stack = known?.name ?? stackName(application);
+  const linkPort = known?.linkPort ?? (await chooseLinkPort(store));
+  const secrets = secretNames(context, release.recipe);
+  secretValues(context, secrets);
+  const backsUp = kind === 'deploy' ? backsUpFirst(context, host, release.recipe) : undefined;
+  const deployment = { id, kind, host, stack, linkPort, release, secrets, backsUp };
+  const replaces = runningDeployment(store, application)?.release ?? null;
+  return { ...deployment, replaces, scripts: deploymentScripts(deployment) };
+}
+
+function backsUpFirst({ store, application }: ReleaseContext, host: HostAddress, recipe: Recipe): boolean | undefined {
+  const services = lastSeen(store, application)?.services ?? [];
+  const migrates = recipe.migrate || recipe.jobs?.length || services.some(({ role }) => role === 'job');
+  if (!migrates || !services.some(({ mounts }) => mounts.some(({ writable }) => writable))) return undefined;
+  const { plan, seen } = readBackups(store, application.id);
+  return plan?.server === serverOf(host) && plan.settings.beforeMigrations && !seen?.awaitsRestore;
+}
+
+function hostOf({ host }: Application): HostAddress {
+  if (!host) throw new Refusal(409, 'This application has no server yet. The owner chooses where it runs in Hallvi.');
+  return host;
+}
+
+/** A name for a Compose project, a folder and a socket, which needs no quoting in any of them. */
+function stackName({ name, id }: Application): string {
+  const words = name
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z\d]+/g) ?? ['app'];
+  return `${words.join('-').slice(0, 24).replace(/-$/, '')}-${id.slice(0, 6)}`;
+}
+
+function secretNames({ store, application }: ReleaseContext, recipe: Recipe): string[] {
+  return recipe.secrets ?? listSecrets(store, application.id).map(({ name }) => name);
+}

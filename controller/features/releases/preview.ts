@@ -1,0 +1,101 @@
+/** What the owner reads before a deployment. */
+import type { CallPreview, Risk } from '../../contract/owner.ts';
+import { migrationWarning } from '../../contract/releases.ts';
+import { hostLabel } from '../../hosts/hosts.ts';
+import { keptReleases } from '../../runtime/compose/release-scripts.ts';
+import { linkUrl } from './links.ts';
+import type { DeploymentPlan } from './plan.ts';
+import { describeRelease } from './running.ts';
+
+export function previewOf(plan: DeploymentPlan): CallPreview {
+  return {
+    intent: intentOf(plan),
+    target: hostLabel(plan.host),
+    steps: stepsOf(plan),
+    command: commandOf(plan),
+    details: detailsOf(plan),
+    secrets: plan.secrets,
+    risks: risksOf(plan),
+  };
+}
+
+/** A recipe is saved without asking, so this is where the owner chooses to open a port. */
+export function reasonToAsk({ release: { recipe }, replaces }: DeploymentPlan): string | undefined {
+  const ports = recipe.publicPorts?.filter((port) => !replaces?.recipe.publicPorts?.includes(port)) ?? [];
+  const services = recipe.onHostNetwork.filter((name) => !replaces?.recipe.onHostNetwork.includes(name));
+  return ports.length + services.length > 0 ? 'It opens a port that is not open now.' : undefined;
+}
+
+function intentOf({ kind, release }: DeploymentPlan): string {
+  if (kind === 'deploy') return `Deploy ${release.commit.slice(0, 7)} as release ${release.number}`;
+  return `${kind === 'rollback' ? 'Roll back to' : 'Restart'} ${describeRelease(release)}`;
+}
+
+function stepsOf({ kind, release: { recipe }, replaces, backsUp }: DeploymentPlan): string[] {
+  const builds = kind === 'deploy';
+  return [
+    builds && 'Check the disk space, and send this commit to the server',
+    builds && 'Build its images',
+    backsUp && 'Back up the data, since this release migrates it',
+    kind === 'restart'
+      ? 'Restart the services that run the application’s code, with the secrets as they are now'
+      : 'Start the services that changed',
+    builds && recipe.migrate && `Migrate: ${recipe.migrate}`,
+    `Start the service “${recipe.service}”, and wait until it answers ${recipe.healthPath ?? '/'}`,
+    replaces
+      ? `Switch the traffic to it. If a step fails, ${describeRelease(replaces)} keeps the traffic`
+      : 'Send it traffic through a Caddy container, and open the private link',
+    builds && `Keep the last ${keptReleases} releases, and trim Docker’s build cache`,
+  ].filter((step) => typeof step === 'string');
+}
+
+function commandOf({ scripts }: DeploymentPlan): string {
+  return [
+    scripts.receive && `### Receive the commit\n${scripts.receive}`,
+    `### Store the secrets, and have Compose read its files\n${scripts.configure}`,
+    `### Take a checksum of what containers mount from the repository\n${scripts.checksums}`,
+    `### From those answers Hallvi writes override.yaml and the lists that the job reads beside the secrets. Then, as one job:\n${scripts.job}`,
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+const backupOffer =
+  'None is taken before this release migrates the data. For one, decline, and tick “Back up before a release that migrates” in a plan on the Backups screen.';
+
+function detailsOf({ kind, release, replaces, linkPort, backsUp }: DeploymentPlan): CallPreview['details'] {
+  const { commit, branch, subject, recipe } = release;
+  const files = kind === 'deploy' ? (recipe.files ?? []) : [];
+  return [
+    { label: 'Commit', value: `${commit}${branch ? ` on ${branch}` : ''}: ${subject}` },
+    {
+      label: 'Recipe',
+      value: `${recipe.dockerfile ?? recipe.composeFiles.join(' + ')}, with ${recipe.service} on ${recipe.port ? `port ${recipe.port}` : 'the port its image exposes'}`,
+    },
+    ...files.map(({ path, content }) => ({ label: 'Adds a file', value: `${path}:\n${content.trimEnd()}` })),
+    { label: 'Public ports', value: recipe.publicPorts?.join(', ') || 'None published' },
+    ...(backsUp === false ? [{ label: 'Backup', value: backupOffer }] : []),
+    ...(replaces ? [] : [{ label: 'Private link', value: `${linkUrl(linkPort)}, for this computer only` }]),
+  ];
+}
+
+function risksOf({ kind, host, release: { recipe } }: DeploymentPlan): Risk[] {
+  const risks: (Risk | false)[] = [
+    kind === 'rollback' && { kind: 'disrupts', text: migrationWarning },
+    ...(recipe.publicPorts ?? []).map(
+      (port): Risk => ({ kind: 'opens-port', text: `Opens port ${port} to the internet.` }),
+    ),
+    ...recipe.onHostNetwork.map(
+      (name): Risk => ({
+        kind: 'opens-port',
+        text: `${name} uses the server’s own network, so any port it opens is public.`,
+      }),
+    ),
+    ...recipe.privileged.map((name): Risk => ({ kind: 'root', text: `${name} can control the whole server.` })),
+    host.kind === 'local' && {
+      kind: 'unconfined',
+      text: 'Runs on this computer, where a container can mount any of your files.',
+    },
+  ];
+  return risks.filter((risk) => risk !== false);
+}

@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import type { Recipe } from '../../contract/recipe.ts';
+import type { DeploymentKind, DeploymentResult, ServiceItem } from '../../contract/releases.ts';
+import type { Release } from '../../runtime/compose/release.ts';
+import type { StackState } from '../../runtime/compose/state.ts';
+import type { Store } from '../../store/store.ts';
+
+export interface StoredDeployment {
+  seq: number;
+  id: string;
+  applicationId: string;
+  executionId: string;
+  kind: DeploymentKind;
+  /** Which server it was on, whatever its address. */
+  server: string;
+  release: Release;
+  replaces: number | null;
+  result: DeploymentResult | null;
+}
+
+/** A stack's state when it was last inspected. */
+export interface Seen extends Omit<StackState, 'services'> {
+  server: string;
+  services: ServiceItem[];
+  observedAt: string;
+}
+
+export interface Stack {
+  applicationId: string;
+  name: string;
+  linkPort: number;
+  recordId: string;
+  servicesRecordId: string;
+  seen: Seen | null;
+}
+
+const announce = (store: Store, applicationId: string) => store.announce({ topic: 'application', applicationId });
+
+export function readRecipe(store: Store, applicationId: string): Recipe {
+  const row = store.get<{ recipe: string }>('SELECT recipe FROM recipes WHERE applicationId = ?', applicationId);
+  return row ? JSON.parse(row.recipe) : {};
+}
+
+export function saveRecipe(store: Store, applicationId: string, recipe: Recipe): void {
+  store.run('REPLACE INTO recipes (applicationId, recipe) VALUES (?, ?)', applicationId, JSON.stringify(recipe));
+  announce(store, applicationId);
+}
+
+export function findStack(store: Store, applicationId: string): Stack | undefined {
+  const sql = 'SELECT * FROM stacks WHERE applicationId = ?';
+  const row = store.get<Omit<Stack, 'seen'> & { seen: string | null }>(sql, applicationId);
+  return row && { ...row, seen: row.seen ? JSON.parse(row.seen) : null };
+}
+
+export function isLinkPortTaken(store: Store, port: number): boolean {
+  return store.get('SELECT 1 FROM stacks WHERE linkPort = ?', port) !== undefined;
+}
+
+/** Does nothing if the application has a stack. */
+export function addStack(store: Store, applicationId: string, name: string, linkPort: number): void {
+  const sql =
+    'INSERT OR IGNORE INTO stacks (applicationId, name, linkPort, recordId, servicesRecordId) VALUES (?, ?, ?, ?, ?)';
+  store.run(sql, applicationId, name, linkPort, randomUUID(), randomUUID());
+}
+
+export function saveSeen(store: Store, applicationId: string, seen: Seen): void {
+  store.run('UPDATE stacks SET seen = ? WHERE applicationId = ?', JSON.stringify(seen), applicationId);
+  announce(store, applicationId);
+}
+
+/** Does nothing if it was added before. */
+export function addDeployment(store: Store, deployment: Omit<StoredDeployment, 'seq' | 'result'>): void {
+  store.run(
+    `INSERT INTO deployments (id, applicationId, executionId, kind, server, number, replaces, release)
+     VALUES (@id, @applicationId, @executionId, @kind, @server, @number, @replaces, @release)
+     ON CONFLICT (id) DO NOTHING`,
+    { ...deployment, number: deployment.release.number, release: JSON.stringify(deployment.release) },
+  );
+  announce(store, deployment.applicationId);
+}
+
+export function saveResult(store: Store, applicationId: string, id: string, result: DeploymentResult): void {
+  store.run('UPDATE deployments SET result = ? WHERE id = ? AND applicationId = ?', result, id, applicationId);
+  announce(store, applicationId);
+}
+
+function select(store: Store, applicationId: string, rest: string, ...parameters: unknown[]): StoredDeployment[] {
+  const sql = `SELECT * FROM deployments WHERE applicationId = ? AND ${rest}`;
+  const rows = store.all<Omit<StoredDeployment, 'release'> & { release: string }>(sql, applicationId, ...parameters);
+  return rows.map((row) => ({ ...row, release: JSON.parse(row.release) }));
+}
+
+export function findDeployment(store: Store, applicationId: string, id: string): StoredDeployment | undefined {
+  return select(store, applicationId, 'id = ?', id)[0];
+}
+
+/** The deployment that built a release. */
+export function findRelease(store: Store, applicationId: string, number: number): StoredDeployment | undefined {
+  return select(store, applicationId, `kind = 'deploy' AND number = ?`, number)[0];
+}
+
+/** Newest first. */
+export function latestDeployments(store: Store, applicationId: string, limit: number): StoredDeployment[] {
+  return select(store, applicationId, 'true ORDER BY seq DESC LIMIT ?', limit);
+}
+
+export function lastReleaseNumber(store: Store, applicationId: string): number {
+  const sql = `SELECT max(number) AS number FROM deployments WHERE applicationId = ? AND kind = 'deploy'`;
+  return store.get<{ number: number | null }>(sql, applicationId)?.number ?? 0;
+}

@@ -1,0 +1,104 @@
+/** The two records that releases keep for an application. Its condition is made from records. */
+
+import { type DeploymentResult, isDown } from '../../contract/releases.ts';
+import type { Cause } from '../../ledger/history/log.ts';
+import { forgetRecord, rememberRecord } from '../../ledger/history/records.ts';
+import type { Release } from '../../runtime/compose/release.ts';
+import { activeRecords, type StoredRecord } from '../../store/records.ts';
+import { now, type Store } from '../../store/store.ts';
+import { linkUrl } from './links.ts';
+import { findStack, type Seen } from './queries.ts';
+
+/** What has the traffic now, and how it answered through the private link. */
+export type Serving =
+  | { kind: 'unseen'; reason: string }
+  | { kind: 'nothing' }
+  | { kind: 'release'; release: Release; answers: boolean; answer: string };
+
+/** Its texts are redacted. */
+interface Ended {
+  result: DeploymentResult;
+  serving: Serving;
+  headline: string;
+  body: string;
+  operationSeq: number;
+  causes: Cause[];
+}
+
+/** Says how the latest deployment ended. */
+export function recordDeployment(store: Store, applicationId: string, ended: Ended): void {
+  const stack = findStack(store, applicationId);
+  if (!stack) return;
+  const { serving, body, operationSeq } = ended;
+  rememberRecord(
+    store,
+    {
+      ...verdict(ended),
+      id: stack.recordId,
+      applicationId,
+      operationSeq,
+      role: 'status',
+      url: serving.kind === 'release' ? linkUrl(stack.linkPort) : null,
+      checks: serving.kind === 'release' ? [{ name: 'The private link answers', passed: serving.answers }] : [],
+      establishedAt: now(),
+      body,
+    },
+    ended.causes,
+  );
+}
+
+function verdict({ result, serving, headline }: Ended): Pick<StoredRecord, 'status' | 'title' | 'nextStep'> {
+  if (serving.kind === 'unseen')
+    return { status: 'warning', title: `${headline}, and the server did not answer`, nextStep: 'Check that it is on.' };
+  const running = serving.kind === 'release';
+  if (running && !serving.answers)
+    return { status: 'failed', title: `Release ${serving.release.number} does not answer`, nextStep: restartAdvice };
+  if (result === 'live' || result === 'stopped')
+    return { status: running ? 'verified' : 'info', title: headline, nextStep: null };
+  const nextStep = 'Read its log in Deployments, mend the cause, and send it again.';
+  return { status: running ? 'warning' : 'failed', title: headline, nextStep };
+}
+
+const restartAdvice = 'Send /restart, or ask Pi to look.';
+
+/** Names the services that were seen to be down, for as long as any is. */
+export function recordServices(
+  store: Store,
+  applicationId: string,
+  { services, observedAt }: Seen,
+  causes: Cause[] = [],
+): void {
+  const id = findStack(store, applicationId)?.servicesRecordId;
+  const down = services.filter(isDown);
+  if (!id || down.length === 0) {
+    const earlier = activeRecords(store, applicationId).find((record) => record.id === id);
+    if (earlier) forgetRecord(store, earlier, causes);
+    return;
+  }
+  rememberRecord(
+    store,
+    {
+      id,
+      applicationId,
+      operationSeq: null,
+      title: `Down or unhealthy: ${down.map(({ name }) => name).join(', ')}`,
+      status: 'failed',
+      role: 'status',
+      nextStep: restartAdvice,
+      url: null,
+      checks: [],
+      establishedAt: observedAt,
+      body: down.map(({ name, state, health }) => `${name}: ${state === 'running' ? health : state}`).join('\n'),
+    },
+    causes,
+  );
+}
+
+/** Checks that found every service up at `at` outdate what was recorded against the application before then. */
+export function retireOutdatedRecords(store: Store, applicationId: string, at: string, addressAnswers: boolean): void {
+  const stack = findStack(store, applicationId);
+  for (const record of activeRecords(store, applicationId).filter(({ updatedAt }) => updatedAt < at)) {
+    const didNotAnswer = record.id === stack?.recordId && record.checks.some(({ passed }) => !passed);
+    if (record.id === stack?.servicesRecordId || (didNotAnswer && addressAnswers)) forgetRecord(store, record, []);
+  }
+}

@@ -1,0 +1,49 @@
+import { Refusal } from '../../contract/refusal.ts';
+import { releaseRoutes } from '../../contract/routes/releases.ts';
+import { HostFailure } from '../../hosts/host.ts';
+import { applicationOf, handle } from '../feature.ts';
+import { inspectStack, rememberSeen } from './inspect.ts';
+import { findDeployment, findStack } from './queries.ts';
+import { recordServices } from './records.ts';
+import { lastSeen } from './running.ts';
+import { keepRecipe } from './save-recipe.ts';
+import { deploymentDetail, deployments } from './views.ts';
+
+/** These only read, or change settings. The screens' buttons send requests, as any agent would. */
+export const handlers = [
+  handle(releaseRoutes.deployments, (request, backend) => {
+    const count = Math.min(Math.trunc(request.query().count ?? 20), 500);
+    return deployments(backend, applicationOf(request, backend), count);
+  }),
+  handle(releaseRoutes.deployment, (request, backend) => {
+    const found = findDeployment(backend.store, applicationOf(request, backend).id, request.params.deploymentId);
+    if (!found) throw new Refusal(404, 'This application has no such deployment.');
+    return deploymentDetail(backend, found);
+  }),
+  handle(releaseRoutes.saveRecipe, async (request, backend) => {
+    const recipe = await request.body();
+    keepRecipe(backend, applicationOf(request, backend).id, recipe, 'owner');
+  }),
+  handle(releaseRoutes.services, async (request, backend) => {
+    const { store, hosts, vault, operator } = backend;
+    const application = applicationOf(request, backend);
+    const { id, host } = application;
+    const stack = findStack(store, id);
+    let problem: string | null = null;
+    try {
+      const found = stack && host && (await inspectStack(hosts, host, stack.name, request.signal));
+      // A deployment that ended meanwhile has looked later.
+      if (found && findStack(store, id)?.seen?.observedAt === stack.seen?.observedAt) {
+        rememberSeen(store, id, found);
+        // Work under way may have taken a service down on purpose.
+        if (operator.status({ applicationId: id, chatId: application.mainChatId }) === 'idle')
+          recordServices(store, id, found);
+      }
+    } catch (error) {
+      if (!(error instanceof Refusal || error instanceof HostFailure)) throw error;
+      problem = error.message;
+    }
+    const seen = lastSeen(store, application);
+    return vault.redactJson({ services: seen?.services ?? [], observedAt: seen?.observedAt ?? null, problem });
+  }),
+];

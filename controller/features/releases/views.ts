@@ -1,0 +1,64 @@
+import type { DeploymentDetail, DeploymentItem, Deployments } from '../../contract/releases.ts';
+import { readSteps } from '../../runtime/compose/steps.ts';
+import type { Application } from '../../store/applications.ts';
+import { executionsOfOperation, getExecution, readOutput } from '../../store/executions.ts';
+import { latestRequests } from '../../store/requests.ts';
+import type { Store } from '../../store/store.ts';
+import type { Backend } from '../feature.ts';
+import { deploy, restart, rollback } from './commands.ts';
+import { linkUrl } from './links.ts';
+import { findStack, latestDeployments, readRecipe, type StoredDeployment } from './queries.ts';
+import { rollbackChoices, runningDeployment } from './running.ts';
+
+export function deployments({ store, operator, links }: Backend, application: Application, count: number): Deployments {
+  const running = runningDeployment(store, application);
+  const stack = findStack(store, application.id);
+  const choices = rollbackChoices(store, application);
+  const latest = latestDeployments(store, application.id, count + 1);
+
+  function item({ id, kind, release, result, executionId }: StoredDeployment): DeploymentItem {
+    const execution = getExecution(store, application.id, executionId);
+    const { number, commit, branch, subject } = release;
+    const unfinished = operator.status(execution) === 'working' ? 'running' : 'interrupted';
+    return {
+      id,
+      kind,
+      release: number,
+      commit,
+      branch,
+      subject,
+      status: execution.finishedAt ? (result ?? 'unknown') : unfinished,
+      current: id === running?.id,
+      canRollBackTo: kind === 'deploy' && choices.all.some((choice) => choice.number === number),
+      startedAt: execution.startedAt ?? execution.createdAt,
+      finishedAt: execution.finishedAt,
+    };
+  }
+
+  return {
+    current: running ? item(running) : null,
+    rollsBackTo: choices.usual?.number ?? null,
+    link: running && stack ? { url: linkUrl(stack.linkPort), problem: links.problem(application.id) } : null,
+    recipe: readRecipe(store, application.id),
+    refusal: refusal(store, application),
+    history: latest.slice(0, count).map(item),
+    hasEarlier: latest.length > count,
+  };
+}
+
+/** A call that was refused before the gate has no number, and leaves no deployment. */
+function refusal(store: Store, { id, mainChatId }: Application): string | null {
+  const [request] = latestRequests(store, { applicationId: id, chatId: mainChatId }, 1);
+  const [call] = request?.operationSeq ? executionsOfOperation(store, request.operationSeq, 1) : [];
+  return call?.number === null && [deploy, rollback, restart].some(({ name }) => name === call.tool)
+    ? call.summary
+    : null;
+}
+
+export function deploymentDetail(
+  { store }: Backend,
+  { applicationId, executionId }: StoredDeployment,
+): DeploymentDetail {
+  const execution = getExecution(store, applicationId, executionId);
+  return { summary: execution.summary, steps: readSteps(readOutput(store, execution)) };
+}

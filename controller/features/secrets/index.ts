@@ -1,0 +1,6 @@
+import type { Feature } from '../feature.ts';
+import { askForSecret, generateSecretCommand } from './commands.ts';
+import { handlers } from './routes.ts';
+
+/** An application’s secrets. */
+export const secretsFeature = { commands: [askForSecret, generateSecretCommand], handlers } satisfies Feature;

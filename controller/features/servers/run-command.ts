@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { secretName } from '../../contract/inputs.ts';
+import { limits } from '../../contract/limits.ts';
+import type { Risk } from '../../contract/owner.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import { duration } from '../../contract/time.ts';
+import { hostLabel } from '../../hosts/hosts.ts';
+import { gatedCommand } from '../../operator/command.ts';
+import { ask, intent } from '../../operator/fields.ts';
+import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
+import { asJob, type JobPlan } from '../../operator/job-command.ts';
+import { commandRisks } from '../../operator/risks.ts';
+import { secretValues } from '../../vault/application-secrets.ts';
+
+export const serverBash = gatedCommand({
+  name: 'server_bash',
+  description:
+    "Run a bash script on the application's server, in the user's home folder. It has no terminal and no input, and nothing carries over between calls. You get its exit code and the end of its output, stdout and stderr together.",
+  rules: asksWithCause,
+  slash: {
+    words: '/run',
+    help: 'Run a command on the server',
+    parse: (command) => (command ? { intent: 'Run a command', command } : undefined),
+    usage: 'Write the command after /run, as in: /run uptime',
+    argument: ({ command }) => command,
+    rules: asksUnlessBypass('It was sent with /run, so no model has judged it.'),
+  },
+  input: z.object({
+    intent,
+    command: z
+      .string()
+      .min(1)
+      .max(limits.commandCharacters)
+      .refine((text) => !text.includes('\0'), 'It holds a NUL character'),
+    secrets: z
+      .array(secretName)
+      .max(50)
+      .optional()
+      .describe('Names of stored secrets. Each becomes an environment variable.'),
+    timeoutSeconds: z
+      .int()
+      .min(1)
+      .max(limits.longestTimeoutSeconds)
+      .optional()
+      .describe(`Default ${limits.defaultTimeoutSeconds}.`),
+    asRoot: z
+      .boolean()
+      .optional()
+      .describe('Run the whole script as root, in root’s home folder. Use this instead of writing sudo on each line.'),
+    ask,
+  }),
+
+  prepare(
+    { intent, command, secrets = [], timeoutSeconds = limits.defaultTimeoutSeconds, asRoot = false, ask },
+    context,
+  ) {
+    const { host } = context.application;
+    if (!host) throw new Refusal(409, 'This application has no server yet. The owner chooses where it runs in Hallvi.');
+    secretValues(context, secrets);
+
+    const risks: Risk[] = commandRisks(command);
+    if (asRoot) risks.push({ kind: 'root', text: 'Runs as root.' });
+    if (host.kind === 'local')
+      risks.push({ kind: 'unconfined', text: 'Runs on this computer, with access to all your files.' });
+    const details = [{ label: 'Time limit', value: duration(timeoutSeconds * 1_000) }];
+    const plan: JobPlan = { host, command, secrets, timeoutSeconds, asRoot };
+    return { plan, ask: ask?.trim(), preview: { intent, target: hostLabel(host), command, details, secrets, risks } };
+  },
+
+  ...asJob,
+});

@@ -1,0 +1,37 @@
+import { Refusal } from '../../contract/refusal.ts';
+import { settingsRoutes } from '../../contract/routes/settings.ts';
+import { lastLogLines, logFile } from '../../service/log.ts';
+import { notificationChoices, writeSetting } from '../../store/settings.ts';
+import { handle } from '../feature.ts';
+
+/** Tells a page that is not signed in whether there is an app to send the owner to. */
+const usualLines = 200;
+const mostLines = 2_000;
+
+export const handlers = [
+  handle(settingsRoutes.isDesktopRunning, (_, { loginItem }) => ({ running: loginItem !== undefined })),
+  handle(settingsRoutes.secretsKey, (_, { vault: { keyKeeping } }) => ({
+    location: keyKeeping.location(),
+    keyringProblem: keyKeeping.keyringProblem(),
+  })),
+  handle(settingsRoutes.moveSecretsKey, async ({ body }, { store, vault }) => {
+    vault.keyKeeping.moveTo((await body()).location);
+    store.announce({ topic: 'settings' });
+  }),
+  handle(settingsRoutes.desktop, (_, { store, loginItem }) => ({
+    settings: loginItem ? { startAtLogin: loginItem.isOn(), notifications: notificationChoices(store) } : null,
+  })),
+  handle(settingsRoutes.changeDesktop, async ({ body }, { store, loginItem }) => {
+    const { startAtLogin, notifications } = await body();
+    if (!loginItem) throw new Refusal(409, 'These settings belong to the desktop app, and this Hallvi runs headless.');
+    if (startAtLogin !== undefined) loginItem.turn(startAtLogin);
+    if (notifications) writeSetting(store, 'notifications', notifications);
+    store.announce({ topic: 'settings' });
+  }),
+  handle(settingsRoutes.signIn, async ({ body }, { owner }) => ({ token: await owner.signIn(await body()) })),
+  handle(settingsRoutes.setPassphrase, async ({ body }, { owner }) => owner.setPassphrase((await body()).passphrase)),
+  handle(settingsRoutes.log, (request, { stateDir }) => ({
+    file: logFile(stateDir),
+    lines: lastLogLines(stateDir, Math.min(Math.ceil(request.query().lines ?? usualLines), mostLines)),
+  })),
+];

@@ -1,0 +1,92 @@
+import { spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import type { HostAddress } from '../../contract/owner.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { TerminalSize } from '../../contract/terminal.ts';
+import { plainText } from '../../contract/text.ts';
+import type { Hosts } from '../../hosts/hosts.ts';
+import { quote } from '../../hosts/quote.ts';
+import login from '../../remote/terminal/login.sh';
+import tether from '../../remote/terminal/tether.sh';
+
+/** The owner's login shell on a host. Nothing that passes through it is kept. */
+export interface Shell {
+  /** Ends when the shell does. While it is not read, a command that prints has to wait. */
+  output: Readable;
+  /** Resolves once the bytes are on their way. */
+  type(bytes: Buffer): Promise<void>;
+  resize(size: TerminalSize): Promise<void>;
+}
+
+const patienceSeconds = 30;
+
+/** The shell lasts until `closed` is aborted. */
+export async function openShell(
+  hosts: Hosts,
+  address: HostAddress,
+  size: TerminalSize,
+  closed: AbortSignal,
+): Promise<Shell> {
+  const host = hosts.open(address);
+  // If the server cannot be reached or refuses us, this says why.
+  await host.run('true', { signal: closed });
+  const marker = `hallvi-${randomBytes(12).toString('hex')}`;
+  const { program, args, env } = await hosts.pty(address, loginLine(size, marker));
+  closed.throwIfAborted();
+
+  const child = spawn('sh', ['-c', tether, 'sh', program, ...args], {
+    env: { ...env, TERM: 'xterm-256color' },
+    detached: true,
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe'],
+  });
+  const { stdin, stdout } = child;
+  child.on('error', (error) => stdout.destroy(error));
+  for (const stream of child.stdio) stream?.on('error', () => {});
+  const hangUp = () => {
+    for (const stream of child.stdio) stream?.destroy();
+  };
+  closed.addEventListener('abort', hangUp);
+
+  const device = await deviceOf(stdout, marker);
+  return {
+    output: stdout,
+    type: (bytes) => new Promise((resolve) => stdin.write(bytes, () => resolve())),
+    async resize({ rows, columns }) {
+      // The system tells the program in the foreground, as it would if a window had been dragged.
+      const { exitCode, stderr } = await host.run(`stty rows ${rows} cols ${columns} <${quote(device)}`, {
+        signal: closed,
+      });
+      if (exitCode !== 0) throw new Refusal(409, `The terminal could not be resized: ${stderr.trim()}`);
+    },
+  };
+}
+
+/** One line with no quoted header, so that fish and csh pass it to sh unharmed. Each value is a plain word. */
+function loginLine({ rows, columns }: TerminalSize, marker: string): string {
+  const commands = login.split('\n').filter((line) => !line.startsWith('#'));
+  return [`rows=${rows} columns=${columns} marker=${marker}`, ...commands].join('; ');
+}
+
+/** Reads up to the line that names the pseudo-terminal, and leaves the rest unread. */
+function deviceOf(output: Readable, marker: string): Promise<string> {
+  return new Promise((resolve, reject) => {
+    let seen = '';
+    const fail = (cause: string) => {
+      clearTimeout(timer);
+      const said = plainText(Buffer.from(seen, 'latin1').toString()).replace(marker, '').trim().slice(-400);
+      reject(new Refusal(409, `${cause} ${said}`.trim()));
+    };
+    const timer = setTimeout(fail, patienceSeconds * 1_000, `No shell started within ${patienceSeconds} seconds.`);
+    const ended = () => fail('The shell did not start.');
+    output.once('close', ended).on('data', function look(bytes: Buffer) {
+      seen = seen.slice(-4_000) + bytes.toString('latin1');
+      const [, device, rest = ''] = new RegExp(`${marker} (.*?)\r*\n(.*)`, 's').exec(seen) ?? [];
+      if (device === undefined) return;
+      if (!device.startsWith('/dev/')) return fail('The server allows this user no terminal. Check PermitTTY.');
+      clearTimeout(timer);
+      output.off('close', ended).off('data', look).pause().unshift(Buffer.from(rest, 'latin1'));
+      resolve(device);
+    });
+  });
+}

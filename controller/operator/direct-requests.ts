@@ -1,0 +1,42 @@
+/** A direct request names a command, in its slash form or as typed input. It is one call, with no model. */
+
+import type { Execution } from '../store/executions.ts';
+import { executionsOfOperation } from '../store/executions.ts';
+import type { Ending } from '../store/operations.ts';
+import type { Request } from '../store/requests.ts';
+import { makeCall } from './calls.ts';
+import type { Command, Run, Services } from './command.ts';
+import { findCommand } from './command.ts';
+import { findSlashCommand, readArgument } from './slash.ts';
+
+export function isDirect({ commands }: Pick<Services, 'commands'>, request: Request): boolean {
+  return request.command !== null || findSlashCommand(commands, request.text) !== undefined;
+}
+
+/** It ends as its call did, so that a script can trust its exit code. */
+export async function runDirect(run: Run, request: Request): Promise<Ending> {
+  const [made] = executionsOfOperation(run.store, run.operation.seq, 1);
+  if (made) return endingOf(made);
+
+  const call = callOf(run, request);
+  if ('usage' in call) return { status: 'failed', answer: null, failure: call.usage };
+  const { command, input } = call;
+  return endingOf(await makeCall(run, command, { toolCallId: null, name: command.name, input }));
+}
+
+function callOf(run: Run, request: Request): { command: Command; input: unknown } | { usage: string } {
+  const verbatim = request.sealedText ? run.vault.unseal(request.sealedText) : request.text;
+  const unknown = { usage: 'This version of Hallvi has no such command. Ask Pi in words, or use /run.' };
+  if (request.command !== null) {
+    const command = findCommand(run, request.command);
+    return command ? { command, input: JSON.parse(verbatim) } : unknown;
+  }
+  const found = findSlashCommand(run.commands, verbatim);
+  return found ? { command: found.command, ...readArgument(found.command, found.argument) } : unknown;
+}
+
+function endingOf({ status, summary }: Execution): Ending {
+  if (status === 'succeeded') return { status: 'completed', answer: summary };
+  if (status === 'declined') return { status: 'aborted', answer: summary };
+  return { status: 'failed', answer: null, failure: summary ?? undefined };
+}

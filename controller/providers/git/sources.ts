@@ -1,0 +1,149 @@
+import { rmSync } from 'node:fs';
+import { chmod, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import type { Branches } from '../../contract/automatic-deployment.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import type { RepositoryAccess } from '../../contract/secrets.ts';
+import { head, plainText } from '../../contract/text.ts';
+import { getDeploymentSettings } from '../../store/deployment-settings.ts';
+import type { Application } from '../../store/applications.ts';
+import { listSecrets } from '../../store/secrets.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
+import { originOf, parseRepositoryAddress } from './address.ts';
+import { openMirror } from './mirror.ts';
+import { branchesOf, defaultBranchOf, matchRef, noSuchRef } from './refs.ts';
+import { type Access, listRefs } from './remote.ts';
+import { writeOut } from './write-out.ts';
+
+export interface ResolvedCommit {
+  commit: string;
+  /** Null for a tag or a commit. */
+  branch: string | null;
+  subject: string;
+}
+
+export interface ExportedCommit {
+  folder: string;
+  dispose(): Promise<void>;
+}
+
+/** Applications' repositories, read on this computer. Each method throws a Refusal, or the signal's reason. */
+export interface Sources {
+  /** The commit that a branch, tag or commit id names now. Without `ref`, the head of the application's branch. */
+  resolve(application: Application, ref: string | undefined, signal: AbortSignal): Promise<ResolvedCommit>;
+  /** That commit's files in a new folder, with its submodules and no `.git`. */
+  export(application: Application, commit: string, signal: AbortSignal): Promise<ExportedCommit>;
+  /** The head of a branch, by default the application's, without fetching anything. */
+  head(application: Application, signal: AbortSignal, branch?: string): Promise<Omit<ResolvedCommit, 'subject'>>;
+  branches(application: Application, signal: AbortSignal): Promise<Branches>;
+  access(application: Application): RepositoryAccess;
+  /** Keeps a token once it has opened the repository. It is only ever sent to that scheme, host and port. */
+  saveToken(application: Application, token: string, signal: AbortSignal): Promise<void>;
+  removeToken(applicationId: string): void;
+  removeFetched(applicationId: string): Promise<void>;
+}
+
+/** Apart from the application's own secrets, which Pi can name. Ending in its id, it is removed with the application. */
+const tokenScope = (id: string) => `repository ${id}`;
+const tokenName = (origin: string) => `token for ${origin}`;
+
+export function createSources(stateDir: string, store: Store, vault: Vault, env: NodeJS.ProcessEnv): Sources {
+  const mirrorsOf = (id: string) => resolve(stateDir, 'repositories', id);
+  const exports = resolve(stateDir, 'exports');
+  rmSync(exports, { recursive: true, force: true });
+
+  function locate(application: Application) {
+    if (!application.repositoryUrl)
+      throw new Refusal(
+        409,
+        'This application has no repository. The owner adds one on its Overview, under Edit details.',
+      );
+    const address = parseRepositoryAddress(application.repositoryUrl, env.HOME ?? homedir());
+    const origin = originOf(address);
+    const value = origin && vault.get(tokenScope(application.id), tokenName(origin));
+    const { branch } = getDeploymentSettings(store, application.id);
+    const ownRef = branch ? `refs/heads/${branch}` : address.ref;
+    return { address, origin, ownRef, token: origin && value ? { origin, value } : undefined };
+  }
+
+  async function list(application: Application, signal: AbortSignal) {
+    const { address, token, ownRef } = locate(application);
+    const access: Access = { env, token, signal };
+    return { address, access, ownRef, refs: await listRefs(address, access) };
+  }
+
+  function removeToken(applicationId: string): void {
+    const scope = tokenScope(applicationId);
+    for (const { name } of listSecrets(store, scope)) vault.remove(scope, name);
+    store.announce({ topic: 'application', applicationId });
+  }
+
+  return {
+    async resolve(application, ref, signal) {
+      const { address, access, ownRef, refs } = await list(application, signal);
+      const { id, branch } = matchRef(refs, ref ?? ownRef);
+      const mirror = openMirror(mirrorsOf(application.id), address, access);
+      const commit = await mirror.fetchCommit(id);
+      if (!commit) throw noSuchRef(refs, ref ?? id);
+      // The watcher names the head of its branch by commit.
+      const watched = ref === commit && ownRef && refs.commits.get(ownRef) === commit ? matchRef(refs, ownRef) : null;
+      const subject = head(vault.redact(plainText(await mirror.subject(commit))), 200);
+      return { commit, branch: watched?.branch ?? branch, subject };
+    },
+
+    async export(application, commit, signal) {
+      const { address, token } = locate(application);
+      await mkdir(exports, { recursive: true });
+      const holder = await realpath(await mkdtemp(join(exports, 'commit-')));
+      const exported = { folder: join(holder, 'files'), dispose: () => rm(holder, { recursive: true, force: true }) };
+      try {
+        await mkdir(exported.folder);
+        await chmod(exported.folder, 0o755);
+        await writeOut(
+          { parent: mirrorsOf(application.id), access: { env, token, signal } },
+          address,
+          commit,
+          exported.folder,
+        );
+        return exported;
+      } catch (error) {
+        await exported.dispose();
+        throw error;
+      }
+    },
+
+    async head(application, signal, named) {
+      const { ownRef, refs } = await list(application, signal);
+      const { id, branch } = matchRef(refs, named ? `refs/heads/${named}` : ownRef);
+      return { commit: id, branch };
+    },
+
+    async branches(application, signal) {
+      const { ownRef, refs } = await list(application, signal);
+      const branches = branchesOf(refs);
+      const own = branches.find((name) => name === ownRef || `refs/heads/${name}` === ownRef);
+      return { branches, current: own ?? defaultBranchOf(refs) };
+    },
+
+    access(application) {
+      const { origin = null, token } = application.repositoryUrl ? locate(application) : {};
+      return { origin, hasToken: token !== undefined };
+    },
+
+    async saveToken(application, value, signal) {
+      const { address, origin } = locate(application);
+      if (!origin) throw new Refusal(409, "A token works with a repository's https:// address. Change to that first.");
+      await listRefs(address, { env, token: { origin, value }, signal });
+      store.write(() => {
+        removeToken(application.id);
+        vault.put(tokenScope(application.id), tokenName(origin), value);
+      });
+    },
+
+    removeToken,
+
+    removeFetched: (applicationId) => rm(mirrorsOf(applicationId), { recursive: true, force: true }),
+  };
+}

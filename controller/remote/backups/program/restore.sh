@@ -1,0 +1,121 @@
+# All that can be done beside the running application is done first. Taking the file "swapping" away is the moment a
+# restore takes effect: until then, put_back undoes it from any line, as often as it has to be tried.
+# shellcheck disable=SC2046,SC2086 # Container ids are split into words.
+. ../../lib/traffic.sh
+
+restore() {
+  step 'Read the copy'
+  open_repository
+  lock_data
+  read_layout
+  refuse_foreign_containers
+  fetch "$1" 3
+  step 'Check its data'
+  rebuild
+  for each in $loaded; do
+    docker stop -t 300 "$stack-scratch-$each" >/dev/null 2>$errors || fail "The scratch database $each could not be stopped."
+  done
+  remove_scratch || refuse 'The scratch databases could not be removed.'
+  helper need_room_aside
+
+  step 'Stop the application'
+  { sync && : >"$state/stopped" && sync; } 2>$errors || fail 'The restore could not be noted on the server.'
+  hold_visitors
+  stop_application 2>$errors || fail 'The application could not be stopped.'
+  step 'Take a safety copy'
+  # Of the files as they lie, since a restore is most needed when a database cannot be dumped.
+  describe_copy "$work/old" '[]'
+  helper set_aside
+  (cd "$work/old" && upload safety) || exit $?
+  safety=$(cat "$work/made")
+  list_snapshots && save_copies
+
+  step 'Replace the data'
+  { sync && : >"$state/swapping" && sync; } 2>$errors || fail 'The restore could not be noted on the server.'
+  helper fill new
+  step 'Start the application'
+  start_application || twin_failed "The application did not become healthy on the restored data: $answer."
+  trap '' TERM
+  sync && mv "$state/swapping" "$work/swapped" && sync || fail 'The restore could not be noted on the server.'
+  resume_visitors
+  outcome="Restored the copy $copy.$(cat "$work/notes" 2>/dev/null) $web answers $health_path with $answer. The data that it replaced is the copy $safety."
+  [ -e "$state/claimed" ] && is_claimed && return 0
+  (claim && due_in 0) || outcome="$outcome Backups could not be resumed here, so install the plan again. $(cat $cause)"
+}
+
+# Leaves in $cause how the application then is.
+put_back() {
+  step 'Put things back'
+  remove_scratch
+  start=$(cat "$app/current") && read_plan "$app/starts/$start/plan" || exit $?
+  # Docker goes on with a stop whose client was ended, and would do so after the start below.
+  stop_application 2>$errors || [ ! -e "$state/swapping" ] || fail 'It could not be stopped.'
+  rm -rf "$work/new"
+  if [ -e "$state/swapping" ]; then
+    helper fill old
+    { sync && rm "$state/swapping" && sync; } 2>$errors || fail 'That could not be noted on the server.'
+  fi
+  # This may be what has filled the disk, on which no database starts and the proxy cannot be told anything.
+  rm -rf "$work/old"
+  [ -e "$work/swapped" ] && has='the restored data' || has='the data that it had'
+  # Even an unhealthy container answers sooner than a held request would be.
+  health_seconds=15
+  start_application && how="has been started again with $has" || how="has $has, but is not healthy yet: $answer"
+  resume_visitors 2>$errors || fail 'Its visitors could not be let in.'
+  echo "The application $how." >$cause
+  step ''
+}
+
+# One that mounts a folder above the data, as a monitor does, is no user of it.
+refuse_foreign_containers() {
+  # A container may end between the two commands.
+  foreign=$(docker inspect $(docker ps -q) 2>/dev/null | jq -r --arg stack "$stack" --slurpfile layout "$work/layout" '
+    first(.[] | select(.Config.Labels["com.docker.compose.project"] != $stack) | .Name[1:] as $name
+      | (.Mounts[] | .Name // .Source // empty) as $source | $layout[0].stores[].source
+      | select(. as $store | $source + "/" | startswith($store + "/"))
+      | "The container \($name), which is not part of this application, uses \($source).")' 2>$errors) ||
+    fail 'The other containers of the server could not be looked at.'
+  [ -z "$foreign" ] || refuse "$foreign Stop it first."
+}
+
+hold_visitors() { previous=$start held='' && hold_requests; }
+resume_visitors() { send_traffic && rm "$state/stopped"; }
+# The databases go last, so that the others can finish their writes.
+stop_application() {
+  ids=$(all_containers --no-trunc) || return $?
+  databases=$(layout '.databases[].id')
+  set -- $(printf '%s\n' $ids | grep -vxF "${databases:-none}")
+  [ $# = 0 ] || docker stop "$@" >/dev/null || return $?
+  ids=$(all_containers) || return $?
+  [ -z "$ids" ] || docker stop -t 120 $ids >/dev/null
+}
+
+# Starts the databases, the web service, and whatever else was running. It succeeds if the web service is then healthy.
+start_application() {
+  failed=''
+  for each in $(layout '.databases[].service'); do
+    pick_database "$each"
+    docker start "$id" >/dev/null 2>$errors && await_database 120 || failed=$id answer="the database $service did not start"
+  done
+  id=$(container_of "$web")
+  docker start $(layout '.others[]') "$id" >/dev/null 2>$errors ||
+    failed=$id answer='a service did not start'
+  [ -z "$failed" ] || { id=$failed; return 1; }
+  await_answer "$network" "$alias"
+}
+
+# In a helper. The present data may be far larger than the copy.
+need_room_aside() { need_room "$(du -sm /copy/files 2>/dev/null | cut -f 1)"; }
+# In a helper.
+set_aside() { cp -a /copy/files "$work/old/files" 2>$errors || fail 'The present data could not be set aside.'; }
+# In a helper. What the application has and the copy has not is left as it is.
+fill() {
+  names=$(jq -er '.stores[].name' "$work/$1/contents.json" 2>$errors) || fail 'The list of contents could not be read.'
+  for name in $names; do
+    from=$work/$1/files/$name to=/copy/files/$name
+    if [ ! -e "$from" ]; then refuse "$name is missing from the copy."
+    elif [ -d "$from" ]; then find "$to" -mindepth 1 -maxdepth 1 -exec rm -rf {} + && cp -a "$from/." "$to"
+    else cat "$from" >"$to"
+    fi 2>$errors && take_owner "$from" "$to" 2>$errors || fail "$name could not be filled."
+  done
+}

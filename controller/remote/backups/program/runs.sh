@@ -1,0 +1,160 @@
+# Starting a run, recording how it ended, and clearing up after one however it ended.
+
+# On the server or in the scheduler: starts a worker. Its signals reach every process in it.
+launch() {
+  [ -z "$destination_folder" ] || folder="--volume=$destination_folder:$destination_folder"
+  exec docker run --rm --init -e TINI_KILL_PROCESS_GROUP=1 --network host --log-driver none --label "hallvi.backups=$stack" \
+    -v /var/run/docker.sock:/var/run/docker.sock -v "$app:$app" -v "$proxy:$proxy" -v "$stack-backups-cache:/cache" \
+    ${folder:+"$folder"} "$image" "$plan/program" work "$@"
+}
+
+schedule() {
+  trap 'exit 0' TERM
+  rested=0
+  while :; do
+    if flock -n "$state/lock" true; then
+      if needs_recovery; then sh "$state/run" settle || sleep 30
+      elif is_due && [ "$(date +%s)" -ge "$rested" ]; then sh "$state/run" scheduled || rested=$(($(date +%s) + 600))
+      fi
+    fi
+    sleep 3
+  done
+}
+
+needs_recovery() { [ -e "$state/running" ] || [ -e "$state/stopped" ]; }
+is_due() { [ -e "$state/claimed" ] && ! [ "$(date +%s)" -lt "$(cat "$state/next")" ] 2>/dev/null; }
+due_in() { put "$state/next" $(($(date +%s) + $1)); }
+work() {
+  trap : TERM
+  exec 8>>"$state/lock"
+  flock -n 8 || { echo 'Waiting for the backup, drill or restore that is under way.'; flock 8; } || exit $?
+  ! needs_recovery || (recover) || exit $?
+  # A run that hangs would keep every later one waiting, and every release.
+  (exec 8>&- >/dev/null 2>&1; sleep "$run_seconds" && kill -TERM 0) &
+  case $1 in
+    settle) ;; # Only recovers. Every version of this program takes this word.
+    adopt) (adopt "$2") || { report "Nothing was changed. $(cat $cause)"; exit 1; } ;;
+    scheduled) ! is_due || { attempt backup && { ! is_drill_due || attempt drill; }; } ;;
+    first) attempt backup && attempt drill ;;
+    backup | drill | restore) attempt "$@" ;;
+    *) echo 'Give one of: backup, drill, restore COPY.'; exit 2 ;;
+  esac
+}
+
+is_drill_due() {
+  # An hour's leeway, or a weekly drill would slip by a day each week.
+  ! jq -se --argjson since $(($(date +%s) - drill_every + 3600)) \
+    'map(select(.kind == "drill")) | last | .ok and .at > $since' "$state/history" >/dev/null
+}
+
+# Makes this the plan in force, once the destination has answered. One that awaits a restore takes no copies until then.
+adopt() {
+  step 'Install the plan'
+  if [ "$1" = for-restore ]; then open_repository; is_claimed || rm -f "$state/claimed"; else open_repository or-create; claim; fi
+  [ "$(cat "$state/repository" 2>/dev/null)" = "$repository" ] || rm -f "$state/history" "$state/contents"
+  # Whoever installs the plan takes the first copy. If they are cut off, the scheduler does.
+  [ "$1" = for-restore ] && ! is_due || due_in 300
+  { put "$state/repository" "$repository" && save_copies && put "$state/current" "${plan##*/}" && sync; } 2>$errors ||
+    fail 'The plan could not be saved.'
+  for each in "$state"/plans/*; do [ "$each" = "$plan" ] || rm -rf "$each"; done
+  step ''
+  [ "$1" = for-restore ] || report 'The plan is installed.'
+}
+
+attempt() (
+  kind=$1 copy='' outcome='' passed=false
+  rm -f $cause $errors
+  trap finish EXIT
+  trap 'rm -f $errors; fail "It was stopped."' TERM
+  [ -e "$plan/keys" ] || fail 'The plan was replaced while this waited. Try again.'
+  { put "$state/running" "$kind" && clear_work && mkdir -m 700 "$work"; } 2>$errors || fail 'Its working folder could not be made.'
+  "$@"
+  passed=true
+  step ''
+)
+finish() {
+  trap '' TERM
+  if ! $passed; then
+    outcome=$(cat $cause 2>/dev/null || echo 'It ended unexpectedly.')
+    step '' failed
+    [ "$kind" != backup ] || due_in 3600 2>/dev/null
+    if [ -e "$state/stopped" ]; then
+      if (put_back); then outcome="$outcome
+$(cat $cause)"; else outcome="$outcome
+The application could not be put back yet. The server keeps trying. $(cat $cause)"; fi
+    fi
+  fi
+  clear_up
+  record 2>/dev/null
+  rm -f "$state/running"
+  $passed || { report "The $kind failed. $outcome"; exit 1; }
+  report "$outcome"
+}
+
+report() { printf '\n=> %s\n' "$1"; }
+# After a kill or a power cut.
+recover() {
+  trap '' TERM
+  kind=$(cat "$state/running" 2>/dev/null) copy='' passed=false
+  outcome='It was cut off, as when the server restarts.'
+  remove_scratch || exit $?
+  if [ -e "$state/stopped" ]; then
+    (put_back) || { cat $cause; exit 1; }
+    outcome="$outcome $(cat $cause)"
+  fi
+  clear_up
+  # Its own lock would count as live for half an hour.
+  : >"$state/unlock"
+  [ -z "$kind" ] || record
+  rm -f "$state/running"
+}
+
+clear_up() { remove_scratch && clear_work; }
+clear_work() { [ -e "$state/stopped" ] || rm -rf "$work"; }
+# shellcheck disable=SC2086 # Container ids are split into words.
+remove_scratch() {
+  ids=$(docker ps -aq --filter "label=hallvi.scratch=$stack") || return $?
+  for _ in 1 2 3 4 5; do
+    [ -n "$ids" ] || break
+    docker rm -fv $ids >/dev/null 2>&1 || sleep 1
+    ids=$(docker ps -aq --filter "label=hallvi.scratch=$stack") || return $?
+  done
+  docker network rm "$stack-scratch" >/dev/null 2>&1
+  [ -z "$ids" ]
+}
+
+# Keeps the last runs, and however old it is, the last of each kind that passed and the last that failed.
+record() {
+  touch "$state/history"
+  jq -Rnc --arg kind "$kind" --argjson ok "$passed" --arg copy "$copy" --arg text "$outcome" '
+    [inputs | fromjson?] + [{kind: $kind, ok: $ok, at: now, copy: $copy, text: $text[:2000]}]
+    | .[-30:] + (group_by([.kind, .ok]) | map(last)) | unique_by(.at)[]' "$state/history" >"$state/history.new" &&
+    mv "$state/history.new" "$state/history"
+}
+
+# fail SENTENCE: adds the cause, from what the last command said.
+fail() {
+  [ -s $errors ] && detail=$(grep -v '^ *$' $errors | tail -n 15 | cut -c 1-300 | tail -c 1400) || detail=''
+  free=$(df -Pk "$state" | awk 'NR == 2 { print $4 }')
+  if grep -qsiE 'no space left|disk (is )?full|quota exceeded' $errors || [ "$free" -lt 100 ]; then
+    set -- "$1 The disk is full."
+  fi
+  printf '%s\n' "$1" ${detail:+"$detail"} >$cause
+  exit 1
+}
+
+refuse() { rm -f $errors; fail "$1"; }
+# helper FUNCTION ARGUMENT...: runs it with the application's data under /copy/files.
+helper() {
+  mounts=$(layout -e '[.stores[] | "--mount", (["type=" + .type, "source=" + .source, "target=/copy/files/" + .name] | @csv)] | @sh' 2>$errors) ||
+    fail 'What holds data could not be read.'
+  eval "set -- $mounts" '"$image" "$plan/program" help "$@"'
+  mkdir -p "$work/copy/files" && rm -f $cause
+  docker run --rm --init -e TINI_KILL_PROCESS_GROUP=1 --network host --log-driver none --label "hallvi.scratch=$stack" \
+    -v "$state:$state" -v "$work/copy:/copy" -v "$stack-backups-cache:/cache" \
+    ${destination_folder:+"--volume=$destination_folder:$destination_folder"} "$@" 2>$errors && return 0
+  [ -s $errors ] && cp $errors $cause || echo "The step “$step” was ended." >$cause
+  exit 1
+}
+
+help() { trap 'cat $cause >&2 2>/dev/null' EXIT; "$@"; }

@@ -1,0 +1,4 @@
+# Follows a job without ever starting it. If it has no folder, claiming one shuts out a launch still on its way.
+. ./folder.sh
+claim && : >"$job/never" && : >"$job/fence"
+. ./follow.sh

@@ -1,0 +1,2 @@
+. ./folder.sh
+ask_to_stop

@@ -1,0 +1,25 @@
+# read_plan FILE: sets the variables of one deployment's plan file. Programs that an older Hallvi installed read the
+# same file, so a variable is never renamed. Lists are words.
+# shellcheck disable=SC2034 # Each program uses some of them.
+read_plan() {
+  plan_format=1
+  release='' web='' alias='' port='' health_path='' health_seconds=''
+  healthy=''    # The first digits of the HTTP statuses that count as healthy.
+  in_place=''   # Set if the web service cannot run twice.
+  web_source='' # The web service's image, if it is pulled and not built.
+  services=''   # NAME=FINGERPRINT of each service but the web service.
+  roles=''      # NAME=ROLE
+  own=''        # The services that run the application's own code.
+  own_images='' # NAME=IMAGE of those.
+  built='' pulled=''
+  jobs=''       # One-shot services.
+  needed=''     # The web service may use these, so requests are held while one is replaced.
+  later=''      # These start once the web service is healthy.
+  unproven=''   # These get a restart policy if they turn out to stay up.
+  borrowers=''  # These have volumes_from.
+  holdings=''   # NAME=HASH of each exclusive resource: a writable mount or a published port.
+  [ -r "$1" ] || { echo "The plan file $1 cannot be read." >&2; return 1; }
+  # shellcheck source=/dev/null
+  . "$1"
+  [ "$plan_format" -le 1 ] || { echo "A newer Hallvi made the running release (plan format $plan_format)." >&2; return 1; }
+}

@@ -1,0 +1,1 @@
+read -r _ ticks </proc/stat && echo "$ticks"

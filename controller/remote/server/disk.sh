@@ -1,0 +1,3 @@
+: "${seconds:?}"
+. ../lib/time-limit.sh
+within "$seconds" df -Pk "$HOME" /var/lib/docker

@@ -1,0 +1,22 @@
+import { Refusal } from '../../contract/refusal.ts';
+import type { Host, ScriptOptions } from '../../hosts/host.ts';
+
+export const answerSeconds = 20;
+
+/** Runs a script that only reads, and gives what it printed. A slow server or a failing Docker is a Refusal. */
+export async function askDocker(
+  host: Host,
+  script: string,
+  options: ScriptOptions & { signal: AbortSignal },
+): Promise<string> {
+  const timeout = AbortSignal.timeout(answerSeconds * 1_000);
+  const { exitCode, stdout, stderr } = await host
+    .run(script, { ...options, signal: AbortSignal.any([options.signal, timeout]) })
+    .catch((error) => {
+      if (error !== timeout.reason) throw error;
+      throw new Refusal(503, `The server did not answer within ${answerSeconds} seconds.`);
+    });
+  if (exitCode === 0) return stdout;
+  const cause = stderr.trim().split('\n').at(-1) ?? '';
+  throw new Refusal(503, cause.startsWith('A newer Hallvi') ? cause : `Docker did not answer on the server: ${cause}`);
+}

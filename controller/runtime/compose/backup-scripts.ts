@@ -1,0 +1,79 @@
+/** What Hallvi runs on a server for backups. The work is done by the program that these install and start. */
+import { createHash } from 'node:crypto';
+import type { BackupSettings } from '../../contract/backups.ts';
+import { isBucket } from '../../contract/backups.ts';
+import { limits } from '../../contract/limits.ts';
+import { withParameters } from '../../hosts/parameters.ts';
+import { quote } from '../../hosts/quote.ts';
+import inspect from '../../remote/backups/inspect.sh';
+import install from '../../remote/backups/install.sh';
+import program from '../../remote/backups/program/main.sh';
+import remove from '../../remote/backups/remove.sh';
+import storeKeys from '../../remote/backups/store-keys.sh';
+import { engineSigns, systemPaths } from './data-mounts.ts';
+import { stackPath } from './names.ts';
+
+/** Numbers the installed program's arguments and state files. One that names no format is 1. */
+const programFormat = 1;
+
+/** restic's own image has jq and a shell. The server adds Docker's client and sqlite3 to it, once. */
+const dockerfile = `FROM docker:28.5.1-cli AS docker
+FROM restic/restic:0.18.1
+COPY --from=docker /usr/local/bin/docker /usr/local/bin/docker
+RUN apk add --no-cache sqlite
+ENTRYPOINT ["sh"]`;
+
+const image = `hallvi.local/backups:${digest(dockerfile).slice(0, 12)}`;
+
+function digest(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+/** Each application has a repository of its own, so several can share a bucket or a folder. */
+export function repositoryOf({ destination }: BackupSettings, stack: string): string {
+  return `${isBucket(destination) ? 's3:' : ''}${destination}/${stack}`;
+}
+
+export const keysScript = (stack: string, planId: string): string =>
+  withParameters(storeKeys, { stack, plan_id: planId });
+
+export function installScript(
+  stack: string,
+  { id, server, settings }: { id: string; server: string; settings: BackupSettings },
+  forRestore: boolean,
+): string {
+  const repository = repositoryOf(settings, stack);
+  const { everyHours, atHour, drillEveryDays, keepDaily, keepWeekly, keepMonthly } = settings;
+  const installed = withParameters(program, {
+    program_format: programFormat,
+    stack,
+    server: `server-${digest(server).slice(0, 10)}`,
+    repository,
+    destination_folder: isBucket(settings.destination) ? '' : repository,
+    image,
+    every: everyHours * 3_600,
+    offset: atHour * 3_600,
+    drill_every: drillEveryDays * 86_400,
+    boots: settings.bootInDrills,
+    retention: `--keep-daily ${keepDaily} --keep-weekly ${keepWeekly} --keep-monthly ${keepMonthly}`,
+    excluded: JSON.stringify(settings.exclude),
+    system_paths: systemPaths.source,
+    engine_signs: JSON.stringify(engineSigns),
+    bucket_seconds: limits.bucketSeconds,
+    listed_backups: limits.listedCopies,
+    safety_days: limits.safetyCopyDays,
+    run_seconds: limits.longestTimeoutSeconds,
+  });
+  const parameters = { stack, plan_id: id, program_format: programFormat, for_restore: forRestore, image, dockerfile };
+  // A here-document and not one more parameter, so that the owner reads the program without a layer of quotes.
+  const printProgram = `print_program() {\ncat <<'END_OF_PROGRAM'\n${installed}\nEND_OF_PROGRAM\n}`;
+  return withParameters(`${printProgram}\n${install}`, parameters);
+}
+
+export const runScript = (stack: string, words: string): string =>
+  `sh "$HOME"/${quote(`${stackPath(stack)}/backups/run`)} ${words}`;
+
+export const removalScript = (stack: string): string => withParameters(remove, { stack });
+
+export const inspectBackupsScript = (stack: string, seconds: number): string =>
+  withParameters(inspect, { stack, seconds });

@@ -1,0 +1,82 @@
+/** The programs of one deployment, with their parameters. */
+
+import { dirname } from 'node:path/posix';
+import type { HostAddress } from '../../contract/owner.ts';
+import type { DeploymentKind } from '../../contract/releases.ts';
+import { quotedWords, withParameters } from '../../hosts/parameters.ts';
+import { quote } from '../../hosts/quote.ts';
+import checksums from '../../remote/release/checksums.sh';
+import compose from '../../remote/release/compose.sh';
+import configure from '../../remote/release/configure.sh';
+import deploy from '../../remote/release/deploy.sh';
+import receive from '../../remote/release/receive.sh';
+import writeFiles from '../../remote/release/write-files.sh';
+import { proxyParameters } from './proxy.ts';
+import type { Release } from './release.ts';
+
+export const keptReleases = 5;
+
+/** It is sealed with a waiting call, so a later Hallvi must be able to run it. */
+export interface Deployment {
+  id: string;
+  kind: DeploymentKind;
+  host: HostAddress;
+  stack: string;
+  linkPort: number;
+  release: Release;
+  secrets: string[];
+  /** For a release that migrates data: whether it is backed up first. */
+  backsUp?: boolean;
+}
+
+export interface DeploymentScripts {
+  /** Only a new release has a commit to receive. */
+  receive: string | null;
+  configure: string;
+  checksums: string;
+  job: string;
+}
+
+export function deploymentScripts(deployment: Deployment): DeploymentScripts {
+  const { id: start, kind, host, stack, linkPort, release, backsUp = false } = deployment;
+  const place = { stack, release: release.number };
+  return {
+    receive: kind === 'deploy' ? withParameters(receive, place) : null,
+    configure: withParameters(configure, { ...place, start, compose: composeScript(deployment) }),
+    checksums: withParameters(checksums, place),
+    job: withParameters(deploy, {
+      stack,
+      start,
+      kind,
+      migrate: (kind === 'deploy' && release.recipe.migrate) || '',
+      backs_up: backsUp,
+      kept_releases: keptReleases,
+      ...proxyParameters({ stack, linkPort, local: host.kind === 'local' }),
+    }),
+  };
+}
+
+/** The same job, made only to recover from having been cut off. */
+export const afterCutOff = (job: string): string => withParameters(job, { cut_off: true });
+
+/** Docker needs these from the shell, so they stay set even if a secret has the same name. */
+const neededByDocker = /^(PATH|HOME|PWD|DOCKER_\w+|XDG_\w+)$/;
+
+function composeScript({ id, stack, release: { number, recipe }, secrets }: Deployment): string {
+  const options = [
+    ...(recipe.profiles ?? []).map((profile) => `--profile ${quote(profile)}`),
+    ...recipe.composeFiles.map((file) => `-f "$files"/${quote(file)}`),
+  ];
+  return withParameters(compose, {
+    stack,
+    start: id,
+    release: number,
+    folder: dirname(recipe.composeFiles[0] ?? '.'),
+    options: options.join(' '),
+    secret_names: secrets.filter((name) => !neededByDocker.test(name)).join(' '),
+  });
+}
+
+export function writeFilesScript(stack: string, id: string, files: Record<string, string>): string {
+  return withParameters(writeFiles, { stack, start: id, files: quotedWords(Object.entries(files).flat()) });
+}

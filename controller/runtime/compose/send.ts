@@ -1,0 +1,107 @@
+/** Puts on the server all that a deployment's job needs. Until the job starts, nothing that runs there is touched. */
+
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { PassThrough, Readable } from 'node:stream';
+import { Refusal } from '../../contract/refusal.ts';
+import type { Host, ScriptOptions } from '../../hosts/host.ts';
+import { envFile } from '../../vault/env-file.ts';
+import { stackPath } from './names.ts';
+import { addFiles } from './recipe/commit-files.ts';
+import { addedFiles } from './recipe/resolve.ts';
+import type { Release } from './release.ts';
+import type { Deployment, DeploymentScripts } from './release-scripts.ts';
+import { writeFilesScript } from './release-scripts.ts';
+import { composeConfig } from './stack/compose-config.ts';
+import { repositoryMounts } from './stack/mounts.ts';
+import { readNeighbours, refuseWhatIsTaken } from './stack/other-stacks.ts';
+import { startFiles } from './stack/start-files.ts';
+import type { StepLog } from './steps.ts';
+
+interface Sending {
+  host: Host;
+  secrets: Record<string, string>;
+  exportCommit(): Promise<{ folder: string; dispose(): Promise<void> }>;
+  log: StepLog;
+  signal: AbortSignal;
+}
+
+export async function sendDeployment(
+  plan: Deployment & { scripts: DeploymentScripts },
+  sending: Sending,
+): Promise<void> {
+  const { host, log, signal } = sending;
+  if (plan.scripts.receive) {
+    log.begin('Send the commit');
+    await sendCommit(plan.release, plan.scripts.receive, sending);
+  }
+
+  log.begin('Read the Compose file');
+  const { id, stack, release, scripts } = plan;
+  const secrets = envFile(sending.secrets);
+  const { home, others, config, warnings } = await configure(host, scripts.configure, secrets, signal);
+  log.write(warnings);
+  const neighbours = readNeighbours(others, stack);
+  refuseWhatIsTaken(config, release.recipe, neighbours);
+
+  const folder = `${home}/${stackPath(stack)}`;
+  const mounts = repositoryMounts(config, `${folder}/releases/${release.number}`);
+  const paths = [...new Set(mounts.map(({ path }) => path))];
+  const input = Readable.from(paths.map((path) => `${path}\n`));
+  const sums = paths.length > 0 ? (await run(host, scripts.checksums, { input, signal })).split('\n') : [];
+  const checksums = new Map(paths.map((path, index) => [path, sums[index] ?? '']));
+
+  const takenPorts = neighbours.ports;
+  const files = startFiles({ id, stack, release, config, folder, mounts, checksums, takenPorts, envFile: secrets });
+  log.end('done');
+  // The job prints the log first, so that its output is the whole story even if Hallvi only collects it later.
+  await run(host, writeFilesScript(stack, id, { ...files, log: log.text() }), { signal });
+}
+
+async function sendCommit(release: Release, script: string, { host, exportCommit, signal }: Sending): Promise<void> {
+  const { folder, dispose } = await exportCommit();
+  try {
+    await addFiles(folder, addedFiles(release.recipe));
+    // Without the variable, macOS adds a ._ file beside each one.
+    const tar = spawn('tar', ['--no-xattrs', '-czf', '-', '-C', folder, '.'], {
+      env: { PATH: process.env.PATH, COPYFILE_DISABLE: '1' },
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    const exited = once(tar, 'exit').catch(() => [null]);
+    // A process that has exited has its unread output thrown away, unless something is reading it.
+    const input = tar.stdout.pipe(new PassThrough());
+    await run(host, script, { input, signal }).catch((error) => {
+      tar.kill();
+      tar.stdout.destroy();
+      throw error;
+    });
+    const [code] = await exited;
+    if (code !== 0) throw new Refusal(409, 'tar could not pack the commit on this computer. Check its disk space.');
+  } finally {
+    await dispose();
+  }
+}
+
+async function configure(host: Host, script: string, secrets: string, signal: AbortSignal) {
+  const printed = await run(host, script, { input: Readable.from([secrets]), signal });
+  const [home = '', others = '', ...rest] = printed.split('\n');
+  const end = rest.lastIndexOf('}') + 1;
+  return {
+    home,
+    others,
+    config: composeConfig.parse(JSON.parse(rest.slice(0, end).join('\n'))),
+    warnings: rest
+      .slice(end)
+      .map((line) =>
+        line.replace(/^time="[^"]*" level=warning msg="(.*)"$/, 'Compose warns: $1').replaceAll('\\"', '"'),
+      )
+      .join('\n'),
+  };
+}
+
+async function run(host: Host, script: string, options: ScriptOptions): Promise<string> {
+  // Standard error may hold a login shell's noise, so the script's own is moved to its output.
+  const { exitCode, stdout } = await host.run(`exec 2>&1\n${script}`, options);
+  if (exitCode !== 0) throw new Refusal(409, stdout.trim() || `The server's shell exited with code ${exitCode}.`);
+  return stdout;
+}

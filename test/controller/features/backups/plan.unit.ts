@@ -1,0 +1,74 @@
+import { describe, expect, test } from 'vitest';
+import { backupSettings, planCommand, readPlanWords } from '../../../../controller/contract/backups.ts';
+import { standingOf } from '../../../../controller/features/backups/status.ts';
+import { likelyHoldings } from '../../../../controller/runtime/compose/data-mounts.ts';
+
+describe('a plan', () => {
+  test('comes through its command unchanged', () => {
+    const settings = backupSettings.parse({
+      destination: 's3:https://s3.example.com/bucket/apps/',
+      everyHours: 6,
+      keepWeekly: 0,
+      bootInDrills: false,
+      exclude: ['web:/a b/100%&=+', 'web:/données'],
+    });
+    expect(settings.destination).toBe('https://s3.example.com/bucket/apps');
+    expect(backupSettings.parse(readPlanWords(planCommand(settings).split(' ').slice(2)))).toEqual(settings);
+  });
+
+  test.each([
+    '/',
+    'backups',
+    '/mnt/../etc',
+    '/a:b',
+    '/$(id)',
+    'https://s3.example.com',
+    'https://key:secret@host/bucket',
+  ])('refuses the destination %s', (destination) =>
+    expect(backupSettings.safeParse({ destination }).error.message).toContain('Give the destination'),
+  );
+
+  test('dumps databases, copies the rest, and leaves the server’s own files alone', () => {
+    const service = (name, role, image, ...mounts) => ({
+      name,
+      role,
+      image,
+      mounts: mounts.map(([source, target]) => ({ source, target, writable: true })),
+    });
+    const services = [
+      service(
+        'web',
+        'web',
+        'shop',
+        ['/srv/files', '/files'],
+        ['/var/run/docker.sock', '/s'],
+        ['/', '/host'],
+        ['c', '/cache'],
+      ),
+      service('db', 'backing', 'postgres:18', ['pg', '/var/lib/postgresql'], ['/srv/wal', '/archive']),
+    ];
+    const ways = likelyHoldings(services, ['web:/cache']).map(({ how }) => how);
+    expect(ways).toEqual(['files', 'system', 'system', 'excluded', 'postgres', 'files']);
+  });
+});
+
+describe('the standing of backups', () => {
+  const hoursAgo = (hours) => new Date(Date.parse('2027-01-31') - hours * 3_600_000).toISOString();
+  const plan = { settings: backupSettings.parse({ destination: '/mnt' }), approvedAt: hoursAgo(700) };
+  const copy = (hours, kind = 'backup') => ({ kind, at: hoursAgo(hours) });
+  const run = (kind, hours, ok = true) => ({ kind, ok, at: hoursAgo(hours), text: 'The disk is full.\nwrite: ENOSPC' });
+  const well = { observedAt: hoursAgo(0), scheduled: true, copies: [copy(3)], runs: [run('drill', 50)] };
+
+  test.each([
+    [{}, 'good', 'Backed up 3 hours ago; restored and checked 2 days ago'],
+    [{ runs: [] }, 'warning', 'No copy has ever been restored'],
+    [{ runs: [run('drill', 240)] }, 'warning', 'The last restore drill was 10 days ago'],
+    [{ runs: [run('drill', 1, false), run('drill', 50)] }, 'bad', 'The last restore drill failed. The disk is full'],
+    [{ runs: [run('backup', 1, false)] }, 'bad', 'The last backup failed. The disk is full'],
+    [{ copies: [copy(1, 'safety'), copy(27)] }, 'bad', 'The last good backup was 1 day ago'],
+    [{ copies: [] }, 'bad', 'No backup has been taken'],
+    [{ scheduled: false }, 'bad', 'The container that takes the backups is not running'],
+  ])('is right in case %#', (changes, tone, text) => {
+    expect(standingOf(plan, { ...well, ...changes })).toMatchObject({ tone, text });
+  });
+});

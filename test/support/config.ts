@@ -1,0 +1,15 @@
+import { join } from 'node:path';
+import { defineConfig } from 'vitest/config';
+import { remotePrograms } from '../../build/remote.ts';
+
+/** test/released/ stays as it was released, so the lists that it imports by these paths are supplied in their place. */
+const releasedLists = /^.*\/controller\/(contract\/built-in-commands|http\/routes\/index|operator\/tools\/index)\.ts$/;
+
+/** What every suite's Vitest config shares. */
+export function suiteConfig(test) {
+  return defineConfig({
+    plugins: [remotePrograms],
+    resolve: { alias: [{ find: releasedLists, replacement: join(import.meta.dirname, 'declared.ts') }] },
+    test: { globalSetup: join(import.meta.dirname, 'run-folder.ts'), ...test },
+  });
+}
