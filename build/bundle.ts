@@ -1,7 +1,7 @@
 import { chmodSync, cpSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import react from '@vitejs/plugin-react';
-import { type Plugin, build as rolldown } from 'rolldown';
+import { type BuildOptions, type Plugin, build as rolldown } from 'rolldown';
 import { build as vite } from 'vite';
 import { collectNotices } from './notices.ts';
 import { bundlePanel } from './panel.ts';
@@ -19,7 +19,7 @@ export async function bundle(): Promise<void> {
     if (old !== pluginFolder) rmSync(old, { recursive: true, force: true });
   const notices = collectNotices();
   await Promise.all([
-    bundlePrograms(notices.plugin),
+    rolldown(programOptions(dist, notices.plugin)),
     bundlePreload(),
     bundleRenderer(notices.plugin),
     bundlePanel(dist),
@@ -34,26 +34,26 @@ export async function bundle(): Promise<void> {
 const clientModules = /\/cli\/(commands\/apps|run-command)\.ts$|\/contract\/version\.ts$/;
 
 /** The CLI and the desktop app share their chunks. A dynamic import becomes a chunk that loads on first use. */
-function bundlePrograms(notices: Plugin): Promise<unknown> {
-  return rolldown({
+export function programOptions(dir: string, ...plugins: Plugin[]): BuildOptions {
+  return {
     cwd: root,
     input: { hallvi: 'cli/main.ts', desktop: 'electron/main.ts', guestbook: 'controller/features/sample/guestbook.ts' },
     platform: 'node',
-    plugins: [notices, remotePrograms],
+    plugins: [remotePrograms, ...plugins],
     external: ['electron', 'better-sqlite3'],
     // Its main file is UMD, whose requires a bundler cannot follow.
     resolve: { alias: { 'jsonc-parser': join(root, 'node_modules/jsonc-parser/lib/esm/main.js') } },
     // One of Koa's dependencies uses eval, and nothing here is minified.
     checks: { eval: false },
     output: {
-      dir: dist,
+      dir,
       format: 'cjs',
       entryFileNames: '[name].cjs',
       chunkFileNames: '[name]-[hash].cjs',
       dynamicImportInCjs: false,
       codeSplitting: { groups: [{ name: 'client', test: clientModules }] },
     },
-  });
+  };
 }
 
 /** A sandboxed preload can require no file of ours, so it is a bundle by itself. */

@@ -21,7 +21,7 @@ import { createOwnerAccess, type OwnerAccess } from './http/owner-access.ts';
 import { startHttp } from './http/server.ts';
 import type { Services } from './operator/command.ts';
 import { createOperator } from './operator/operator.ts';
-import { createCopies } from './providers/git/checkout/checkouts.ts';
+import { createCheckouts } from './providers/git/checkout/checkouts.ts';
 import { createSources } from './providers/git/sources.ts';
 import { createModelAccount } from './providers/model/account.ts';
 import { appendLog, couldNotStart } from './service/log.ts';
@@ -73,7 +73,7 @@ export interface Controller {
   close(): Promise<void>;
 }
 
-/** Rejects with a StartFailure for anything the owner can mend. */
+/** Rejects with a StartFailure for anything the owner can fix. */
 export async function startController(options: ControllerOptions): Promise<Controller> {
   // Every running call listens for the one signal that says Hallvi is quitting.
   setMaxListeners(0);
@@ -102,8 +102,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
     process.on('uncaughtExceptionMonitor', logCrash);
     closers.push(() => process.off('uncaughtExceptionMonitor', logCrash));
     const sources = createSources(stateDir, store, vault, options.env);
-    const copies = createCopies(stateDir, sources, options.env);
-    const services: Services = { stateDir, store, vault, hosts, sources, copies, model, commands, log };
+    const checkouts = createCheckouts(stateDir, sources, options.env);
+    const services: Services = { stateDir, store, vault, hosts, sources, checkouts, model, commands, log };
     const operator = createOperator(services);
     const watcher = startWatcher({
       ...services,

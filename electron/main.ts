@@ -13,7 +13,6 @@ import { claimAppLinks, linkedPlace } from './app-links.ts';
 import { setAppMenu } from './app-menu.ts';
 import { confinePages, openOutside } from './confine-pages.ts';
 import { answerFaults } from './faults.ts';
-import { followGlance } from './glance.ts';
 import { systemKeyring } from './keyring.ts';
 import { loginEnvironment } from './login-environment.ts';
 import { createLoginItem } from './login-item.ts';
@@ -21,6 +20,7 @@ import { createNotifications } from './notifications.ts';
 import { askBeforeQuitting, closeOnQuit } from './quit.ts';
 import { startOrAsk } from './start-or-ask.ts';
 import { createTray, type MenuActions } from './tray.ts';
+import { followTrayState } from './tray-state.ts';
 import { createWindows, type Windows } from './windows.ts';
 
 const onMac = process.platform === 'darwin';
@@ -84,9 +84,13 @@ function present(controller: Controller, firstPlace: string | undefined): Window
   if (firstPlace) windows.show(firstPlace);
   else app.dock?.hide();
 
-  const listeners = [windows.dropSettled, createTray(actions), createNotifications(windows, controller.notifications)];
-  const stopFollowing = followGlance(controller, (glance) => {
-    for (const listener of listeners) listener(glance);
+  const listeners = [
+    windows.closeAnswered,
+    createTray(actions),
+    createNotifications(windows, controller.notifications),
+  ];
+  const stopFollowing = followTrayState(controller, (state) => {
+    for (const listener of listeners) listener(state);
   });
   closeOnQuit(controller, stopFollowing);
   return windows;

@@ -1,6 +1,6 @@
 import { Notification } from 'electron';
 import type { NotificationChoices } from '../controller/contract/desktop.ts';
-import type { Glance, Notice } from './glance.ts';
+import type { Notice, TrayState } from './tray-state.ts';
 import { appIcon, type Windows } from './windows.ts';
 
 /**
@@ -11,10 +11,10 @@ import { appIcon, type Windows } from './windows.ts';
 export function createNotifications(
   windows: Windows,
   choices: () => NotificationChoices,
-): (glance: Omit<Glance, 'working'>) => void {
-  // Holding a notification also keeps its click handler from being collected.
+): (state: Omit<TrayState, 'working'>) => void {
+  // DataMount a notification also keeps its click handler from being collected.
   let known = new Map<string, Notification | null>();
-  let isFirstGlance = true;
+  let isFirstState = true;
 
   function notify({ text, place }: Notice, title: string, open: () => void): Notification | null {
     if (windows.isInFront(place)) return null;
@@ -35,7 +35,7 @@ export function createNotifications(
     };
     // What the store held when Hallvi started was told by the run before.
     const keepStored: typeof keep = (kind, notice, title, open) => {
-      if (isFirstGlance) before.set(notice.id, null);
+      if (isFirstState) before.set(notice.id, null);
       keep(kind, notice, title, open);
     };
     for (const notice of handoffs)
@@ -44,7 +44,7 @@ export function createNotifications(
       keep('waiting', notice, `${notice.application} needs you`, () => windows.review(notice.id));
     for (const notice of conditions.filter(({ isTrouble }) => isTrouble)) {
       if (incidents.some(({ applicationId, isOpen }) => isOpen && applicationId === notice.id)) {
-        // The incident is the news. Trouble that was told before it is not told again after it.
+        // An incident has its own notification, so trouble that led to it is not announced again.
         if (before.has(notice.id)) known.set(notice.id, before.get(notice.id) ?? null);
       } else keep('trouble', notice, `${notice.application} is in trouble`, () => windows.show(notice.place));
     }
@@ -52,7 +52,7 @@ export function createNotifications(
       const id = `${incident.id} ${incident.isOpen ? 'start' : 'end'}`;
       keepStored('trouble', { ...incident, id }, incident.title, () => windows.show(incident.place));
     }
-    isFirstGlance = false;
+    isFirstState = false;
     for (const [id, notification] of before) if (!known.has(id)) notification?.close();
   };
 }

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
 import { type NativeImage, nativeImage } from 'electron';
-import { countWaiting, type Glance } from './glance.ts';
+import { countWaiting, type TrayState } from './tray-state.ts';
 
 const onMac = process.platform === 'darwin';
 
 /** The pictures are drawn by build/draw-icons.ts. Electron takes one whose name ends in Template as a template image. */
-export function trayImage(glance: Glance): NativeImage {
-  const { conditions, working } = glance;
-  const count = countWaiting(glance);
+export function trayImage(state: TrayState): NativeImage {
+  const { conditions, working } = state;
+  const count = countWaiting(state);
   let name = 'idle';
   if (working.length > 0) name = 'working';
   if (conditions.some(({ isTrouble }) => isTrouble)) name = 'trouble';

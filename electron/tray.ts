@@ -1,6 +1,6 @@
 import { Menu, type MenuItemConstructorOptions, Tray } from 'electron';
-import { countWaiting, type Glance, type Notice } from './glance.ts';
 import { trayImage } from './tray-icon.ts';
+import { countWaiting, type Notice, type TrayState } from './tray-state.ts';
 import type { Windows } from './windows.ts';
 
 export interface MenuActions extends Pick<Windows, 'show' | 'review'> {
@@ -9,14 +9,14 @@ export interface MenuActions extends Pick<Windows, 'show' | 'review'> {
 }
 
 /** Returns the way to draw the tray. The menu comes first, since GNOME gives a tray icon no single click. */
-export function createTray({ show, review, openInBrowser, quit }: MenuActions): (glance: Glance) => void {
+export function createTray({ show, review, openInBrowser, quit }: MenuActions): (state: TrayState) => void {
   let tray: Tray | undefined;
 
-  return (glance) => {
-    const { waiting, handoffs, conditions, working } = glance;
+  return (state) => {
+    const { waiting, handoffs, conditions, working } = state;
     const separator: MenuItemConstructorOptions = { type: 'separator' };
     const menu: MenuItemConstructorOptions[] = [
-      { label: headline(glance), enabled: false },
+      { label: headline(state), enabled: false },
       ...waiting.map((notice) => ({ label: label(notice), click: () => review(notice.id) })),
       ...handoffs.map((notice) => ({ label: label(notice), click: () => show(notice.place) })),
       separator,
@@ -32,18 +32,18 @@ export function createTray({ show, review, openInBrowser, quit }: MenuActions): 
       { label: 'Quit Hallvi', click: quit },
     ];
 
-    const image = trayImage(glance);
+    const image = trayImage(state);
     tray ??= new Tray(image).on('click', () => process.platform === 'linux' && show());
     tray.setImage(image);
-    tray.setTitle(String(countWaiting(glance) || ''));
-    tray.setToolTip(`Hallvi: ${headline(glance)}`);
+    tray.setTitle(String(countWaiting(state) || ''));
+    tray.setToolTip(`Hallvi: ${headline(state)}`);
     tray.setContextMenu(Menu.buildFromTemplate(menu));
   };
 }
 
-function headline(glance: Glance): string {
-  const { conditions, working } = glance;
-  const count = countWaiting(glance);
+function headline(state: TrayState): string {
+  const { conditions, working } = state;
+  const count = countWaiting(state);
   const troubled = conditions.filter(({ isTrouble }) => isTrouble).length;
   if (count > 0) return count === 1 ? '1 thing needs you' : `${count} things need you`;
   if (troubled > 0) return `${troubled === 1 ? '1 application is' : `${troubled} applications are`} in trouble`;

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { app, BrowserWindow, type BrowserWindowConstructorOptions, nativeTheme, screen } from 'electron';
 import { reviewPath } from '../controller/contract/desktop.ts';
 import { ask } from './ask.ts';
-import type { Glance } from './glance.ts';
+import type { TrayState } from './tray-state.ts';
 
 export const appIcon = join(import.meta.dirname, 'icons', 'window.png');
 
@@ -12,8 +12,8 @@ export interface Windows {
   show(place?: string): void;
   /** Opens the small window on one thing that waits. It never moves on to another by itself. */
   review(id: string): void;
-  /** Closes the small window once what it shows has been settled, here or anywhere else. */
-  dropSettled(glance: Glance): void;
+  /** Closes the small window once what it shows has been answered, here or anywhere else. */
+  closeAnswered(state: TrayState): void;
   /** Whether the owner is looking at the screen of `place` now. */
   isInFront(place: string): boolean;
 }
@@ -58,7 +58,7 @@ export function createWindows(controllerUrl: string): Windows {
       });
       raise(small, reviewPath(id));
     },
-    dropSettled({ waiting }) {
+    closeAnswered({ waiting }) {
       if (!waiting.some(({ id }) => id === reviewed)) small?.destroy();
     },
     isInFront(place) {

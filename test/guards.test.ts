@@ -14,7 +14,7 @@ import { listen } from './support/scratch.ts';
 
 /** Runs in a page: every way it has to send `body` to `messages`, or to learn what `handle` answers. */
 async function tryEveryWay({ messages, body, handle, home }) {
-  const settled = (promise) => promise.then(String, () => 'blocked');
+  const finished = (promise) => promise.then(String, () => 'blocked');
   const loads = (element) =>
     new Promise((resolve) => {
       element.onload = element.onmessage = element.onopen = () => resolve('loaded');
@@ -38,11 +38,11 @@ async function tryEveryWay({ messages, body, handle, home }) {
   await fetch(messages, { method: 'POST', body, mode: 'no-cors' }).catch(() => {});
   return {
     framed,
-    json: await settled(
+    json: await finished(
       fetch(messages, { method: 'POST', body, headers: { 'content-type': 'application/json' } }).then(text),
     ),
-    read: await settled(fetch(handle).then(text)),
-    opaque: await settled(fetch(handle, { mode: 'no-cors' }).then(text)),
+    read: await finished(fetch(handle).then(text)),
+    opaque: await finished(fetch(handle, { mode: 'no-cors' }).then(text)),
     script: await loads(element('script', { src: handle })),
     events: await loads(new EventSource(handle)),
     socket: await loads(new WebSocket(handle.replace('http', 'ws'))),

@@ -7,7 +7,8 @@ import { parseSync } from 'rolldown/utils';
 const layers = [
   ['index.ts'],
   ['features'],
-  ['http', 'operator'],
+  ['http'],
+  ['operator'],
   ['runtime', 'hapi'],
   ['providers', 'hosts', 'vault', 'service'],
   ['ledger'],

@@ -27,6 +27,8 @@ export function checkRemotePrograms(folder: string): string[] {
   const programs = scripts.filter((file) => !included.includes(file));
   return [
     ...new Set(run('shellcheck', ['--check-sourced', '--format=gcc', ...programs])),
+    // Of a syntax error in an included file, that run says only that there is one.
+    ...run('shellcheck', ['--severity=error', '--format=gcc', ...scripts]),
     ...programs.flatMap(checkAssembled),
     ...scripts.flatMap(checkLines),
     ...list('**/*.jq').flatMap(checkFilter),

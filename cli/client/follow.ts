@@ -7,7 +7,7 @@ import { Failure, notHallvi, toFailure } from './failure.ts';
 import { read } from './http.ts';
 
 export interface FollowOptions {
-  /** 0 reads once. Without it, follows until the request settles. */
+  /** 0 reads once. Without it, follows until the request ends or needs the owner. */
   timeoutSeconds: number | undefined;
   signal: AbortSignal;
   /** The controller is known to have taken the request. */
@@ -28,7 +28,7 @@ const retryPauseMs = 250;
 const pollPauseMs = 1_000;
 const longestTimerMs = 2 ** 31 - 1;
 
-export function isSettled({ status }: Outcome): boolean {
+export function hasEndedOrWaits({ status }: Outcome): boolean {
   return status !== 'queued' && status !== 'working';
 }
 
@@ -54,7 +54,7 @@ export async function followRequest(
         if (typeof body.status !== 'string') throw notHallvi(handle.controller);
         [outcome, failure, failingSince, revision] = [body, undefined, undefined, headers[revisionHeader]?.toString()];
         onOutcome?.(outcome);
-        if (isSettled(outcome)) return { outcome, timedOut: false };
+        if (hasEndedOrWaits(outcome)) return { outcome, timedOut: false };
       } catch (error) {
         if (ended.signal.aborted) break;
         [failure, revision] = [toFailure(error), undefined];

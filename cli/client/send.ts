@@ -13,7 +13,7 @@ export interface SendOptions {
   signal: AbortSignal;
 }
 
-/** Sends a request, again under the same key if the answer is lost. After a loss only a 202 settles anything. */
+/** Sends a request, again under the same key if the answer is lost. After a loss only a 202 says whether it arrived. */
 export async function sendRequest(
   handle: Handle,
   message: string,

@@ -10,7 +10,7 @@ export const sandboxVariable = (): string | undefined => sandboxVariables.find((
 
 const sandboxAdvice = "Allow this command to reach loopback, or run it outside the sandbox, or use Hallvi's MCP tools.";
 
-/** Says why a connection failed. An agent told "not running" by its own sandbox would send the owner to mend nothing. */
+/** Says why a connection failed. An agent told "not running" by its own sandbox would send the owner to fix nothing. */
 export async function unreachable(controller: string, error: NodeJS.ErrnoException): Promise<Failure> {
   const { hostname, port } = new URL(controller);
   const cause = error.code ?? error.message;

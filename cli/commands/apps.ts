@@ -9,7 +9,7 @@ import type { Paint } from '../paint.ts';
 export const command: Command = {
   help: `Usage: hallvi apps [options]
 
-Lists the applications as Hallvi recorded them. It calls no model and looks at no server.
+Lists the applications as Hallvi recorded them. It calls no model and inspects no server.
 
 ${requestOptionsHelp}`,
   options: requestOptions,

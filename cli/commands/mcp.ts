@@ -78,7 +78,7 @@ async function setUp(invocation: Invocation): Promise<number> {
 async function controllerToRegister(invocation: Invocation): Promise<string> {
   const named = invocation.option('controller');
   if (named !== undefined || process.env.HALLVI_CONTROLLER_URL?.trim()) return chooseController(named);
-  const { controllerUrl } = await import('../service/standing.ts');
+  const { controllerUrl } = await import('../service/status.ts');
   return chooseController(controllerUrl(placeOf({ ...invocation, words: [] })));
 }
 

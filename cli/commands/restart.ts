@@ -2,7 +2,7 @@ import { findRunning } from '../../controller/service/entry.ts';
 import { type Command, jsonHelp, jsonOption } from '../command.ts';
 import { prepareRestart, startService, usualFace } from '../service/lifecycle.ts';
 import { placeOf, placeOptions, stateDirHelp } from '../service/place.ts';
-import { describeStanding, exitCodeOf, readStanding } from '../service/standing.ts';
+import { describeStatus, exitCodeOf, readStatus } from '../service/status.ts';
 
 export const command: Command = {
   help: `Usage: hallvi restart [options]
@@ -22,8 +22,8 @@ ${jsonHelp}`,
     const running = findRunning(place.stateDir);
     const restart = running ? await prepareRestart(place, running) : () => startService(place, usualFace());
     await restart(invocation, { now: flag('now') });
-    const standing = await readStanding(place);
-    print(standing, describeStanding);
-    return exitCodeOf(standing);
+    const status = await readStatus(place);
+    print(status, describeStatus);
+    return exitCodeOf(status);
   },
 };

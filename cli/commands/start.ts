@@ -3,7 +3,7 @@ import { type Command, jsonHelp, jsonOption } from '../command.ts';
 import { loginService } from '../service/launch.ts';
 import { startService, usualFace } from '../service/lifecycle.ts';
 import { describeFirstLink, placeHelp, placeOf, placeOptions, urlAt } from '../service/place.ts';
-import { describeStanding, exitCodeOf, readStanding } from '../service/standing.ts';
+import { describeStatus, exitCodeOf, readStatus } from '../service/status.ts';
 
 export const command: Command = {
   help: `Usage: hallvi start [options]
@@ -28,12 +28,12 @@ ${jsonHelp}`,
       progress(`Hallvi was already running.${move}`);
     }
 
-    const standing = await readStanding(place);
+    const status = await readStatus(place);
     const link = hasHadOwner || launch === 'desktop' ? null : `${urlAt(port)}/#setup=${offerFirstLink(place.stateDir)}`;
-    const advice = standing.startsWhen && loginService(place.stateDir).advice?.();
-    print({ ...standing, link }, (plain, paint) =>
-      [describeStanding(plain, paint), advice, link && describeFirstLink(link)].filter(Boolean).join('\n\n'),
+    const advice = status.startsWhen && loginService(place.stateDir).advice?.();
+    print({ ...status, link }, (plain, paint) =>
+      [describeStatus(plain, paint), advice, link && describeFirstLink(link)].filter(Boolean).join('\n\n'),
     );
-    return exitCodeOf(standing);
+    return exitCodeOf(status);
   },
 };

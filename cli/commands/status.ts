@@ -1,6 +1,6 @@
 import { type Command, jsonHelp, jsonOption } from '../command.ts';
 import { placeOf, stateDirHelp, stateDirOption } from '../service/place.ts';
-import { describeStanding, exitCodeOf, readStanding } from '../service/standing.ts';
+import { describeStatus, exitCodeOf, readStatus } from '../service/status.ts';
 
 export const command: Command = {
   help: `Usage: hallvi status [options]
@@ -12,8 +12,8 @@ ${jsonHelp}`,
   options: { ...stateDirOption, ...jsonOption },
 
   async run(invocation) {
-    const standing = await readStanding(placeOf(invocation));
-    invocation.print(standing, describeStanding);
-    return exitCodeOf(standing);
+    const status = await readStatus(placeOf(invocation));
+    invocation.print(status, describeStatus);
+    return exitCodeOf(status);
   },
 };

@@ -3,7 +3,7 @@ import { type Command, jsonHelp, jsonOption } from '../command.ts';
 import { loginService } from '../service/launch.ts';
 import { endController } from '../service/lifecycle.ts';
 import { placeOf, stateDirHelp, stateDirOption } from '../service/place.ts';
-import { readStanding } from '../service/standing.ts';
+import { readStatus } from '../service/status.ts';
 
 export const command: Command = {
   help: `Usage: hallvi stop [options]
@@ -24,7 +24,7 @@ ${jsonHelp}`,
     // First, or the system would take a controller that had to be killed for one that crashed, and start it again.
     service.remove();
     if (running) await endController(running);
-    invocation.print(await readStanding(place), () => `Hallvi ${running ? 'has stopped' : 'was not running'}.${login}`);
+    invocation.print(await readStatus(place), () => `Hallvi ${running ? 'has stopped' : 'was not running'}.${login}`);
     return 0;
   },
 };

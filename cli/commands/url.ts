@@ -1,6 +1,6 @@
 import { type Command, jsonHelp, jsonOption } from '../command.ts';
 import { placeOf, stateDirHelp, stateDirOption } from '../service/place.ts';
-import { controllerUrl } from '../service/standing.ts';
+import { controllerUrl } from '../service/status.ts';
 
 export const command: Command = {
   help: `Usage: hallvi url [options]

@@ -30,7 +30,7 @@ const kindFields = {
   remember: {},
   recall: {},
   act: { trigger: z.enum(fieldChoices.trigger), form: z.enum(fieldChoices.form).default('communication') },
-  outcome: { about: z.string().trim().describe('The id of the act that this is news of.') },
+  outcome: { about: z.string().trim().describe('The id of the act whose outcome this is.') },
   revise: {
     target: z.string().trim().describe('What was changed.'),
     made_by: z.enum(fieldChoices.made_by),

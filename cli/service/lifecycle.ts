@@ -139,9 +139,9 @@ function send(running: Running, signal: NodeJS.Signals): void {
   }
 }
 
-/** Resolves with whether `look` came true in time. It looks less often the longer it waits. */
-async function waitFor(look: () => unknown, patienceMs: number): Promise<boolean> {
-  for (let waitedMs = 0; !look(); ) {
+/** Resolves with whether `condition` came true in time. It checks less often the longer it waits. */
+async function waitFor(condition: () => unknown, patienceMs: number): Promise<boolean> {
+  for (let waitedMs = 0; !condition(); ) {
     if (waitedMs >= patienceMs) return false;
     const pauseMs = Math.min(20 + waitedMs / 20, 500);
     await sleep(pauseMs);

@@ -60,12 +60,12 @@ export function describeDrills({ drillEveryDays, bootInDrills }: BackupSettings)
 }
 
 export function describeRetention({ keepDaily, keepWeekly, keepMonthly }: BackupSettings): string {
-  return `Every copy for 48 hours, then ${keepDaily} daily, ${keepWeekly} weekly and ${keepMonthly} monthly`;
+  return `Every backup for 48 hours, then ${keepDaily} daily, ${keepWeekly} weekly and ${keepMonthly} monthly`;
 }
 
 export type Engine = 'postgres' | 'mysql' | 'redis';
 
-export const holdingWords = {
+export const dataMountWords = {
   postgres: 'PostgreSQL, dumped while it runs',
   mysql: 'MySQL or MariaDB, dumped while it runs',
   redis: 'Redis, dumped while it runs',
@@ -74,18 +74,18 @@ export const holdingWords = {
   system: 'Left out: it belongs to the server',
 };
 
-export interface Holding {
+export interface DataMount {
   /** SERVICE:/PATH */
   mount: string;
-  how: keyof typeof holdingWords;
+  how: keyof typeof dataMountWords;
   /** How many SQLite databases were found in it. */
   sqlite: number;
 }
 
-export interface BackupCopy {
+export interface Backup {
   id: string;
   at: string;
-  /** A safety copy is what a restore replaced. */
+  /** A safety backup is what a restore replaced. */
   kind: 'backup' | 'safety';
   release: number | null;
   commit: string | null;
@@ -100,21 +100,21 @@ export interface BackupRun {
   text: string;
 }
 
-/** What a look at the server found. Lists are newest first. */
-export interface BackupsSeen {
+/** What a inspect the server found. Lists are newest first. */
+export interface ObservedBackups {
   observedAt: string;
   /** Whether the container that keeps the schedule is running. */
   scheduled: boolean;
-  /** The server takes no copies: the plan is there only for a restore that has not succeeded yet, or is gone. */
+  /** The server takes no backups: the plan is there only for a restore that has not succeeded yet, or is gone. */
   awaitsRestore: boolean;
   running: BackupRun['kind'] | null;
   nextAt: string | null;
-  copies: BackupCopy[];
+  copies: Backup[];
   runs: BackupRun[];
-  holdings: Holding[];
+  holdings: DataMount[];
 }
 
-export interface BackupStanding {
+export interface BackupStatus {
   tone: 'good' | 'warning' | 'bad' | 'unknown';
   text: string;
   nextStep?: string;
@@ -122,11 +122,11 @@ export interface BackupStanding {
 
 export interface Backups {
   plan: { settings: BackupSettings; repository: string; onThisServer: boolean } | null;
-  standing: BackupStanding | null;
-  seen: BackupsSeen | null;
+  standing: BackupStatus | null;
+  seen: ObservedBackups | null;
   /** What the running release has that holds data. */
-  holdings: Holding[];
-  /** Why the server could not be looked at just now. */
+  holdings: DataMount[];
+  /** Why the server could not be inspected just now. */
   problem: string | null;
   /** Why the last request failed, if it was about backups and left no run on the server to say so. */
   lastFailure?: string | null;

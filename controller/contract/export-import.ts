@@ -1,4 +1,4 @@
-/** Moving Hallvi's own state to another computer. docs/moving.md describes the file. */
+/** Moving Hallvi's own state to another computer. docs/export-and-import.md describes the file. */
 
 /** The body of an import is the file, so its passphrase travels here, URL-encoded. */
 export const passphraseHeader = 'hallvi-passphrase';

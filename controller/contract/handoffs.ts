@@ -56,13 +56,13 @@ export type HandoffDelivery = 'by-hand' | 'not-sent' | 'unknown' | 'submitted' |
 /** `ended` may be resumed in HAPI. `gone` was deleted there. */
 export type AgentActivity = 'working' | 'asking' | 'idle' | 'ended' | 'gone';
 
-/** One look at the agent's session. */
+/** One inspection of the agent's session. */
 export interface Sighting {
   at: string;
   /** Null when the session could not be read. `problem` says why, or why its messages could not. */
   activity: AgentActivity | null;
   problem: string | null;
-  /** The last activity that was read. It outlasts a failed look, so that a dropped connection repeats no news. */
+  /** The last activity that was read. It outlasts a failed inspection, so that a dropped connection repeats no notification. */
   known: { activity: AgentActivity; since: string } | null;
 }
 

@@ -78,9 +78,9 @@ export function isDown({
 }
 
 /** The running release's services, as last seen on the server. */
-export interface ServicesSeen {
+export interface ObservedServices {
   services: ServiceItem[];
   observedAt: string | null;
-  /** Why they could not be looked at just now. */
+  /** Why they could not be inspected just now. */
   problem: string | null;
 }

@@ -24,7 +24,7 @@ export interface HostCheck {
 
 export interface HostReport extends HostFacts {
   checks: HostCheck[];
-  /** Whether `/install-docker` would mend what is wrong with Docker. */
+  /** Whether `/install-docker` would fix what is wrong with Docker. */
   canInstallDocker: boolean;
 }
 

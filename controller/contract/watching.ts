@@ -89,10 +89,14 @@ export interface Webhook {
 }
 
 /** What a notification and the webhook say of an incident's start, and of its end. */
-export function incidentNews(name: string, incident: Incident, news: 'start' | 'end'): { title: string; text: string } {
+export function incidentNotification(
+  name: string,
+  incident: Incident,
+  moment: 'start' | 'end',
+): { title: string; text: string } {
   const { kind, title, evidence, startedAt, endedAt, ending } = incident;
   const serves = evidence.some(({ check, status }) => check === 'address' && status === 'passed');
-  if (news === 'start')
+  if (moment === 'start')
     return { title: `${name} is ${kind === 'outage' && !serves ? 'down' : 'in trouble'}`, text: title };
   const lasted = duration(Date.parse(endedAt ?? startedAt) - Date.parse(startedAt));
   return ending === 'recovered'

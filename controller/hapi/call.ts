@@ -3,7 +3,13 @@ import { hapiLimits } from '../contract/hapi-limits.ts';
 import { messageOf } from '../contract/refusal.ts';
 import type { Policy } from './config/policy.ts';
 import { failureView, HapiFailure } from './failure.ts';
-import { claimOperation, findOperation, fingerprintOf, type Operation, settleOperation } from './ledger/operations.ts';
+import {
+  claimOperation,
+  finalizeOperation,
+  findOperation,
+  fingerprintOf,
+  type Operation,
+} from './ledger/operations.ts';
 import { jsonBytes, shortened } from './sizes.ts';
 import { tools } from './tools/index.ts';
 import { operationView } from './tools/operations.ts';
@@ -93,7 +99,7 @@ async function runOnce(context: Context, tool: Tool, given: Fields, { request_id
     [state, result] = [isCertain ? 'failed' : 'unknown', { error: failureView(thrown) }];
   }
   try {
-    settleOperation(ledger, id, state, redaction.json(result));
+    finalizeOperation(ledger, id, state, redaction.json(result));
   } catch (error) {
     const message = `Operation ${id} ended as ${state}, but that could not be recorded (${messageOf(error)}). Do not send it again under a new id.`;
     throw new HapiFailure('INVALID_STATE', message, { uncertain: true });

@@ -4,7 +4,7 @@ import { type Answer, callTool } from './call.ts';
 import { readConfiguration } from './config/environment.ts';
 import { connectHub, type Hub } from './hub/client.ts';
 import { openLedger } from './ledger/database.ts';
-import { settleOperation } from './ledger/operations.ts';
+import { finalizeOperation } from './ledger/operations.ts';
 import { createRedaction } from './redaction.ts';
 import { createTaskDesk } from './tasks/desk.ts';
 import { createJobs } from './terminals/jobs.ts';
@@ -42,7 +42,7 @@ export async function openCopilot(env: NodeJS.ProcessEnv, warn: (line: string) =
     mostAtOnce: policy.max_concurrent_commands,
     save(result) {
       try {
-        settleOperation(ledger, result.job_id, 'succeeded', result);
+        finalizeOperation(ledger, result.job_id, 'succeeded', result);
       } catch (error) {
         warn(`The result of command ${result.job_id} could not be saved: ${messageOf(error)}`);
       }
@@ -59,7 +59,7 @@ export async function openCopilot(env: NodeJS.ProcessEnv, warn: (line: string) =
     idle: () => Promise.all(calls),
     async close() {
       terminals.closeAll();
-      await jobs.settled();
+      await jobs.allEnded();
     },
   };
 }

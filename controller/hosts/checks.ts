@@ -10,7 +10,7 @@ export function canInstallDocker(facts: HostFacts): boolean {
   return ['ubuntu', 'debian'].includes(facts.distribution) && becomesRoot(facts) && facts.docker !== 'ready';
 }
 
-/** What releases need of a host, in the order in which to mend it. */
+/** What releases need of a host, in the order in which to fix it. */
 export function hostChecks(facts: HostFacts): HostCheck[] {
   return [
     { name: 'Sign-in', status: 'passed', found: `As ${facts.user}, on ${facts.system}` },

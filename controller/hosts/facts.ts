@@ -5,7 +5,7 @@ import { canInstallDocker, hostChecks } from './checks.ts';
 import type { Host } from './host.ts';
 import type { Hosts } from './hosts.ts';
 
-/** Signs in and looks, changing nothing. */
+/** Signs in and inspects the server, changing nothing. */
 export async function checkHost(hosts: Hosts, address: HostAddress, signal?: AbortSignal): Promise<HostReport> {
   let facts = await readHostFacts(hosts.open(address), signal);
   if (facts.docker === 'no-access') {

@@ -27,13 +27,13 @@ function cardsAsking(store: Store, applicationId: string, question: CardQuestion
   return openCards(store, applicationId).filter((card) => describeCard(card) === describeCard({ question }));
 }
 
-/** Closes the cards that asked `question` and starts nothing: Pi has settled it, or is asking it anew. */
+/** Closes the cards that asked `question` and starts nothing: Pi has answered it, or is asking it anew. */
 export function withdrawCards(store: Store, applicationId: string, question: CardQuestion): void {
   for (const card of cardsAsking(store, applicationId, question)) closeCard(store, card, null);
 }
 
 /**
- * Closes the cards that asked `question`, and tells Pi `news` in a request of Hallvi's own, which starts a new operation.
+ * Closes the cards that asked `question`, and tells Pi `answer` in a request of Hallvi's own, which starts a new operation.
  * Call it in the transaction that stores the answer. The owner may have given it on the card or anywhere else.
  */
 export function answerCards(
@@ -41,13 +41,13 @@ export function answerCards(
   operator: Operator,
   applicationId: string,
   question: CardQuestion,
-  news: string,
+  answer: string,
 ): void {
   for (const card of cardsAsking(store, applicationId, question)) {
     const requestKey = randomUUID();
     closeCard(store, card, requestKey);
     operator.send(card, {
-      message: `${news} Carry on with the request that needed it.`,
+      message: `${answer} Carry on with the request that needed it.`,
       requestKey,
       delivery: 'next',
       origin: 'hallvi',

@@ -5,7 +5,7 @@ import type { Cost } from '../contract/connections.ts';
 import type { Topic } from '../contract/ledger.ts';
 import type { CallPreview } from '../contract/owner.ts';
 import type { Hosts } from '../hosts/hosts.ts';
-import type { Copies } from '../providers/git/checkout/checkouts.ts';
+import type { Checkouts } from '../providers/git/checkout/checkouts.ts';
 import type { Sources } from '../providers/git/sources.ts';
 import type { ModelAccount } from '../providers/model/account.ts';
 import type { Application } from '../store/applications.ts';
@@ -23,7 +23,7 @@ export interface Services {
   vault: Vault;
   hosts: Hosts;
   sources: Sources;
-  copies: Copies;
+  checkouts: Checkouts;
   model: ModelAccount;
   /** Those of every feature. */
   commands: readonly Command[];

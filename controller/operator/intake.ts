@@ -24,7 +24,7 @@ export interface NewRequest {
 
 /**
  * Stores a request durably, once a key. `closedBecause` is the refusal for new work, if there is one; a repeat of a
- * request already taken is never refused for it, so that a retry always settles whether the first send arrived.
+ * request already taken is never refused for it, so that a retry always shows whether the first send arrived.
  */
 export function acceptRequest(
   { store, vault, commands }: Services,

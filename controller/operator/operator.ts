@@ -45,7 +45,7 @@ interface Driver {
   chat: Chat;
   stop: AbortController;
   draft: string;
-  /** Settles when the operation being driven has ended. */
+  /** Resolves when the operation being driven has ended. */
   operationEnded: Promise<unknown>;
 }
 

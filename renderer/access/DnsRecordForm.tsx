@@ -15,13 +15,13 @@ interface DnsRecordFormProps {
 
 export function DnsRecordForm({ applicationId, record, zone, actions }: DnsRecordFormProps): ReactNode {
   const [instead, setInstead] = useState<DnsRecord[] | null>(null);
-  async function look(): Promise<void> {
+  async function check(): Promise<void> {
     setInstead((await call(domainRoutes.checkDnsRecords, { applicationId })).instead);
   }
   // Providers' forms add the zone to the name themselves.
   const name = zone ? record.name.slice(0, -zone.length - 1) || '@' : record.name;
   return (
-    <Form submit="Look now" onSubmit={look} actions={actions}>
+    <Form submit="Check now" onSubmit={check} actions={actions}>
       <ul className="list dns-record">
         {Object.entries({ Type: record.type, Name: name, Value: record.value }).map(([label, text]) => (
           <li key={label} className="row">
@@ -33,7 +33,7 @@ export function DnsRecordForm({ applicationId, record, zone, actions }: DnsRecor
       </ul>
       <p className="soft" role="status">
         {instead && `Not there yet: ${record.name} has ${describeRecords(instead)}. `}
-        Hallvi keeps looking, and carries on by itself.
+        Hallvi keeps checking, and carries on by itself.
       </p>
     </Form>
   );

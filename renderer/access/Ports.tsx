@@ -40,7 +40,7 @@ export function Ports({ applicationId, sshPort, check }: PortsProps): ReactNode 
   );
 }
 
-/** The server cannot see the provider's firewall, so only a try from outside settles it. */
+/** The server cannot see the provider's firewall, so only a try from outside can tell. */
 function whoReaches({ port, protocol, local }: ListeningPort, check: PublicCheck | null): string {
   if (local) return 'Only the server itself';
   const probe = protocol === 'tcp' && check?.probes.find((each) => each.port === port);

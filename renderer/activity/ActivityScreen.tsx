@@ -12,7 +12,7 @@ import { Empty } from '../components/Empty.tsx';
 import { Moment } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
-import { CallView, standings } from '../conversation/CallView.tsx';
+import { CallView, statuses } from '../conversation/CallView.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
 type ActivityQuery = Arguments<typeof historyRoutes.activity>['query'];
@@ -51,7 +51,7 @@ export function ActivityScreen({ application: { id } }: ApplicationProps): React
             <option value="">Any result</option>
             {activityStatuses.map((status) => (
               <option key={status} value={status}>
-                {standings[status][1]}
+                {statuses[status][1]}
               </option>
             ))}
           </select>

@@ -3,7 +3,7 @@ import { sendCommand } from '../api/send-command.ts';
 import './backups.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import type { BackupCopy } from '../../controller/contract/backups.ts';
+import type { Backup } from '../../controller/contract/backups.ts';
 import { limits } from '../../controller/contract/limits.ts';
 import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
@@ -16,24 +16,24 @@ import { Status } from '../components/Status.tsx';
 import { useAction } from '../components/useAction.ts';
 import { ApprovalCard } from '../conversation/ApprovalCard.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
-import { Copies } from './Copies.tsx';
-import { Holdings } from './Holdings.tsx';
+import { BackupList } from './BackupList.tsx';
+import { DataMounts } from './DataMounts.tsx';
 import { PlanFacts } from './PlanFacts.tsx';
 import { PlanForm } from './PlanForm.tsx';
 import { Runs } from './Runs.tsx';
-import { Standing } from './Standing.tsx';
+import { StatusPanel } from './StatusPanel.tsx';
 
-const lookEveryMs = 15_000;
+const readEveryMs = 15_000;
 
 export function BackupsScreen({ application }: ApplicationProps): ReactNode {
   const { id, approvals, status } = application;
   const [planning, setPlanning] = useState(false);
-  const [restoring, setRestoring] = useState<BackupCopy | 'latest' | null>(null);
+  const [restoring, setRestoring] = useState<Backup | 'latest' | null>(null);
   const command = useAction();
   const send = (name: 'back_up' | 'drill_backup' | 'stop_backups') =>
     command.run(() => sendCommand(application, name, {}));
-  const { answer, problem } = useRead(backupRoutes.read, { applicationId: id }, { everyMs: lookEveryMs });
-  // The server takes copies by itself, and tells nobody.
+  const { answer, problem } = useRead(backupRoutes.read, { applicationId: id }, { everyMs: readEveryMs });
+  // The server takes backups by itself, and tells nobody.
 
   const idle = status === 'idle' && !command.busy;
   const { plan, seen, standing, holdings = [] } = answer ?? {};
@@ -49,7 +49,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       {button('Back up now', () => send('back_up'), 'primary')}
     </>
   ) : (
-    plan && button('Restore the newest copy here', () => setRestoring('latest'), 'primary')
+    plan && button('Restore the newest backup here', () => setRestoring('latest'), 'primary')
   );
 
   return (
@@ -58,7 +58,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       {approvals.map((approval) => (
         <ApprovalCard key={approval.executionId} approval={approval} />
       ))}
-      {!answer && !problem && <Status tone="busy">Looking at the server</Status>}
+      {!answer && !problem && <Status tone="busy">Checking the server</Status>}
       {status !== 'idle' && approvals.length === 0 && (
         <p className="panel waiting">
           {status === 'interrupted' ? 'Work was interrupted.' : 'Work is under way.'}{' '}
@@ -75,15 +75,15 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
             : 'Once a release with a volume, a bind mount or a database is running, Hallvi proposes a plan here.'}
         </Empty>
       )}
-      {seen && standing && <Standing standing={standing} seen={seen} stale={Boolean(answer?.problem)} />}
+      {seen && standing && <StatusPanel status={standing} seen={seen} stale={Boolean(answer?.problem)} />}
       {plan && (
         <PlanFacts applicationId={id} plan={plan}>
           {button('Change', () => setPlanning(true), 'small')}
           {plan.onThisServer && button('Turn off', () => send('stop_backups'), 'small quiet')}
         </PlanFacts>
       )}
-      {holdings.length > 0 && <Holdings holdings={holdings} />}
-      {seen && <Copies seen={seen} onRestore={idle ? setRestoring : undefined} />}
+      {holdings.length > 0 && <DataMounts holdings={holdings} />}
+      {seen && <BackupList seen={seen} onRestore={idle ? setRestoring : undefined} />}
       {seen && <Runs runs={seen.runs} />}
       {planning && (
         <Dialog title="Backup plan" wide onClose={() => setPlanning(false)}>
@@ -95,17 +95,18 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
           />
         </Dialog>
       )}
-      {restoring && <RestoreDialog application={application} copy={restoring} onClose={() => setRestoring(null)} />}
+      {restoring && <RestoreDialog application={application} backup={restoring} onClose={() => setRestoring(null)} />}
     </Page>
   );
 }
 
 function RestoreDialog({
   application,
-  copy,
+  backup,
   onClose,
-}: ApplicationProps & { copy: BackupCopy | 'latest'; onClose(): void }): ReactNode {
-  const [id, name] = copy === 'latest' ? [copy, 'the newest copy'] : [copy.id, `the copy of ${clockTime(copy.at)}`];
+}: ApplicationProps & { backup: Backup | 'latest'; onClose(): void }): ReactNode {
+  const [id, name] =
+    backup === 'latest' ? [backup, 'the newest backup'] : [backup.id, `the backup of ${clockTime(backup.at)}`];
   return (
     <Dialog title={`Restore ${name}?`} onClose={onClose}>
       <Form
@@ -115,8 +116,8 @@ function RestoreDialog({
         onSubmit={() => sendCommand(application, 'restore', { copy: id }).then(onClose)}
       >
         <p>
-          The application is stopped, and its data is replaced. All that was written since goes into a safety copy,
-          which is kept for {limits.safetyCopyDays} days.
+          The application is stopped, and its data is replaced. All that was written since goes into a safety backup,
+          which is kept for {limits.safetyBackupDays} days.
         </p>
       </Form>
     </Dialog>

@@ -44,7 +44,7 @@ export function PlanFacts({ applicationId, plan: { settings, repository }, child
           {shown ? (
             <code>{shown}</code>
           ) : (
-            <span className="soft">Keep it somewhere else too. Without it, no copy can be read.</span>
+            <span className="soft">Keep it somewhere else too. Without it, no backup can be read.</span>
           )}
           <button
             type="button"

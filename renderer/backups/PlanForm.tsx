@@ -1,5 +1,10 @@
 import { type ReactNode, useState } from 'react';
-import { type BackupSettings, backupSettings, type Holding, holdingWords } from '../../controller/contract/backups.ts';
+import {
+  type BackupSettings,
+  backupSettings,
+  type DataMount,
+  dataMountWords,
+} from '../../controller/contract/backups.ts';
 import { parseInput } from '../../controller/contract/inputs.ts';
 import { backupRoutes } from '../../controller/contract/routes/backups.ts';
 import { call } from '../api/call.ts';
@@ -13,16 +18,16 @@ const counts = {
   everyHours: 'Hours between backups',
   atHour: 'Counted from (hour, UTC)',
   drillEveryDays: 'Days between drills',
-  keepDaily: 'Daily copies kept',
-  keepWeekly: 'Weekly copies kept',
-  keepMonthly: 'Monthly copies kept',
+  keepDaily: 'Daily backups kept',
+  keepWeekly: 'Weekly backups kept',
+  keepMonthly: 'Monthly backups kept',
 };
 const countNames = Object.keys(counts) as (keyof typeof counts)[];
 const usual = { ...backupSettings.parse({ destination: '/any' }), destination: '' };
 
 interface PlanFormProps extends ApplicationProps {
   settings: BackupSettings | undefined;
-  holdings: Holding[];
+  holdings: DataMount[];
   onDone(): void;
 }
 
@@ -36,7 +41,7 @@ export function PlanForm({ application, settings = usual, holdings, onDone }: Pl
 
   async function propose(): Promise<void> {
     const numbers = Object.entries(typed).map(([name, text]) => [name, text ? Number(text) : undefined]);
-    const exclude = chosen.exclude.filter((mount) => optional.some((holding) => holding.mount === mount));
+    const exclude = chosen.exclude.filter((mount) => optional.some((dataMount) => dataMount.mount === mount));
     const region = (kind === 'bucket' && chosen.region?.trim()) || undefined;
     const plan = parseInput(backupSettings, { ...chosen, ...Object.fromEntries(numbers), exclude, region });
     if (kind === 'bucket' && (key.keyId || key.secret || plan.destination !== settings.destination))
@@ -110,7 +115,7 @@ export function PlanForm({ application, settings = usual, holdings, onDone }: Pl
           <div key={mount}>
             {tick(
               <>
-                <code>{mount}</code> <span className="soft">{how !== 'excluded' && holdingWords[how]}</span>
+                <code>{mount}</code> <span className="soft">{how !== 'excluded' && dataMountWords[how]}</span>
               </>,
               !chosen.exclude.includes(mount),
               (on) =>

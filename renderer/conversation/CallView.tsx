@@ -14,7 +14,7 @@ import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
 import { useAction } from '../components/useAction.ts';
 
-export const standings: Record<CallStatus, [Tone, string]> = {
+export const statuses: Record<CallStatus, [Tone, string]> = {
   'awaiting-approval': ['waiting', 'Waiting for you'],
   running: ['busy', 'Running'],
   succeeded: ['good', 'Done'],
@@ -41,7 +41,7 @@ interface CallViewProps extends CallProps {
 export function CallView({ startsOpen, lead, ...props }: CallViewProps): ReactNode {
   const { call, command } = props;
   const [open, setOpen] = useState(startsOpen);
-  const [tone, word] = standings[call.status];
+  const [tone, word] = statuses[call.status];
   const ran = call.status === 'running' || call.status === 'succeeded' || call.exitCode !== null;
   return (
     <details className="call" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>

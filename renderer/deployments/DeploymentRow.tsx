@@ -16,7 +16,7 @@ import { Status, type Tone } from '../components/Status.tsx';
 import { useAction } from '../components/useAction.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
-const standings: Record<DeploymentItem['status'], [Tone, string]> = {
+const statuses: Record<DeploymentItem['status'], [Tone, string]> = {
   running: ['busy', 'Under way'],
   live: ['unknown', 'Replaced'],
   failed: ['bad', 'Failed'],
@@ -35,7 +35,7 @@ interface RowProps extends ApplicationProps {
 export function DeploymentRow(props: RowProps): ReactNode {
   const { kind, release, commit, subject, status, current, startedAt, finishedAt } = props.deployment;
   const [open, setOpen] = useState(status === 'running');
-  const [tone, word]: [Tone, string] = current ? ['good', 'Live'] : standings[status];
+  const [tone, word]: [Tone, string] = current ? ['good', 'Live'] : statuses[status];
   return (
     <details className="call deployment" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary className="row">

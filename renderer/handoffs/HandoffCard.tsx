@@ -12,7 +12,7 @@ import { Progress } from './Progress.tsx';
 
 export function HandoffCard({ handoff }: { handoff: HandoffItem }): ReactNode {
   const { title, criteria, text, claim, decision, delivery, sending, need, createdAt } = handoff;
-  const standing = need === 'stopped' ? 'Yours to judge' : need ? 'Needs you' : 'Open';
+  const status = need === 'stopped' ? 'Yours to judge' : need ? 'Needs you' : 'Open';
   return (
     <section className="handoff panel stack" aria-label={title}>
       <header className="row">
@@ -20,7 +20,7 @@ export function HandoffCard({ handoff }: { handoff: HandoffItem }): ReactNode {
         <span className="soft small">
           <Moment at={createdAt} />
         </span>
-        {!decision && <Status tone={need ? 'waiting' : 'unknown'}>{standing}</Status>}
+        {!decision && <Status tone={need ? 'waiting' : 'unknown'}>{status}</Status>}
         {decision?.verdict === 'accepted' && <Status tone="good">You accepted it</Status>}
         {decision?.verdict === 'rejected' && <Status tone="bad">You rejected it</Status>}
         {decision?.verdict === 'closed' && <Status tone="unknown">You closed it</Status>}

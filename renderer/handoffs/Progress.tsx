@@ -80,7 +80,7 @@ function Activity({ handoff: { id, applicationId, sighting } }: { handoff: Hando
             disabled={busy}
             onClick={() => run(() => call(handoffRoutes.checkNow, { applicationId, handoffId: id }))}
           >
-            Look now
+            Check now
           </button>
         </div>
         <Problem text={problem ?? sighting?.problem} />

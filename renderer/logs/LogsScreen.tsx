@@ -10,7 +10,7 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { LogLines } from './LogLines.tsx';
 import { type NumberedLine, useLogs } from './useLogs.ts';
 
-const standings = {
+const statuses = {
   opening: <Status tone="busy">Reading</Status>,
   live: <Status tone="good">Live</Status>,
   waiting: <Status tone="unknown">Nothing to follow</Status>,
@@ -66,7 +66,7 @@ export function LogsScreen({ application: { id } }: ApplicationProps): ReactNode
         {paused ? (
           <Status tone="unknown">Paused{unseen > 0 && `, ${unseen} new`}</Status>
         ) : (
-          standings[hasNoRelease ? 'waiting' : state]
+          statuses[hasNoRelease ? 'waiting' : state]
         )}
         {state === 'stopped' ? (
           <button type="button" className="button small" onClick={() => restart(() => setAttempt(attempt + 1))}>

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { CheckStatus, Finding } from '../../controller/contract/watching.ts';
 import { Status, type Tone } from '../components/Status.tsx';
 
-const standings: Record<CheckStatus, [Tone, string]> = {
+const statuses: Record<CheckStatus, [Tone, string]> = {
   passed: ['good', 'Passed'],
   warning: ['warning', 'Warning'],
   failed: ['bad', 'Failed'],
@@ -14,7 +14,7 @@ export function Findings({ findings, past }: { findings: Finding[]; past?: boole
   return (
     <ul className="findings">
       {findings.map(({ check, name, status, found, detail }) => {
-        const [tone, word] = standings[status];
+        const [tone, word] = statuses[status];
         return (
           <li key={check} aria-label={name}>
             <Status tone={past && tone === 'good' ? 'unknown' : tone}>{word}</Status>

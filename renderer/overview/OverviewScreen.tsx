@@ -9,13 +9,13 @@ import { Problem } from '../components/Problem.tsx';
 import { WebLink } from '../components/WebLink.tsx';
 import { describeMode } from '../conversation/ModeButton.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
-import { TrafficGlance } from '../traffic/TrafficGlance.tsx';
+import { TrafficSummary } from '../traffic/TrafficSummary.tsx';
 import { Charts } from './Charts.tsx';
+import { ChecksPanel } from './ChecksPanel.tsx';
 import { EditChecks } from './EditChecks.tsx';
 import { EditDetails } from './EditDetails.tsx';
 import { OpenIncident, PastIncidents } from './Incidents.tsx';
 import { Records } from './Records.tsx';
-import { Standing } from './Standing.tsx';
 
 export function OverviewScreen({ application }: ApplicationProps): ReactNode {
   const { id, address, host, repositoryUrl } = application;
@@ -40,11 +40,11 @@ export function OverviewScreen({ application }: ApplicationProps): ReactNode {
       {editing === 'checks' && health && <EditChecks application={application} settings={health} onClose={onClose} />}
       <Problem text={problem} />
       {incidents.map((incident) => !incident.endedAt && <OpenIncident key={incident.id} incident={incident} />)}
-      {health && <Standing application={application} health={health} />}
+      {health && <ChecksPanel application={application} health={health} />}
       {health?.watched && (
         <Charts history={health.history} span={span} onSpan={setSpan}>
           {/* Traffic is counted by the hour. */}
-          {span !== '1h' && <TrafficGlance applicationId={id} range={span} marks={health.history.releases} />}
+          {span !== '1h' && <TrafficSummary applicationId={id} range={span} marks={health.history.releases} />}
         </Charts>
       )}
       <PastIncidents incidents={incidents.filter(({ endedAt }) => endedAt)} />

@@ -14,13 +14,13 @@ import { WebLink } from '../components/WebLink.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
 /** In the order that records are listed: trouble first. */
-const standings: Record<RecordStatus, [Tone, string]> = {
+const statuses: Record<RecordStatus, [Tone, string]> = {
   failed: ['bad', 'Failed'],
   warning: ['warning', 'Warning'],
   verified: ['good', 'Verified'],
   info: ['unknown', 'Note'],
 };
-const rank = ({ status }: PresentedRecord) => Object.keys(standings).indexOf(status);
+const rank = ({ status }: PresentedRecord) => Object.keys(statuses).indexOf(status);
 
 export function Records({ application: { id } }: ApplicationProps): ReactNode {
   const { answer, problem } = useRead(recordRoutes.list, { applicationId: id });
@@ -49,7 +49,7 @@ export function Records({ application: { id } }: ApplicationProps): ReactNode {
 
 function RecordView({ record }: { record: PresentedRecord }): ReactNode {
   const { title, status, body, checks, nextStep, url, establishedAt, updatedAt } = record;
-  const [tone, word] = standings[status];
+  const [tone, word] = statuses[status];
   return (
     <article className="record panel stack">
       <header className="row">

@@ -86,14 +86,14 @@ function receive(message: Message): void {
 function request<Result>(method: string, params: object): Promise<Result> {
   const id = ++lastId;
   return new Promise((resolve, reject) => {
-    const settle = ({ result, error }: Message) => {
+    const finish = ({ result, error }: Message) => {
       clearTimeout(timer);
       awaited.delete(id);
       if (error) reject(new Error(error.message));
       else resolve(result as Result);
     };
-    const timer = setTimeout(settle, answerTimeoutMs, { error: { message: 'The host did not answer the panel.' } });
-    awaited.set(id, settle);
+    const timer = setTimeout(finish, answerTimeoutMs, { error: { message: 'The host did not answer the panel.' } });
+    awaited.set(id, finish);
     send({ id, method, params });
   });
 }

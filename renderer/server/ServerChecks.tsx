@@ -5,9 +5,9 @@ import type { HostCheck } from '../../controller/contract/server.ts';
 import type { AppItem } from '../../controller/contract/wire.ts';
 import { Status, type Tone } from '../components/Status.tsx';
 
-const looks: Record<HostCheck['status'], [Tone, string]> = {
+const statuses: Record<HostCheck['status'], [Tone, string]> = {
   passed: ['good', 'Fine'],
-  warning: ['waiting', 'Take care'],
+  warning: ['waiting', 'Needs attention'],
   failed: ['bad', 'Needed for releases'],
   unknown: ['unknown', 'Unknown'],
 };
@@ -25,7 +25,7 @@ export function ServerChecks({ checks, failed }: ServerChecksProps): ReactNode {
         <li key={name}>
           <h3>{name}</h3>
           <span>{found}</span>
-          <Status tone={looks[status][0]}>{(status === 'failed' && failed) || looks[status][1]}</Status>
+          <Status tone={statuses[status][0]}>{(status === 'failed' && failed) || statuses[status][1]}</Status>
           {fix && <p className="soft small">{withCode(fix)}</p>}
         </li>
       ))}

@@ -11,7 +11,7 @@ import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
-const lookEveryMs = 10_000;
+const readEveryMs = 10_000;
 
 const roles = {
   web: 'Answers visitors',
@@ -25,7 +25,7 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
   const { answer, problem, readAgain } = useRead(
     releaseRoutes.services,
     { applicationId: id },
-    { everyMs: lookEveryMs },
+    { everyMs: readEveryMs },
   );
 
   const failure = problem ?? answer?.problem ?? null;
@@ -36,9 +36,9 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
   ) : (
     'The containers of the running release.'
   );
-  const look = (
+  const refresh = (
     <button type="button" className="button" onClick={readAgain}>
-      Look again
+      Check again
     </button>
   );
   const deploy = (
@@ -48,9 +48,9 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
   );
 
   return (
-    <Page title="Services" lead={lead} actions={look} wide>
+    <Page title="Services" lead={lead} actions={refresh} wide>
       <Problem text={failure} />
-      {!answer && !failure && <Status tone="busy">Looking at the server</Status>}
+      {!answer && !failure && <Status tone="busy">Checking the server</Status>}
       {answer?.services.length === 0 && !failure && (
         <Empty title="No release is running" action={deploy}>
           Each service of a release is listed here, with its state, ports and data.
@@ -69,7 +69,7 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
 
 function Service({ service, stale }: { service: ServiceItem; stale: boolean }): ReactNode {
   const { name, role, image, state, restarts, restartsByItself, startedAt, ports, mounts } = service;
-  const [tone, word] = standing(service);
+  const [tone, word] = statusOf(service);
   return (
     <li className="stack" aria-label={name}>
       <div className="row">
@@ -116,7 +116,7 @@ function Service({ service, stale }: { service: ServiceItem; stale: boolean }): 
   );
 }
 
-function standing(service: ServiceItem): [Tone, string] {
+function statusOf(service: ServiceItem): [Tone, string] {
   const { state, health, exitCode } = service;
   const down = isDown(service);
   if (state === 'running' && health === 'starting') return ['unknown', 'Running, not checked yet'];

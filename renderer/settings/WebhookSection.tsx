@@ -27,7 +27,7 @@ function Connected({ format, host, problem }: Webhook): ReactNode {
     <section className="panel">
       <Form submit="Remove" danger onSubmit={() => call(checkRoutes.removeWebhook)}>
         <h2>
-          News goes to {webhookFormats[format]} at {host}
+          Notifications go to {webhookFormats[format]} at {host}
         </h2>
         <Problem text={problem && `The last message was not delivered: ${problem}`} />
       </Form>

@@ -4,9 +4,9 @@ import { AgentsScreen } from '../agents/AgentsScreen.tsx';
 import { LedgerSection } from '../agents/LedgerSection.tsx';
 import { DesktopSection } from '../desktop/DesktopSection.tsx';
 import { SecretsKeySection } from '../desktop/SecretsKeySection.tsx';
+import { ExportImportSection } from '../export-import/ExportImportSection.tsx';
 import { HubSection } from '../hub/HubSection.tsx';
 import { ModelScreen } from '../model/ModelScreen.tsx';
-import { MovingSection } from '../moving/MovingSection.tsx';
 import { AboutSection } from './AboutSection.tsx';
 import { ConnectionsSection } from './ConnectionsSection.tsx';
 import { LogsSection } from './LogsSection.tsx';
@@ -34,7 +34,7 @@ export const sections: readonly SettingsSection[] = [
   { path: '/webhook', title: 'Webhook', screen: WebhookSection },
   { path: '/secrets-key', title: 'Secrets key', screen: SecretsKeySection, seldom: true },
   { path: '/passphrase', title: 'Passphrase', screen: PassphraseSection },
-  { path: '/moving', title: 'Moving', screen: MovingSection, seldom: true },
+  { path: '/moving', title: 'Export and import', screen: ExportImportSection, seldom: true },
   { path: '/logs', title: 'Logs', screen: LogsSection, seldom: true },
   { path: '/about', title: 'About', screen: AboutSection, seldom: true },
 ];

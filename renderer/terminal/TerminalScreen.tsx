@@ -48,7 +48,7 @@ export function TerminalScreen({ application }: ApplicationProps): ReactNode {
   );
 }
 
-const standings = {
+const statuses = {
   opening: <Status tone="busy">Connecting</Status>,
   open: <Status tone="good">Connected</Status>,
   ended: <Status tone="unknown">The shell has ended</Status>,
@@ -82,7 +82,7 @@ function ShellView({
     <section className="terminal-screen" aria-label="Terminal">
       <div className="tool-bar row">
         <span role="status" className="row">
-          {standings[state]}
+          {statuses[state]}
         </span>
         <span className="grow clip soft small">
           {state !== 'ended' && host && `${serverName(host)} · Shift+Tab leaves the terminal`}

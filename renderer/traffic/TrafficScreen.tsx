@@ -47,7 +47,7 @@ export function TrafficScreen({ application: { id } }: ApplicationProps): ReactN
         <>
           <div className="traffic-head row">
             <SpanButtons spans={['24h', '7d', '30d']} chosen={range} onChoose={setRange} />
-            <Standing history={history} />
+            <CollectionStatus history={history} />
           </div>
           {history.collection.detail && <Problem text={history.collection.detail} />}
           <dl className="traffic-figures panel">
@@ -82,7 +82,7 @@ export function TrafficScreen({ application: { id } }: ApplicationProps): ReactN
   );
 }
 
-function Standing({ history: { collection, coverage } }: { history: TrafficHistory }): ReactNode {
+function CollectionStatus({ history: { collection, coverage } }: { history: TrafficHistory }): ReactNode {
   if (collection.state === 'catching-up') return <Status tone="busy">Catching up</Status>;
   return (
     <span className="soft small">

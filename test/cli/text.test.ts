@@ -77,7 +77,7 @@ describe('output for a person', () => {
   test('a server’s control sequences never reach the terminal, and a pipe gets no colour', async () => {
     const app = await hallvi.addApplication();
     const request = await app.send(String.raw`/run printf '\033[2Jone\033]0;title\007 two\b\342\200\256\n'`);
-    const [{ executionId }] = (await request.settled()).evidence;
+    const [{ executionId }] = (await request.finished()).evidence;
     for (const args of [
       ['wait', request.handle],
       ['inspect', app.id, '--execution', executionId],

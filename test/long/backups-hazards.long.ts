@@ -124,7 +124,7 @@ describeWith(['docker', 'postgres', 'restic'], 'backups of a stack as people wri
     expect(failure).toContain('words.db is corrupted, and was sound at the last backup');
   });
 
-  test('data that no copy would hold fails the backup: behind a link, or in the folder of a database', async () => {
+  test('data that no backup would hold fails the backup: behind a link, or in the folder of a database', async () => {
     const { app, root } = world;
     await root(`ln -s ${scratchFolder()} $(echo ${app.folder}/shared/site)/disk`);
     await app.must('/deploy', { 'compose.yaml': compose(', "./site/disk:/disk"') });

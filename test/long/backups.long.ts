@@ -44,10 +44,10 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
     return data();
   }
   const awaitFile = (name) => inState(`timeout 200 sh -c 'until [ -e ${name} ]; do sleep 0.02; done'`);
-  const settled = () =>
+  const finished = () =>
     expect.poll(() => inState('ls -d running stopped swapping work 2>/dev/null || true'), patiently).toBe('');
 
-  test('a restore works with the database down, and its safety copy undoes it', async () => {
+  test('a restore works with the database down, and its safety backup undoes it', async () => {
     const { app, first } = world;
     const [then, now] = [await data(), await write()];
     await app.compose('kill db');
@@ -67,10 +67,10 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
     await awaitFile('stopped');
     await place.hallvi.restart();
     const visit = app.notes();
-    await settled();
+    await finished();
     expect(await visit).toEqual(then[1]);
     await app.continue();
-    expect((await completed(request)).answer).toMatch(/^Restored the copy/);
+    expect((await completed(request)).answer).toMatch(/^Restored the backup/);
     expect(await data()).toEqual(then);
   });
 
@@ -81,7 +81,7 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
     expect(await app.failure(`/backup plan ${bucketUrl}`)).toContain('The bucket refused the access key');
   });
 
-  test('a copy that the application cannot start on fails its drill, and its restore leaves the old data', async () => {
+  test('a backup that the application cannot start on fails its drill, and its restore leaves the old data', async () => {
     const { app } = world;
     await app.compose('exec -T web touch /data/poison');
     await app.must('/backup');
@@ -97,7 +97,7 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
     const request = await world.app.send(`/restore ${world.first}`);
     await awaitFile('swapping');
     await world.app.stop();
-    await settled();
+    await finished();
     await ended(request);
     expect(await data()).toEqual(now);
   });
@@ -110,7 +110,7 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
       await awaitFile(moment);
       if (moment === 'swapping') await inState('timeout 60 sh -c "until docker ps | grep -q -e -db-1; do :; done"');
       await world.place.server.reboot();
-      await settled();
+      await finished();
       await ended(request);
       await expect.poll(() => data().catch(String), patiently).toEqual(now);
       expect((await world.app.backups()).seen.runs[0]).toMatchObject({
@@ -222,7 +222,7 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
     await app.change({ checkIntervalSeconds: 60 });
   });
 
-  test('once the data has moved, the old server takes no more copies; turning off keeps them', async () => {
+  test('once the data has moved, the old server takes no more backups; turning off keeps them', async () => {
     const { app, place } = world;
     await app.must('/backup');
     const [now, old] = [await data(), place.server];

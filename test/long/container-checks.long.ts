@@ -40,7 +40,7 @@ describeWith(['docker'], 'the checks of a Compose stack, on real Docker', () => 
   });
   const reach = (tone, text) =>
     expect.poll(rig.shop.condition).toMatchObject({ tone, text: expect.stringMatching(text) });
-  async function mend() {
+  async function fix() {
     await rig.order('rm -f crash eat');
     await rig.shop.compose('restart worker');
     await until(async () => (await rig.shop.health()).incidents.every(({ endedAt }) => endedAt));
@@ -80,7 +80,7 @@ describeWith(['docker'], 'the checks of a Compose stack, on real Docker', () => 
     await rig.order('touch crash');
     await reach('bad', /^The service worker keeps restarting$/);
     expect((await rig.shop.findings()).address.status).toBe('passed');
-    await mend();
+    await fix();
   });
 
   test('/restart starts a looping worker afresh though its image is a stock one, and leaves a well one alone', async () => {
@@ -109,7 +109,7 @@ describeWith(['docker'], 'the checks of a Compose stack, on real Docker', () => 
     skip(!rig.limitsMemory, 'This Docker cannot limit memory');
     await rig.order('touch eat');
     await reach('bad', /worker .* killed for memory/);
-    await mend();
+    await fix();
   });
 
   test('a server that goes is the outage, and not its private link', async () => {

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { openMore } from './owner.ts';
 import { checkScreen, startBrowser } from '../support/browser.ts';
 import { shared } from '../support/clean-up.ts';
 import { ok, startHallvi } from '../support/hallvi.ts';
@@ -10,6 +9,7 @@ import { startCloudflare } from '../support/providers/cloudflare.ts';
 import { startDnsServer } from '../support/providers/dns-server.ts';
 import { startHetzner } from '../support/providers/hetzner.ts';
 import { until } from '../support/scratch.ts';
+import { openMore } from './owner.ts';
 
 describeWith(['browser'], 'the screens for accounts and domains', () => {
   const hallvi = shared(() => startHallvi());
@@ -98,7 +98,7 @@ describeWith(['browser'], 'the screens for accounts and domains', () => {
     await checkScreen(page, 'dns-access');
     await page.getByLabel('I add it by hand').check();
     await page.getByRole('button', { name: 'Show me the record' }).click();
-    await page.getByRole('button', { name: 'Look now' }).click();
+    await page.getByRole('button', { name: 'Check now' }).click();
     await page.getByText('Not there yet: www.shop.test has A 192.0.2.1').waitFor();
     expect(await page.getByRole('region', { name: 'Question' }).locator('code').allInnerTexts()).toEqual([
       'A',

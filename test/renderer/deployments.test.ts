@@ -68,7 +68,7 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     const api = page.getByRole('listitem', { name: 'api' });
     await api.getByText('from the server only').waitFor();
     await shop.compose('kill api');
-    await button(page, 'Look again').click();
+    await button(page, 'Check again').click();
     await api.getByText('Exited with code 137').waitFor();
     expect(await shop.item()).toMatchObject({
       stack: '1 process',
@@ -76,11 +76,11 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     });
     await checkScreen(page, 'services');
     await shop.compose('start api');
-    await button(page, 'Look again').click();
+    await button(page, 'Check again').click();
     await page.getByText('Checks held').waitFor();
     server.offline = true;
     server.cutConnections();
-    await button(page, 'Look again').click();
+    await button(page, 'Check again').click();
     await page.getByText('Last seen: Running').first().waitFor();
     expect(page.problems).toEqual([]);
   }, 180_000);

@@ -55,7 +55,7 @@ describeWith(['browser'], 'the screens for handoffs', () => {
     const words = 'Fixed on branch fix/empty-basket. **All 42 tests pass.**\n<img src=x onerror=alert(1)>';
     hub.say((await newest()).sessionId, words);
     const card = region(page, 'Checkout fails on an empty basket');
-    await button(card, 'Look now').click();
+    await button(card, 'Check now').click();
     expect(await card.locator('blockquote').innerText()).toBe(words);
     expect(await card.innerText()).toMatch(/Reached the agent.*Idle.*The agent claims.*Hallvi has not checked it/s);
     expect(await card.locator('.status.good, img').count()).toBe(0);

@@ -63,7 +63,7 @@ describeWith(['browser'], 'the Overview', () => {
     await page.getByLabel('Webhook address').fill(`${hook.url}/topic`);
     await checkScreen(page, 'settings-webhook');
     await button(page, 'Send a test and save').click();
-    await page.getByText(`News goes to ntfy at ${new URL(hook.url).host}`).waitFor();
+    await page.getByText(`Notifications go to ntfy at ${new URL(hook.url).host}`).waitFor();
     expect(page.problems).toEqual([]);
   });
 });

@@ -26,7 +26,7 @@ describeWith(['browser'], 'the MCP Apps panel', () => {
     );
     await shop.ask('How full is the disk?');
     const waiting = await wiki.send('/run rm -r ~/old-uploads');
-    await waiting.settled();
+    await waiting.finished();
     return {
       hallvi,
       shop,

@@ -60,7 +60,7 @@ export const notesCompose = `services:
 volumes: { data: {} }
 `;
 
-/** A backup or a restore is many steps, which on a busy machine take longer than `settled` waits. */
+/** A backup or a restore is many steps, which on a busy machine take longer than `finished` waits. */
 export function ended(request) {
   const over = (outcome) => !/queued|working/.test(outcome.status) && outcome;
   return vi.waitUntil(() => request.read().then(over), { timeout: 280_000, interval: 150 });

@@ -141,7 +141,7 @@ function applicationClient({ http, owner, url }, item) {
       handle: `${url()}/api${chat}/requests/${key}`,
       read,
       until: reach,
-      settled: () => reach(({ status }) => status !== 'queued' && status !== 'working'),
+      finished: () => reach(({ status }) => status !== 'queued' && status !== 'working'),
       printed: (text) => reach(({ evidence }) => evidence.at(-1)?.output.includes(text)),
       approve: () => answer({ approved: true }),
       decline: (note) => answer({ approved: false, note }),
@@ -163,7 +163,7 @@ function applicationClient({ http, owner, url }, item) {
     request,
     decide,
     /** Sends a request, and gives its outcome once it ends or needs the owner. */
-    ask: async (message) => (await send(message)).settled(),
+    ask: async (message) => (await send(message)).finished(),
     inspect: () => ok(http('GET', `/api${path}/inspection`)),
     execution: (id) => ok(http('GET', `/api${path}/executions/${id}`)),
     change: (fields) => ok(owner('PATCH', path, fields)),

@@ -30,6 +30,7 @@ function writeTurn(store, chat, n) {
     origin: 'cli',
     delivery: 'next',
     text,
+    command: null,
     sealedText: null,
   });
   const operation = beginOperation(store, chat, requestKey, queuedRequests(store, chat));

@@ -8,7 +8,7 @@ export const apps = defineTool({
   name: 'hallvi_apps',
   title: 'List applications',
   description:
-    "Lists the owner's applications with their recorded condition, and the Hallvi page of each. It looks at no server.",
+    "Lists the owner's applications with their recorded condition, and the Hallvi page of each. It inspects no server.",
   input: z.object({}),
   annotations: readsOnly,
   run: (_input, call) => list(call),

@@ -28,10 +28,10 @@ export const conversation = defineTool({
     const { id: applicationId, mainChatId: chatId } = await findApplication(controller, application_id, signal);
     const path = `${chatPath(applicationId, chatId)}/messages?turns=${turns}`;
     const { body } = await read<ChatSnapshot>(controller, path, signal);
-    const standing = { status: body.status, waitingFor: body.waitingFor, worker: body.worker };
+    const state = { status: body.status, waitingFor: body.waitingFor, worker: body.worker };
     const latest = latestTurns(body, turns);
     const revision = createHash('sha256')
-      .update(JSON.stringify({ ...standing, ...latest }))
+      .update(JSON.stringify({ ...state, ...latest }))
       .digest('hex')
       .slice(0, 16);
     const unchanged = revision === known;
@@ -42,7 +42,7 @@ export const conversation = defineTool({
       page: uiUrl + pagePath(applicationId, chatId),
       readAt: new Date().toISOString(),
       revision,
-      ...standing,
+      ...state,
       unchanged,
       ...(!unchanged && latest),
     };

@@ -4,7 +4,7 @@ import type { ToolError } from '../../../controller/contract/mcp.ts';
 import { plainText } from '../../../controller/contract/text.ts';
 import type { Outcome } from '../../../controller/contract/wire.ts';
 import { formatHandle, parseHandle, refuseOtherController } from '../../client/address.ts';
-import { type Followed, followRequest, isSettled } from '../../client/follow.ts';
+import { type Followed, followRequest, hasEndedOrWaits } from '../../client/follow.ts';
 import { untilAny } from '../signals.ts';
 import { defineTool, readsOnly } from '../tool.ts';
 
@@ -25,7 +25,7 @@ export const wait = defineTool({
     let told = '';
     const onOutcome = (outcome: Outcome) => {
       const doing = describe(outcome);
-      if (doing !== told && !isSettled(outcome)) progress(doing);
+      if (doing !== told && !hasEndedOrWaits(outcome)) progress(doing);
       told = doing;
     };
     // A script that pipes in its calls has hung up before they are answered, so a single read still finishes.
@@ -54,6 +54,6 @@ function describe({ status, evidence }: Outcome): string {
 
 function errorOf({ outcome, timedOut, failure }: Followed): ToolError | null {
   if (failure) return { code: failure.code, message: failure.message };
-  if (timedOut || (outcome && isSettled(outcome))) return null;
+  if (timedOut || (outcome && hasEndedOrWaits(outcome))) return null;
   return { code: 'read-stopped', message: 'The wait was stopped. Pi was not: call hallvi_wait with the same handle.' };
 }

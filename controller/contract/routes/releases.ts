@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { recipeInput } from '../recipe.ts';
-import type { DeploymentDetail, Deployments, ServicesSeen } from '../releases.ts';
+import type { DeploymentDetail, Deployments, ObservedServices } from '../releases.ts';
 import type { Routes } from '../route.ts';
 import { json, numberInQuery, ownerApplication } from '../route.ts';
 
@@ -19,5 +19,5 @@ export const releaseRoutes = {
     refreshOn: ['conversation', 'output'],
   },
   saveRecipe: { method: 'PUT', path: `${ownerApplication}/recipe`, body: recipeInput },
-  services: { method: 'GET', path: `${ownerApplication}/services`, answer: json<ServicesSeen>() },
+  services: { method: 'GET', path: `${ownerApplication}/services`, answer: json<ObservedServices>() },
 } as const satisfies Routes;

@@ -19,7 +19,7 @@ export function openSettings(file: string, format: SettingsFormat, path: EntryPa
     try {
       return work();
     } catch (error) {
-      throw new Refusal(409, `${file} was left alone: ${messageOf(error)}. Mend that, or edit the file by hand.`);
+      throw new Refusal(409, `${file} was left alone: ${messageOf(error)}. Fix that, or edit the file by hand.`);
     }
   };
   const saved = leftAlone(() => readText(file));

@@ -19,8 +19,8 @@ export function removeApplication(services: Services, operator: Operator, applic
     logEvent(store, applicationId, { kind: 'observe', topic: 'removal', subject: '', summary, causes: [] });
     deleteApplication(store, applicationId);
   });
-  Promise.all([services.sources.removeFetched(applicationId), services.copies.remove(applicationId)]).catch((error) =>
-    services.log("A removed application's repository copies could not be deleted", error),
+  Promise.all([services.sources.removeFetched(applicationId), services.checkouts.remove(applicationId)]).catch(
+    (error) => services.log("A removed application's repository checkouts could not be deleted", error),
   );
   void clearRemovedHistory(services, operator);
 }

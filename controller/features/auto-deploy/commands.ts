@@ -4,7 +4,7 @@ import { showCard, withdrawCards } from '../../operator/cards.ts';
 import { openCommand } from '../../operator/command.ts';
 import { reason } from '../../operator/fields.ts';
 import { changeDeploymentSettings, getDeploymentSettings } from '../../store/deployment-settings.ts';
-import { describeSettings, settleChange } from './settings.ts';
+import { describeSettings, resolveChange } from './settings.ts';
 
 export const deploymentSettings = openCommand({
   name: 'deployment_settings',
@@ -15,7 +15,7 @@ export const deploymentSettings = openCommand({
 
   async run(input, context) {
     const { store, application, stop, quit } = context;
-    const change = await settleChange(context, application, input, AbortSignal.any([stop, quit]));
+    const change = await resolveChange(context, application, input, AbortSignal.any([stop, quit]));
     store.write(() => {
       changeDeploymentSettings(store, application.id, change);
       if (input.mode) withdrawCards(store, application.id, { kind: 'deployment' });

@@ -2,11 +2,11 @@ import type { DeploymentSettingsInput } from '../../contract/automatic-deploymen
 import { Refusal } from '../../contract/refusal.ts';
 import type { Sources } from '../../providers/git/sources.ts';
 import type { Application } from '../../store/applications.ts';
-import type { Store } from '../../store/store.ts';
 import { type DeploymentSettings, getDeploymentSettings } from '../../store/deployment-settings.ts';
+import type { Store } from '../../store/store.ts';
 
 /** The change to store. A branch is checked against the repository; pausing and going manual need no network. */
-export async function settleChange(
+export async function resolveChange(
   { store, sources }: { store: Store; sources: Sources },
   application: Application,
   change: DeploymentSettingsInput,

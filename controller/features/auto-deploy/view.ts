@@ -1,9 +1,9 @@
 import type { BranchWatch } from '../../contract/automatic-deployment.ts';
 import type { Application } from '../../store/applications.ts';
+import { type DeploymentSettings, getDeploymentSettings, wasAttempted } from '../../store/deployment-settings.ts';
 import { waitingCall } from '../conversations/attention.ts';
 import type { Backend } from '../feature.ts';
 import { runningDeployment } from '../releases/running.ts';
-import { type DeploymentSettings, getDeploymentSettings, wasAttempted } from '../../store/deployment-settings.ts';
 import { isWatched } from './watcher.ts';
 
 export function branchWatch(backend: Backend, application: Application): BranchWatch {
@@ -11,7 +11,7 @@ export function branchWatch(backend: Backend, application: Application): BranchW
   const { mode, branch, paused, intervalSeconds, latest } = settings;
   const watching = isWatched(application, settings);
   const blocked = mode === 'automatic' && !paused ? whyBlocked(backend, application, settings) : null;
-  // Only a watched branch is looked at, so any other's head is unknown.
+  // Only a watched branch is checked, so any other's head is unknown.
   return { mode, branch, paused, watching, latest: watching ? latest : null, blocked, intervalSeconds };
 }
 

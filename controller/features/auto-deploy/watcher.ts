@@ -2,8 +2,6 @@ import { messageOf } from '../../contract/refusal.ts';
 import type { Sources } from '../../providers/git/sources.ts';
 import { type Application, getApplication, listApplications } from '../../store/applications.ts';
 import type { Chat } from '../../store/conversations.ts';
-import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
 import {
   addAttempt,
   changeDeploymentSettings,
@@ -11,6 +9,8 @@ import {
   getDeploymentSettings,
   wasAttempted,
 } from '../../store/deployment-settings.ts';
+import type { Store } from '../../store/store.ts';
+import type { Vault } from '../../vault/vault.ts';
 
 export interface WatcherParts {
   store: Store;
@@ -24,8 +24,8 @@ export interface WatcherParts {
 }
 
 export interface Watcher {
-  /** Looks at a watched branch now, and not at the next interval. */
-  look(applicationId: string): Promise<void>;
+  /** Inspects a watched branch now, and not at the next interval. */
+  check(applicationId: string): Promise<void>;
   close(): void;
 }
 
@@ -34,8 +34,8 @@ interface Watch {
   terms: string;
   ended: AbortController;
   timer?: NodeJS.Timeout;
-  looking?: Promise<void>;
-  /** The last look found a commit to deploy, but could not send the request yet. */
+  checking?: Promise<void>;
+  /** The last check found a commit to deploy, but could not send the request yet. */
   isHeld?: boolean;
 }
 
@@ -68,20 +68,20 @@ export function startWatcher({ store, vault, sources, log, isIdle, sendRequest }
     for (const [id, terms] of wanted) {
       if (watches.has(id)) continue;
       watches.set(id, { terms, ended: new AbortController() });
-      void look(id);
+      void check(id);
     }
   }
 
-  async function look(id: string): Promise<void> {
+  async function check(id: string): Promise<void> {
     const watch = watches.get(id);
     if (!watch) return;
     clearTimeout(watch.timer);
-    watch.looking ??= readHead(id, watch)
+    watch.checking ??= readHead(id, watch)
       .catch((error) => log('An automatic deployment could not be started', error))
       .finally(() => {
-        watch.looking = undefined;
+        watch.checking = undefined;
       });
-    await watch.looking;
+    await watch.checking;
   }
 
   async function readHead(id: string, watch: Watch): Promise<void> {
@@ -92,7 +92,7 @@ export function startWatcher({ store, vault, sources, log, isIdle, sendRequest }
       (error) => ({ problem: vault.redact(messageOf(error)) }),
     );
     if (signal.aborted) return;
-    watch.timer = setTimeout(() => look(id), intervalSeconds * 1_000);
+    watch.timer = setTimeout(() => check(id), intervalSeconds * 1_000);
     watch.isHeld = false;
     changeDeploymentSettings(store, id, found);
     if (!('latest' in found) || wasAttempted(store, id, found.latest)) return;
@@ -116,13 +116,13 @@ export function startWatcher({ store, vault, sources, log, isIdle, sendRequest }
     const id = change.applicationId;
     if (change.topic === 'conversation' && !watches.get(id)?.isHeld) return;
     followSettings();
-    // A new look, because the work that held the commit up may itself have deployed a newer one.
-    if (watches.get(id)?.isHeld && readyConversation(id)) void look(id);
+    // A new check, because the work that held the commit up may itself have deployed a newer one.
+    if (watches.get(id)?.isHeld && readyConversation(id)) void check(id);
   });
   followSettings();
 
   return {
-    look,
+    check,
     close() {
       unsubscribe();
       for (const id of watches.keys()) end(id);

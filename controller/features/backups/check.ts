@@ -1,14 +1,14 @@
 import { inspectBackupsScript } from '../../runtime/compose/backup-scripts.ts';
 import type { Check } from '../checks/check.ts';
 import { programSeconds } from '../checks/check.ts';
-import { rememberLook, stackWithPlan } from './inspect.ts';
+import { saveInspection, stackWithPlan } from './inspect.ts';
 import { readBackups } from './queries.ts';
-import { backupStanding } from './status.ts';
+import { backupStatusOf } from './status.ts';
 
 /** That the first backup or drill is still to come is something seen, so it does not fail /check as "could not tell". */
 const statuses = { good: 'passed', warning: 'warning', bad: 'failed', unknown: 'warning' } as const;
 
-/** The age of the last good backup. What it reads is kept: if the server is lost, that is the list of copies. */
+/** The age of the last good backup. What it reads is kept: if the server is lost, that is the list of backups. */
 export const backupsCheck: Check = {
   id: 'backups',
   name: 'Backups',
@@ -25,9 +25,9 @@ export const backupsCheck: Check = {
   judge({ store, vault, subject: { application }, printed: [printed], now }) {
     if (printed?.exitCode)
       return { finding: { status: 'unknown', found: 'Docker did not say whether backups are running' } };
-    if (printed) rememberLook({ store, vault }, application.id, printed.text, new Date(now).toISOString());
-    const standing = backupStanding(store, application);
-    if (!standing) return {};
-    return { finding: { status: statuses[standing.tone], found: standing.text, nextStep: standing.nextStep } };
+    if (printed) saveInspection({ store, vault }, application.id, printed.text, new Date(now).toISOString());
+    const status = backupStatusOf(store, application);
+    if (!status) return {};
+    return { finding: { status: statuses[status.tone], found: status.text, nextStep: status.nextStep } };
   },
 };

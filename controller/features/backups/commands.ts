@@ -33,7 +33,7 @@ const asTask: Runner<BackupTask> = {
 export const backupStatus = openCommand({
   name: 'backup_status',
   description:
-    'What holds this application’s data, its backup plan, its copies, and how its last backups and drills ended.',
+    'What holds this application’s data, its backup plan, its backups, and how its last backups and drills ended.',
   onlyReads: true,
   input: z.object({}),
   intent: () => 'Read the state of the backups',
@@ -56,7 +56,7 @@ export const backupStatus = openCommand({
 export const planBackups = gatedCommand({
   name: 'plan_backups',
   description:
-    'Propose a backup plan, or replace it. Once the owner approves, the server backs up every volume, bind mount and database by itself, and the first copy is restored to check it. The owner enters a bucket’s key on the Backups screen; never ask for it as a secret.',
+    'Propose a backup plan, or replace it. Once the owner approves, the server backs up every volume, bind mount and database by itself, and the first backup is restored to check it. The owner enters a bucket’s key on the Backups screen; never ask for it as a secret.',
   rules: asksUnlessBypass('Under this plan, backups and drills run without asking again.'),
   slash: {
     words: '/backup plan',
@@ -72,11 +72,11 @@ export const planBackups = gatedCommand({
 
 export const backUp = gatedCommand({
   name: 'back_up',
-  description: 'Take a copy now, under the plan. Do so before anything that could lose data. It stops nothing.',
+  description: 'Take a backup now, under the plan. Do so before anything that could lose data. It stops nothing.',
   rules: neverAsks,
   slash: {
     words: '/backup',
-    help: 'Back up now, or add drill to prove the newest copy',
+    help: 'Back up now, or add drill to prove the newest backup',
     usage,
   },
   input: z.object({}),
@@ -87,7 +87,7 @@ export const backUp = gatedCommand({
 export const drillBackup = gatedCommand({
   name: 'drill_backup',
   description:
-    'Restore the newest copy into a scratch stack with no network, check it, and remove it. The real data is not touched.',
+    'Restore the newest backup into a scratch stack with no network, check it, and remove it. The real data is not touched.',
   rules: neverAsks,
   slash: {
     words: '/backup drill',
@@ -102,14 +102,14 @@ export const drillBackup = gatedCommand({
 export const restoreBackup = gatedCommand({
   name: 'restore',
   description:
-    'Replace the application’s data with a copy, after taking a safety copy. On a new server it deploys first. If it fails, the present data stays.',
+    'Replace the application’s data with a backup, after taking a safety backup. On a new server it deploys first. If it fails, the present data stays.',
   rules: asksUnlessBypass(restoreWarning),
   disrupts: true,
   slash: {
     words: '/restore',
-    help: 'Replace the data with a copy that you name, or the latest',
+    help: 'Replace the data with a backup that you name, or the latest',
     parse: (copy) => (copy ? { copy } : undefined),
-    usage: 'Write a copy’s id after /restore, as the Backups screen lists it, or: /restore latest',
+    usage: 'Write a backup’s id after /restore, as the Backups screen lists it, or: /restore latest',
     argument: ({ copy }) => copy,
   },
   input: z.object({
@@ -117,7 +117,7 @@ export const restoreBackup = gatedCommand({
       .string()
       .trim()
       .toLowerCase()
-      .regex(/^(latest|[\da-f]{8,64})$/, 'Name a copy by its id, as the Backups screen lists it, or write "latest".')
+      .regex(/^(latest|[\da-f]{8,64})$/, 'Name a backup by its id, as the Backups screen lists it, or write "latest".')
       .describe('Its id, or "latest".'),
   }),
   prepare: ({ copy }, context) => prepareRestore(context, copy),
@@ -126,7 +126,7 @@ export const restoreBackup = gatedCommand({
 
 export const stopBackups = gatedCommand({
   name: 'stop_backups',
-  description: 'Remove the backup plan from the server. The copies stay.',
+  description: 'Remove the backup plan from the server. The backups stay.',
   rules: asksUnlessBypass('The application’s data would no longer be backed up.'),
   slash: {
     words: '/backup off',

@@ -1,7 +1,7 @@
-/** A built-in read-only check. It is how Hallvi learns of the copies and drills that ran while it was off. */
+/** A built-in read-only check. It is how Hallvi learns of the backups and drills that ran while it was off. */
 
 import { z } from 'zod';
-import { type BackupCopy, type BackupsSeen, type Holding, holdingWords } from '../../contract/backups.ts';
+import { type Backup, type DataMount, dataMountWords, type ObservedBackups } from '../../contract/backups.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { answerSeconds, askDocker } from '../../runtime/compose/ask.ts';
 import { inspectBackupsScript } from '../../runtime/compose/backup-scripts.ts';
@@ -24,21 +24,21 @@ const copies = z.array(
   }),
 );
 const run = z.object({ kind, ok: z.boolean(), at: seconds, copy: z.string(), text: z.string() });
-const how = z.enum(Object.keys(holdingWords) as Holding['how'][]);
-const holdings = z.array(z.object({ mount: z.string(), how, sqlite: z.number() }));
+const how = z.enum(Object.keys(dataMountWords) as DataMount['how'][]);
+const dataMounts = z.array(z.object({ mount: z.string(), how, sqlite: z.number() }));
 
 interface Keeper {
   store: Store;
   vault: Vault;
 }
 
-/** The stack to look at, if a plan has been sent to the application's present server. */
+/** The stack to inspect, if a plan has been sent to the application's present server. */
 export function stackWithPlan(store: Store, { id, host }: Application): string | undefined {
   const { plan, sent } = readBackups(store, id);
   return host && [plan?.server, sent?.server].includes(serverOf(host)) ? findStack(store, id)?.name : undefined;
 }
 
-export async function lookAtBackups(
+export async function inspectBackups(
   context: Keeper & { hosts: Hosts },
   application: Application,
   quit: AbortSignal,
@@ -48,13 +48,18 @@ export async function lookAtBackups(
   const askedAt = now();
   const script = inspectBackupsScript(stack, answerSeconds + 5);
   const stdout = await askDocker(context.hosts.open(application.host), script, { signal: quit });
-  rememberLook(context, application.id, stdout, askedAt);
+  saveInspection(context, application.id, stdout, askedAt);
 }
 
 /** Takes what `inspectBackupsScript` printed. A file that a power cut has left torn counts as missing. */
-export function rememberLook({ store, vault }: Keeper, applicationId: string, printed: string, askedAt: string): void {
+export function saveInspection(
+  { store, vault }: Keeper,
+  applicationId: string,
+  printed: string,
+  askedAt: string,
+): void {
   const { plan, sent, seen: before } = readBackups(store, applicationId);
-  // A look that began later has overtaken this one. A time in the future is a clock that has been put back.
+  // An inspection that began later has overtaken this one. A time in the future is a clock that has been put back.
   if (before && before.observedAt > askedAt && before.observedAt <= now()) return;
   const lines = printed.split('\n');
   const texts = (name: string) =>
@@ -73,8 +78,8 @@ export function rememberLook({ store, vault }: Keeper, applicationId: string, pr
   if (!plan && !adopted) return;
   // Until a new server has the plan, all that is known is what the old one said.
   if (!adopted && !current && sent && sent.server !== plan?.server) return;
-  const describe = (copy: z.output<typeof copies>[number]) => copyOf(store, applicationId, copy);
-  const seen: BackupsSeen = {
+  const describe = (copy: z.output<typeof copies>[number]) => backupOf(store, applicationId, copy);
+  const seen: ObservedBackups = {
     observedAt: askedAt,
     scheduled: Boolean(texts('scheduler')[0]),
     // This includes a server that has lost the plan, and most likely the data with it.
@@ -85,12 +90,12 @@ export function rememberLook({ store, vault }: Keeper, applicationId: string, pr
     runs: values('history', run)
       .map((each) => ({ ...each, text: vault.redact(each.text) }))
       .reverse(),
-    holdings: values('contents', holdings)[0] ?? [],
+    holdings: values('contents', dataMounts)[0] ?? [],
   };
   saveBackups(store, applicationId, { seen, ...(adopted && { plan: sent, sent: null }) });
 }
 
-function copyOf(store: Store, applicationId: string, { tags, ...copy }: z.output<typeof copies>[number]): BackupCopy {
+function backupOf(store: Store, applicationId: string, { tags, ...copy }: z.output<typeof copies>[number]): Backup {
   const start = tags.find((tag) => tag.startsWith('start='))?.slice('start='.length);
   const release = start ? findDeployment(store, applicationId, start)?.release : undefined;
   return {

@@ -1,4 +1,4 @@
-/** These are kept apart from the application's secrets, which its containers get: it must not be able to delete its own copies. */
+/** These are kept apart from the application's secrets, which its containers get: it must not be able to delete its own backups. */
 import { type BackupSettings, isBucket } from '../../contract/backups.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { quote } from '../../hosts/quote.ts';

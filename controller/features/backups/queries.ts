@@ -1,4 +1,4 @@
-import type { BackupSettings, BackupsSeen } from '../../contract/backups.ts';
+import type { BackupSettings, ObservedBackups } from '../../contract/backups.ts';
 import type { Store } from '../../store/store.ts';
 
 export interface BackupPlan {
@@ -12,8 +12,8 @@ export interface BackupPlan {
 export interface StoredBackups {
   plan: BackupPlan | null;
   sent: BackupPlan | null;
-  /** It outlives its server, since the copies do. */
-  seen: BackupsSeen | null;
+  /** It outlives its server, since the backups do. */
+  seen: ObservedBackups | null;
 }
 
 export function readBackups(store: Store, applicationId: string): StoredBackups {
@@ -23,12 +23,13 @@ export function readBackups(store: Store, applicationId: string): StoredBackups 
   return { plan: column('plan'), sent: column('sent'), seen: column('seen') };
 }
 
-/** Says nothing of a look that found no change, so that a screen can look whenever it hears of one. */
+/** Announces only a real change. A screen inspects the server at each announcement, which would otherwise never end. */
 export function saveBackups(store: Store, applicationId: string, changes: Partial<StoredBackups>): void {
   const before = readBackups(store, applicationId);
   const after = { ...before, ...changes };
   const columns = [after.plan, after.sent, after.seen].map((value) => value && JSON.stringify(value));
   store.run('REPLACE INTO backups (applicationId, plan, sent, seen) VALUES (?, ?, ?, ?)', applicationId, ...columns);
-  const news = (backups: StoredBackups) => JSON.stringify({ ...backups, seen: { ...backups.seen, observedAt: '' } });
-  if (news(before) !== news(after)) store.announce({ topic: 'application', applicationId });
+  const contentOf = (backups: StoredBackups) =>
+    JSON.stringify({ ...backups, seen: { ...backups.seen, observedAt: '' } });
+  if (contentOf(before) !== contentOf(after)) store.announce({ topic: 'application', applicationId });
 }

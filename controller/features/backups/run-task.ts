@@ -7,7 +7,7 @@ import { collectJob, type Job, type JobEnd, runJob } from '../../hosts/job.ts';
 import type { Conclusion } from '../releases/conclusion.ts';
 import { resumeDeployment, runDeployment } from '../releases/deployment.ts';
 import type { DeploymentContext } from '../releases/plan.ts';
-import { lookAtBackups } from './inspect.ts';
+import { inspectBackups } from './inspect.ts';
 import { keysFile } from './keys.ts';
 import { saveBackups } from './queries.ts';
 import type { BackupTask } from './tasks.ts';
@@ -50,8 +50,8 @@ export async function runTask(task: BackupTask, context: DeploymentContext, resu
 
   if (task.removesPlan && end.kind === 'exited' && end.exitCode === 0)
     saveBackups(store, application.id, { plan: null, sent: null });
-  // The next check looks again.
-  await lookAtBackups(context, { ...application, host: task.host }, quit).catch(() => quit.throwIfAborted());
+  // If this fails, the next round of checks tries again.
+  await inspectBackups(context, { ...application, host: task.host }, quit).catch(() => quit.throwIfAborted());
   const parts = output().text.split(/^(?===?> )/m);
   const said = parts.filter((part) => part.startsWith('=> ')).map((part) => part.slice(3).trim());
   return { job: end, said: said.join('\n') };

@@ -1,12 +1,12 @@
-/** Settles what each request about backups will run, and what the owner reads of it. Nothing here changes a server. */
+/** Works out what each request about backups will run, and what the owner reads of it. Nothing here changes a server. */
 import { randomBytes } from 'node:crypto';
 import {
-  type BackupCopy,
+  type Backup,
   type BackupSettings,
+  dataMountWords,
   describeDrills,
   describeRetention,
   describeSchedule,
-  holdingWords,
   isBucket,
 } from '../../contract/backups.ts';
 import { limits } from '../../contract/limits.ts';
@@ -20,14 +20,14 @@ import {
   repositoryOf,
   runScript,
 } from '../../runtime/compose/backup-scripts.ts';
-import { likelyHoldings } from '../../runtime/compose/data-mounts.ts';
+import { likelyDataMounts } from '../../runtime/compose/data-mounts.ts';
 import { now } from '../../store/store.ts';
-import { inspectStack, rememberSeen } from '../releases/inspect.ts';
+import { inspectStack, rememberObserved } from '../releases/inspect.ts';
 import { type DeploymentPlan, planDeploy, type ReleaseContext } from '../releases/plan.ts';
 import { previewOf } from '../releases/preview.ts';
-import { findStack, type Seen } from '../releases/queries.ts';
+import { findStack, type ObservedStack } from '../releases/queries.ts';
 import { serverOf } from '../releases/running.ts';
-import { lookAtBackups } from './inspect.ts';
+import { inspectBackups } from './inspect.ts';
 import { bucketKey } from './keys.ts';
 import { type BackupPlan, readBackups } from './queries.ts';
 import { isOnServer } from './status.ts';
@@ -47,14 +47,14 @@ export interface PreparedTask {
 }
 
 export async function prepareInstall(context: ReleaseContext, settings: BackupSettings): Promise<PreparedTask> {
-  const { host, stack, seen } = await look(context);
-  if (!seen.currentId) throw new Refusal(409, 'No release is running on the server. Send /deploy first.');
-  const holdings = likelyHoldings(seen.services, settings.exclude);
-  const unknown = settings.exclude.find((mount) => !holdings.some((holding) => holding.mount === mount));
-  const mounts = holdings.map(({ mount }) => mount).join(', ') || 'none';
+  const { host, stack, observed } = await inspectRelease(context);
+  if (!observed.currentId) throw new Refusal(409, 'No release is running on the server. Send /deploy first.');
+  const dataMounts = likelyDataMounts(observed.services, settings.exclude);
+  const unknown = settings.exclude.find((mount) => !dataMounts.some((each) => each.mount === mount));
+  const mounts = dataMounts.map(({ mount }) => mount).join(', ') || 'none';
   if (unknown)
     throw new Refusal(400, `The release has no writable mount "${unknown}" to leave out. It has: ${mounts}.`);
-  if (holdings.every(({ how }) => how === 'excluded' || how === 'system'))
+  if (dataMounts.every(({ how }) => how === 'excluded' || how === 'system'))
     throw new Refusal(409, 'No service has a volume or a writable bind mount to copy, so there is nothing to back up.');
 
   const { install, script, secrets } = installation(context, host, stack, settings, false);
@@ -69,7 +69,7 @@ export async function prepareInstall(context: ReleaseContext, settings: BackupSe
       'Take the first backup, and restore it into a scratch stack to check it',
     ],
     details: [
-      { label: 'Data', value: holdings.map(({ mount, how }) => `${mount}: ${holdingWords[how]}`).join('\n') },
+      { label: 'Data', value: dataMounts.map(({ mount, how }) => `${mount}: ${dataMountWords[how]}`).join('\n') },
       {
         label: 'Later',
         value: 'SQLite databases among the files, and mounts that a release adds, are found at each run',
@@ -84,7 +84,7 @@ export async function prepareInstall(context: ReleaseContext, settings: BackupSe
       usesDocker,
       ...(isBucket(settings.destination) ? [] : [note('A folder on the server’s own disk is lost with the server.')]),
       ...(before && (!isOnServer(before, context.application) || known?.awaitsRestore)
-        ? [note('This brings no data from the old server, whose copies will expire in turn. /restore brings it.')]
+        ? [note('This brings no data from the old server, whose backups will expire in turn. /restore brings it.')]
         : []),
     ],
   });
@@ -93,29 +93,31 @@ export async function prepareInstall(context: ReleaseContext, settings: BackupSe
 /** A backup or a drill, which the plan's approval covers. */
 export function prepareRun(context: ReleaseContext, kind: 'backup' | 'drill'): PreparedTask {
   const { host, stack } = installedPlan(context);
-  const intent = kind === 'backup' ? 'Back up now' : 'Restore the newest copy into a scratch stack, and check it';
+  const intent = kind === 'backup' ? 'Back up now' : 'Restore the newest backup into a scratch stack, and check it';
   return prepared({ host, job: runScript(stack, kind) }, { intent });
 }
 
 export function prepareRemoval(context: ReleaseContext): PreparedTask {
   const { host, stack } = installedPlan(context);
   const task = { host, removesPlan: true, job: removalScript(stack) };
-  return prepared(task, { intent: 'Stop taking backups', risks: [note('No more copies will be taken.')] });
+  return prepared(task, { intent: 'Stop taking backups', risks: [note('No more backups will be taken.')] });
 }
 
 export async function prepareRestore(context: ReleaseContext, wanted: string): Promise<PreparedTask> {
   const { store, application } = context;
-  const { host, stack, seen } = await look(context);
-  await lookAtBackups(context, application, context.quit);
+  const { host, stack, observed } = await inspectRelease(context);
+  await inspectBackups(context, application, context.quit);
   const { plan, seen: known } = readBackups(store, application.id);
   if (!plan) throw new Refusal(409, noPlan);
 
-  // Only a server that has been taking the copies can say which is the newest.
+  // Only a server that has been taking the backups can say which is the newest.
   const informed = isOnServer(plan, application) && known?.scheduled && !known.awaitsRestore;
-  const copy = known?.copies.find(({ id, kind }) => (wanted === 'latest' ? kind === 'backup' : wanted.startsWith(id)));
-  if (informed && !copy) throw new Refusal(404, `There is no copy "${wanted}". The Backups screen lists them.`);
-  const exact = informed && copy ? copy.id : wanted;
-  const deployment = seen.currentId ? undefined : await planDeploy(context, copy?.commit ?? undefined);
+  const backup = known?.copies.find(({ id, kind }) =>
+    wanted === 'latest' ? kind === 'backup' : wanted.startsWith(id),
+  );
+  if (informed && !backup) throw new Refusal(404, `There is no backup "${wanted}". The Backups screen lists them.`);
+  const exact = informed && backup ? backup.id : wanted;
+  const deployment = observed.currentId ? undefined : await planDeploy(context, backup?.commit ?? undefined);
   const first = deployment && previewOf(deployment);
   // Installing it afresh is also what lets the approval list every command.
   const { install, script, secrets } = installation(context, host, stack, plan.settings, true);
@@ -124,17 +126,17 @@ export async function prepareRestore(context: ReleaseContext, wanted: string): P
   return prepared(
     { host, deployment, install, job },
     {
-      intent: `Replace the application’s data with ${exact === 'latest' ? 'the newest copy' : `the copy ${exact}`}`,
+      intent: `Replace the application’s data with ${exact === 'latest' ? 'the newest backup' : `the backup ${exact}`}`,
       steps: [
         ...(first ? [`${first.intent}, since this server runs none`] : []),
-        'Read the copy, load its databases in scratch containers, and check them',
+        'Read the backup, load its databases in scratch containers, and check them',
         'Hold visitors in the proxy, and stop the application',
-        'Take a safety copy of the present data',
+        'Take a safety backup of the present data',
         'Replace the data, and start the application. If it is not healthy, put the present data back',
-        ...(informed ? [] : ['Take the backups over, so that any other server takes no more copies']),
+        ...(informed ? [] : ['Take the backups over, so that any other server takes no more backups']),
       ],
       details: [
-        { label: exact === 'latest' ? 'Newest copy known' : 'Copy', value: describeCopy(copy) },
+        { label: exact === 'latest' ? 'Newest backup known' : 'Backup', value: describeBackup(backup) },
         { label: 'Repository', value: repositoryOf(plan.settings, stack) },
         ...(first?.details ?? []),
       ],
@@ -152,7 +154,7 @@ export async function prepareRestore(context: ReleaseContext, wanted: string): P
   );
 }
 
-export const restoreWarning = `All that was written since the copy is replaced. The safety copy keeps it for ${limits.safetyCopyDays} days.`;
+export const restoreWarning = `All that was written since the backup is replaced. The safety backup keeps it for ${limits.safetyBackupDays} days.`;
 const noPlan =
   'This application has no backup plan. Set one up on the Backups screen, or send /backup plan with a destination.';
 const note = (text: string): Risk => ({ kind: 'disrupts', text });
@@ -161,10 +163,10 @@ const usesDocker: Risk = {
   text: 'The container that takes the backups uses Docker, so it can control the whole server.',
 };
 
-function describeCopy(copy: BackupCopy | undefined): string {
-  if (!copy) return 'Hallvi has not seen it. It is looked for in the repository';
-  const from = copy.commit ? `, from release ${copy.release} (${copy.commit.slice(0, 7)})` : '';
-  return `${copy.id}, taken ${copy.at.slice(0, 16).replace('T', ' ')} UTC${from}`;
+function describeBackup(backup: Backup | undefined): string {
+  if (!backup) return 'Hallvi has not seen it. It is looked for in the repository';
+  const from = backup.commit ? `, from release ${backup.release} (${backup.commit.slice(0, 7)})` : '';
+  return `${backup.id}, taken ${backup.at.slice(0, 16).replace('T', ' ')} UTC${from}`;
 }
 
 function installedPlan({ store, application }: ReleaseContext): { host: HostAddress; stack: string } {
@@ -179,14 +181,16 @@ function installedPlan({ store, application }: ReleaseContext): { host: HostAddr
   return { host: application.host, stack };
 }
 
-async function look(context: ReleaseContext): Promise<{ host: HostAddress; stack: string; seen: Seen }> {
+async function inspectRelease(
+  context: ReleaseContext,
+): Promise<{ host: HostAddress; stack: string; observed: ObservedStack }> {
   const { store, hosts, application, stop, quit } = context;
   const { id, host } = application;
   const stack = findStack(store, id)?.name;
   if (!host || !stack) throw new Refusal(409, 'Hallvi backs up what it has deployed. Send /deploy first.');
-  const seen = await inspectStack(hosts, host, stack, AbortSignal.any([stop, quit]));
-  rememberSeen(store, id, seen);
-  return { host, stack, seen };
+  const observed = await inspectStack(hosts, host, stack, AbortSignal.any([stop, quit]));
+  rememberObserved(store, id, observed);
+  return { host, stack, observed };
 }
 
 function installation(

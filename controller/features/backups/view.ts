@@ -3,17 +3,17 @@ import { Refusal } from '../../contract/refusal.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { repositoryOf } from '../../runtime/compose/backup-scripts.ts';
-import { likelyHoldings } from '../../runtime/compose/data-mounts.ts';
+import { likelyDataMounts } from '../../runtime/compose/data-mounts.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { findStack } from '../releases/queries.ts';
-import { lastSeen } from '../releases/running.ts';
-import { lookAtBackups } from './inspect.ts';
+import { lastObserved } from '../releases/running.ts';
+import { inspectBackups } from './inspect.ts';
 import { readBackups } from './queries.ts';
-import { backupStanding, isOnServer } from './status.ts';
+import { backupStatusOf, isOnServer } from './status.ts';
 
-/** Looks at the server, and falls back on what was last seen there. */
+/** Inspects the server, and falls back on what was last seen there. */
 export async function backupsView(
   context: { store: Store; vault: Vault; hosts: Hosts },
   application: Application,
@@ -22,22 +22,24 @@ export async function backupsView(
   const { store } = context;
   let problem: string | null = null;
   try {
-    await lookAtBackups(context, application, signal);
+    await inspectBackups(context, application, signal);
   } catch (error) {
     if (!(error instanceof Refusal || error instanceof HostFailure)) throw error;
     problem = error.message;
   }
   const { plan, seen } = readBackups(store, application.id);
-  const likely = likelyHoldings(lastSeen(store, application)?.services ?? [], plan?.settings.exclude ?? []);
+  const likely = likelyDataMounts(lastObserved(store, application)?.services ?? [], plan?.settings.exclude ?? []);
   return {
     plan: plan && {
       settings: plan.settings,
       repository: repositoryOf(plan.settings, findStack(store, application.id)?.name ?? ''),
       onThisServer: isOnServer(plan, application),
     },
-    standing: backupStanding(store, application),
+    standing: backupStatusOf(store, application),
     seen: plan && seen,
-    holdings: likely.map((holding) => (plan && seen?.holdings.find(({ mount }) => mount === holding.mount)) || holding),
+    holdings: likely.map(
+      (dataMount) => (plan && seen?.holdings.find(({ mount }) => mount === dataMount.mount)) || dataMount,
+    ),
     problem,
   };
 }

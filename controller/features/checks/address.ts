@@ -8,13 +8,13 @@ export const addressCheck: Check = {
   outage: true,
   applies: ({ page }) => page !== null,
 
-  judge({ store, subject: { application, page, stack }, visit, look }) {
+  judge({ store, subject: { application, page, stack }, visit, inspection }) {
     const { answer, problem } = visit ?? {};
     if (answer && answer.status < (page?.isHealthPath ? 400 : 500)) {
       const found = `The address answers HTTP ${answer.status} in ${Math.round(answer.ms)} ms`;
       return { finding: { status: 'passed', found }, measures: { latency: answer.ms } };
     }
-    if (page?.isPrivateLink && look?.failure)
+    if (page?.isPrivateLink && inspection?.failure)
       return { finding: { status: 'unknown', found: 'The private link needs the server' } };
     if (readSetting(store, 'sampleApplicationId') === application.id && !hasBeenUp(store, application.id))
       return { finding: { status: 'unknown', found: 'The sample has not been started' } };

@@ -1,7 +1,7 @@
 import type { Finding, Measures } from '../../contract/watching.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
-import type { Look, Printed } from './inspect.ts';
+import type { Printed, ServerInspection } from './inspect.ts';
 import type { Subject } from './subject.ts';
 import type { Visit } from './visit.ts';
 
@@ -19,7 +19,7 @@ export interface Check<Memo = unknown> {
   /** A check that does not apply is left out. */
   applies(subject: Subject, store: Store): boolean;
   /**
-   * Its parts of the one script that looks at the server: POSIX sh that changes nothing. Each runs in a subshell, and
+   * Its parts of the one script that inspects the server: POSIX sh that changes nothing. Each runs in a subshell, and
    * once however many applications give the same text. A program that could hang goes through `within`.
    */
   parts?(subject: Subject, store: Store): string[];
@@ -35,7 +35,7 @@ export interface Observed<Memo> {
   now: number;
   /** What each of its parts printed. */
   printed: Printed[];
-  look: Look | undefined;
+  inspection: ServerInspection | undefined;
   visit: Visit | undefined;
   /** From its last verdict about this address and server. */
   memo: Memo | undefined;

@@ -3,7 +3,7 @@ import { Refusal } from '../../contract/refusal.ts';
 import { openCommand } from '../../operator/command.ts';
 import { describeFindings } from './describe.ts';
 import { keepRounds } from './keep.ts';
-import { lookFor, observe } from './observe.ts';
+import { inspectServerOf, observe } from './observe.ts';
 import { judgeRound } from './round.ts';
 import { subjectOf } from './subject.ts';
 
@@ -25,8 +25,8 @@ export const runChecks = openCommand({
     if (!subject.page && !application.host)
       throw new Refusal(409, 'There is nothing to check yet. Give this application an address or a server.');
     const signal = AbortSignal.any([stop, quit]);
-    const looking = lookFor(context, [subject], { signal });
-    const round = judgeRound(context, await observe(context, subject, looking, signal));
+    const inspecting = inspectServerOf(context, [subject], { signal });
+    const round = judgeRound(context, await observe(context, subject, inspecting, signal));
     keepRounds(store, [round]);
 
     const { findings } = round;
@@ -37,7 +37,7 @@ export const runChecks = openCommand({
     // A script must not take "could not tell" for "well".
     if (failed.length + unknown.length > 0)
       return { status: 'failed', summary: describeFindings(failed.length > 0 ? failed : unknown), output };
-    const held = warnings.length > 0 ? 'No check failed, but some need a look.' : 'All checks held.';
+    const held = warnings.length > 0 ? 'No check failed, but some need attention.' : 'All checks held.';
     return { status: 'succeeded', summary: `${held}\n${output}`, output };
   },
 });

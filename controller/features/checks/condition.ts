@@ -10,7 +10,7 @@ import { currentReading, isStale } from './reading.ts';
 
 const freshForMs = 15 * 60_000;
 
-/** How an application is doing, from its incidents, its checks and its records. The worst news comes first. */
+/** How an application is doing, from its incidents, its checks and its records. The worst comes first. */
 export function conditionOf(store: Store, application: Application): Condition {
   const watch = readWatch(store, application.id);
   const reading = currentReading(watch, application);

@@ -27,8 +27,8 @@ export const containersCheck: Check<Memo> = {
       const found = 'Docker does not answer on the server';
       return { finding: { status: 'failed', found, detail: docker?.text, nextStep: 'Start Docker there.' } };
     }
-    const running = current?.exitCode === 0 && parseStackState(stack ?? '', current.text + docker.text);
-    if (!running || !running.currentId)
+    const running = current?.exitCode === 0 ? parseStackState(stack ?? '', current.text + docker.text) : undefined;
+    if (!running?.currentId)
       return {
         finding: {
           status: 'failed',

@@ -1,4 +1,4 @@
-/** One script that looks at a server for every check of every application on it. */
+/** One script that inspects a server for every check of every application on it. */
 import { limits } from '../../contract/limits.ts';
 import type { HostAddress } from '../../contract/owner.ts';
 import { HostFailure, type ScriptOptions } from '../../hosts/host.ts';
@@ -11,29 +11,34 @@ export interface Printed {
   exitCode: number;
 }
 
-export interface Look extends Contact {
+export interface ServerInspection extends Contact {
   /** By the part's text. One that did not run to its end is missing. */
   printed: Map<string, Printed>;
   /** Why no shell answered. `refused` is about signing in, and not about the server's health. */
   failure?: { refused: boolean; message: string };
 }
 
-export type LookOptions = { signal: AbortSignal } & Pick<ScriptOptions, 'unattended'>;
+export type InspectionOptions = { signal: AbortSignal } & Pick<ScriptOptions, 'unattended'>;
 
 const keptBytes = 2_000_000;
 
 const preamble = 'export LC_ALL=C; frame ready $SSH_CONNECTION';
 
-export async function look(hosts: Hosts, host: HostAddress, wanted: string[], options: LookOptions): Promise<Look> {
+export async function inspectServer(
+  hosts: Hosts,
+  host: HostAddress,
+  wanted: string[],
+  options: InspectionOptions,
+): Promise<ServerInspection> {
   const parts = [...new Set(wanted)];
   const script = [preamble, ...parts.map((part, at) => `(\n${part}\n) 2>&1; frame part ${at} $?`)].join('\n');
   const name = host.kind === 'ssh' ? host.address : 'localhost';
-  const seen: Look = { name, peer: name, heard: false, printed: new Map() };
+  const observed: ServerInspection = { name, peer: name, heard: false, printed: new Map() };
   let connection: string[] = [];
   let chunks: Buffer[] = [];
   let bytes = 0;
 
-  const patience = AbortSignal.timeout(limits.checkLookSeconds * 1_000);
+  const patience = AbortSignal.timeout(limits.checkServerSeconds * 1_000);
   try {
     await hosts.open(host).run(script, {
       ...options,
@@ -43,25 +48,25 @@ export async function look(hosts: Hosts, host: HostAddress, wanted: string[], op
         bytes += chunk.length;
       },
       onFrame([word, ...words]) {
-        seen.heard = true;
+        observed.heard = true;
         if (word === 'ready') connection = words;
         const [at, exitCode] = words;
         const part = word === 'part' && parts[Number(at)];
-        if (part) seen.printed.set(part, { text: Buffer.concat(chunks).toString(), exitCode: Number(exitCode) });
+        if (part) observed.printed.set(part, { text: Buffer.concat(chunks).toString(), exitCode: Number(exitCode) });
         [chunks, bytes] = [[], 0];
       },
     });
     // Only if the server saw this computer's own address is there no router or jump host between the two.
     const [from, , to = ''] = connection;
-    return host.kind === 'ssh' && isPrivate(to) && from === (await wayTo(to)) ? { ...seen, peer: to } : seen;
+    return host.kind === 'ssh' && isPrivate(to) && from === (await wayTo(to)) ? { ...observed, peer: to } : observed;
   } catch (error) {
     if (!(error instanceof HostFailure || error === patience.reason)) throw error;
-    if (seen.heard) return seen;
+    if (observed.heard) return observed;
     const refused = error instanceof HostFailure && error.kind === 'refused';
     const message =
-      error instanceof HostFailure ? error.message : `No answer came in ${limits.checkLookSeconds} seconds.`;
+      error instanceof HostFailure ? error.message : `No answer came in ${limits.checkServerSeconds} seconds.`;
     return {
-      ...seen,
+      ...observed,
       // For a name from the owner's SSH configuration, only ssh knows where it leads.
       peer: /connect to host (\S+) port/.exec(message)?.[1] ?? name,
       heard: refused || /Connection refused/.test(message),

@@ -1,9 +1,9 @@
-/** The first half of a round: visit each address and look at each server once. It judges and stores nothing. */
+/** The first half of a round: visit each address and inspect each server once. It judges and stores nothing. */
 
 import type { Hosts } from '../../hosts/hosts.ts';
 import { domainSettings } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
-import { type Look, type LookOptions, look } from './inspect.ts';
+import { type InspectionOptions, inspectServer, type ServerInspection } from './inspect.ts';
 import { checksOf } from './list.ts';
 import { asleep, excuseFor, isPrivate, resolverAnswers, watchForSleep, wayTo } from './offline.ts';
 import { type Reading, readWatch } from './queries/watches.ts';
@@ -17,7 +17,7 @@ export interface Observation {
   /** When the round began, in milliseconds since 1970. */
   now: number;
   visit: Visit | undefined;
-  look: Look | undefined;
+  inspection: ServerInspection | undefined;
   ways: Reading['ways'];
   /** A deployment or a restore was under way at its start or its end. */
   changing: boolean;
@@ -26,20 +26,20 @@ export interface Observation {
 }
 
 /** The subjects must share one server, or have none. */
-export function lookFor(
+export function inspectServerOf(
   { store, hosts }: { store: Store; hosts: Hosts },
   subjects: Subject[],
-  options: LookOptions,
-): Promise<Look> | undefined {
+  options: InspectionOptions,
+): Promise<ServerInspection> | undefined {
   const host = subjects[0]?.application.host;
   const parts = subjects.flatMap((each) => checksOf(store, each).flatMap((check) => check.parts?.(each, store) ?? []));
-  return host ? look(hosts, host, parts, options) : undefined;
+  return host ? inspectServer(hosts, host, parts, options) : undefined;
 }
 
 export async function observe(
   services: SubjectServices,
   subject: Subject,
-  looking: Promise<Look> | undefined,
+  inspecting: Promise<ServerInspection> | undefined,
   signal: AbortSignal,
 ): Promise<Observation> {
   const { store } = services;
@@ -49,14 +49,14 @@ export async function observe(
   const hasSlept = watchForSleep();
   async function visitPage(): Promise<Visit | undefined> {
     // A visit to the private link would be one more refused sign-in.
-    if (!page || (page.isPrivateLink && (await looking)?.failure?.refused)) return undefined;
+    if (!page || (page.isPrivateLink && (await inspecting)?.failure?.refused)) return undefined;
     return visit(page, signal);
   }
-  const [visited, looked] = await Promise.all([visitPage(), looking]).finally(hasSlept);
+  const [visited, inspected] = await Promise.all([visitPage(), inspecting]).finally(hasSlept);
   const slept = hasSlept();
   signal.throwIfAborted();
 
-  const contacts = [visited ?? [], looked ?? []].flat();
+  const contacts = [visited ?? [], inspected ?? []].flat();
   const answered = contacts.filter(({ heard }) => heard);
   for (const { name } of answered) delete ways[name];
   for (const { name, peer } of answered) {
@@ -68,11 +68,11 @@ export async function observe(
   const around = { contacts, ways, resolverAnswers: () => (asked ??= resolverAnswers(resolvers)) };
   const excuses: Record<string, string | null | undefined> = {
     address: visited && (await excuseFor(visited, around)),
-    server: looked && (await excuseFor(looked, around)),
+    server: inspected && (await excuseFor(inspected, around)),
   };
   signal.throwIfAborted();
 
   const changing = subject.deployment === 'changing' || isChanging(services, application);
   const gapFor = (checkId: string) => (slept ? asleep : (excuses[checkId] ?? null));
-  return { subject, now, visit: visited, look: looked, ways, changing, gapFor };
+  return { subject, now, visit: visited, inspection: inspected, ways, changing, gapFor };
 }

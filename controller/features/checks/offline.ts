@@ -38,7 +38,7 @@ export async function excuseFor(contact: Contact, around: Surroundings): Promise
   if (contact.heard || isLoopback(peer)) return null;
   const way = isIP(peer) ? await wayTo(peer) : undefined;
   if (way === null) return offline;
-  // A laptop that has left home, or its VPN, would send to the same private address on a stranger's network.
+  // A laptop that has left home, or its VPN, would send to the same private address on another network.
   if (isPrivate(peer)) return way === (last?.from ?? way) ? null : elsewhere;
   const isPublic = ({ peer }: Contact) => isIP(peer) && !isLoopback(peer) && !isPrivate(peer);
   if (around.contacts.some((other) => other.heard && isPublic(other))) return null;

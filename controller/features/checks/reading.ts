@@ -11,6 +11,6 @@ export function currentReading({ reading }: Watch, application: Application): Re
 
 /** A round has been missed, even allowing for one that ran to its time limit. */
 export function isStale({ reading, checkIntervalSeconds }: Watch, now = Date.now()): boolean {
-  const allowedSeconds = 2 * (checkIntervalSeconds + limits.checkLookSeconds);
+  const allowedSeconds = 2 * (checkIntervalSeconds + limits.checkServerSeconds);
   return !reading || Math.abs(now - Date.parse(reading.at)) > allowedSeconds * 1_000;
 }

@@ -18,7 +18,7 @@ export interface Round extends Omit<Reading, 'streaks'> {
 
 /** A check may store what it read, so this belongs in the transaction that keeps the round. */
 export function judgeRound({ store, vault }: { store: Store; vault: Vault }, observation: Observation): Round {
-  const { subject, now, visit, look, ways, changing, gapFor } = observation;
+  const { subject, now, visit, inspection, ways, changing, gapFor } = observation;
   const { application } = subject;
   const watch = readWatch(store, application.id);
   const before = currentReading(watch, application);
@@ -37,7 +37,7 @@ export function judgeRound({ store, vault }: { store: Store; vault: Vault }, obs
   for (const check of checksOf(store, subject)) {
     // What happened across a gap did not happen just now.
     const memo = isStale(watch) ? undefined : before?.memos[check.id];
-    const verdict = judge(check, { store, vault, subject, now, look, visit, memo });
+    const verdict = judge(check, { store, vault, subject, now, inspection, visit, memo });
     round.memos[check.id] = verdict.memo;
     Object.assign(round.measures, verdict.measures);
     let { finding } = verdict;
@@ -61,9 +61,9 @@ export function judgeRound({ store, vault }: { store: Store; vault: Vault }, obs
 
 function judge(check: Check, observed: Omit<Observed<unknown>, 'printed'>): Verdict {
   const parts = check.parts?.(observed.subject, observed.store) ?? [];
-  const printed = parts.flatMap((part) => observed.look?.printed.get(part) ?? []);
+  const printed = parts.flatMap((part) => observed.inspection?.printed.get(part) ?? []);
   if (printed.length === parts.length) return check.judge({ ...observed, printed });
-  const found = observed.look?.failure ? 'It needs the server' : 'The server did not finish its answer';
+  const found = observed.inspection?.failure ? 'It needs the server' : 'The server did not finish its answer';
   return check.onlyMeasures ? {} : { finding: { status: 'unknown', found } };
 }
 

@@ -5,7 +5,7 @@ import { listApplications } from '../../store/applications.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { dropIncidents } from './incidents/confirm.ts';
 import { keepRounds } from './keep.ts';
-import { lookFor, type Observation, observe } from './observe.ts';
+import { inspectServerOf, type Observation, observe } from './observe.ts';
 import { readWatch } from './queries/watches.ts';
 import { judgeRound, type Round } from './round.ts';
 import type { SubjectServices } from './subject.ts';
@@ -43,17 +43,17 @@ export function startChecks(services: CheckServices): Schedule {
 
   const report = (error: unknown) => void (quit.signal.aborted || services.log('A round of checks failed', error));
 
-  /** Turns fall on multiples of the interval, so that applications share a look, a commit and a waking. */
+  /** Turns fall on multiples of the interval, so that applications share an inspection, a commit and a waking. */
   function dueAt({ application: { id, updatedAt }, deployment }: Subject, now: number): number {
     const { reading, checkIntervalSeconds } = readWatch(store, id);
     const last = Math.max(Date.parse(reading?.at ?? updatedAt), tried.get(id) ?? 0);
-    const mayBeMended =
+    const mayBeFixed =
       last === Date.parse(reading?.at ?? '') &&
       deployment !== 'changing' &&
       deployment !== reading?.deployment &&
       reading?.findings.some(({ status }) => status !== 'passed');
     if (wanted.has(id) || last > now + 1_000) return now;
-    if (mayBeMended) return last + 1_000;
+    if (mayBeFixed) return last + 1_000;
     const intervalMs = checkIntervalSeconds * 1_000;
     return Math.ceil(last / intervalMs + 0.5) * intervalMs;
   }
@@ -98,13 +98,13 @@ export function startChecks(services: CheckServices): Schedule {
   }
 
   function begin(subjects: Subject[], now: number): void {
-    const looking = lookFor(services, subjects, { signal: quit.signal, unattended: true });
+    const inspecting = inspectServerOf(services, subjects, { signal: quit.signal, unattended: true });
     for (const subject of subjects) {
       const { id } = subject.application;
       busy.add(id);
       wanted.delete(id);
       tried.set(id, now);
-      observe(services, subject, looking, quit.signal).then(gather, (error) => {
+      observe(services, subject, inspecting, quit.signal).then(gather, (error) => {
         report(error);
         busy.delete(id);
         replan();

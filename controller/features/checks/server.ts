@@ -6,9 +6,9 @@ export const serverCheck: Check = {
   outage: true,
   applies: ({ application }) => application.host?.kind === 'ssh',
 
-  judge({ look }) {
-    if (!look?.failure) return { finding: { status: 'passed', found: 'The server answers' } };
-    const { refused, message: detail } = look.failure;
+  judge({ inspection }) {
+    if (!inspection?.failure) return { finding: { status: 'passed', found: 'The server answers' } };
+    const { refused, message: detail } = inspection.failure;
     // A locked SSH agent is no outage.
     return {
       finding: refused
@@ -16,7 +16,7 @@ export const serverCheck: Check = {
             status: 'warning',
             found: 'Hallvi cannot sign in to the server',
             detail,
-            nextStep: 'Mend it, then send /check.',
+            nextStep: 'Fix it, then send /check.',
           }
         : { status: 'failed', found: 'The server does not answer', detail, nextStep: 'Check that it is on.' },
     };

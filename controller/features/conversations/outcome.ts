@@ -18,7 +18,7 @@ export function outcome(backend: Backend, chat: Chat, requestKey: string): Outco
   const operation = request.operationSeq === null ? null : operationAt(store, request.operationSeq);
   const calls = operation ? executionsOfOperation(store, operation.seq, limits.evidenceCalls) : [];
   const direct = calls.find(({ toolCallId }) => toolCallId === null);
-  const { status, attention } = standing(backend, chat, request, operation);
+  const { status, attention } = requestStatus(backend, chat, request, operation);
 
   return {
     applicationId: chat.applicationId,
@@ -47,7 +47,7 @@ export function outcome(backend: Backend, chat: Chat, requestKey: string): Outco
 }
 
 /** A request's status, derived from stored rows and from whether anyone is driving its conversation. */
-export function standing(
+export function requestStatus(
   backend: Backend,
   chat: Chat,
   request: Request,

@@ -12,7 +12,7 @@ import { recordItem } from '../applications/views.ts';
 import type { Backend } from '../feature.ts';
 import { waitingFor } from './attention.ts';
 import { commandOf, evidence } from './evidence.ts';
-import { standing } from './outcome.ts';
+import { requestStatus } from './outcome.ts';
 
 const stepsPerReply = 100;
 /** Enough to count the steps that are left out, at ten to each of an operation's turns. */
@@ -36,7 +36,7 @@ export function chatSnapshot(backend: Backend, chat: Chat, requestCount: number)
   for (const request of requests) {
     const { requestKey, text: body, createdAt, delivery, origin } = request;
     const operation = request.operationSeq === null ? null : operationAt(store, request.operationSeq);
-    const { status } = standing(backend, chat, request, operation);
+    const { status } = requestStatus(backend, chat, request, operation);
     snapshot.messages.push({
       id: requestKey,
       chatId: chat.chatId,

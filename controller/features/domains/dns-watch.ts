@@ -15,7 +15,7 @@ const questionsOf = (store: Store, applicationId: string) =>
   openCards(store, applicationId).flatMap(({ question }) => (question.kind === 'dns-record' ? [question] : []));
 
 /** Looks once for each record that an application waits for, and returns what DNS shows instead. */
-export async function lookForRecords(
+export async function checkForRecords(
   { store }: Services,
   operator: Operator,
   applicationId: string,
@@ -26,8 +26,8 @@ export async function lookForRecords(
     const { record } = question;
     const { records } = await lookUp(record.name, domainSettings(store).resolvers, signal);
     signal.throwIfAborted();
-    const news = `DNS now shows ${describeRecords([record])} for ${record.name}.`;
-    if (isInPlace(record, records)) store.write(() => answerCards(store, operator, applicationId, question, news));
+    const answer = `DNS now shows ${describeRecords([record])} for ${record.name}.`;
+    if (isInPlace(record, records)) store.write(() => answerCards(store, operator, applicationId, question, answer));
     else instead.push(...records);
   }
   return instead;
@@ -41,15 +41,15 @@ export function watchDns(services: Services, operator: Operator): () => void {
 
   function watch(applicationId: string, pauseMs = 2_000): void {
     if (quit.signal.aborted || timers.has(applicationId) || questionsOf(store, applicationId).length === 0) return;
-    const look = async () => {
-      await lookForRecords(services, operator, applicationId, quit.signal).catch((error) => {
-        // No network, or an interrupted conversation: the next look tries again.
+    const check = async () => {
+      await checkForRecords(services, operator, applicationId, quit.signal).catch((error) => {
+        // No network, or an interrupted conversation: the next check tries again.
         if (!(error instanceof Refusal || quit.signal.aborted)) services.log('Watching DNS failed', error);
       });
       timers.delete(applicationId);
       watch(applicationId, Math.min(pauseMs * 1.5, 30_000));
     };
-    timers.set(applicationId, setTimeout(look, pauseMs));
+    timers.set(applicationId, setTimeout(check, pauseMs));
   }
 
   for (const { id } of listApplications(store)) watch(id);

@@ -101,7 +101,7 @@ async function checkHttps(visit: Visit, socket: Socket): Promise<Record<string, 
     (error: NodeJS.ErrnoException) => error,
   );
   if (secure instanceof Error) {
-    const again = 'Mend that, then publish again.';
+    const again = 'Fix that, then publish again.';
     if (certificateError)
       return {
         Certificate: { status: 'failed', found: `Caddy could not obtain one: ${certificateError}`, fix: again },

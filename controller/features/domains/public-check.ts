@@ -112,7 +112,7 @@ export function describeStep({ name, status, found, fix = '' }: CheckStep): stri
   return `${name} (${status}): ${found.replace(/\.$/, '')}. ${fix}`.trim();
 }
 
-/** The step to mend first. */
+/** The step to fix first. */
 export function firstProblem({ steps }: PublicCheck): CheckStep | undefined {
   return ['failed', 'warning', 'unknown'].flatMap((status) => steps.filter((step) => step.status === status))[0];
 }

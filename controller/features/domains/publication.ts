@@ -35,7 +35,7 @@ export function keepCheck(
   const causes = [findEvent(store, applicationId, 'execution', call.executionId)];
   const problem = firstProblem(check);
   const statuses = { passed: 'verified', failed: 'failed', warning: 'warning', unknown: 'info' } as const;
-  const wrong = { failed: 'failed', warning: 'needs a look', unknown: 'could not be checked', passed: '' };
+  const wrong = { failed: 'failed', warning: 'needs attention', unknown: 'could not be checked', passed: '' };
   const well = domains[0] ? `https://${domains[0]} is public, with a valid certificate` : 'It is private';
   store.write(() =>
     rememberRecord(

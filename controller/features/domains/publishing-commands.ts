@@ -28,7 +28,7 @@ interface Plan extends JobPlan {
 
 const certificateSeconds = 60;
 
-/** Changing an application's domains is one job, and then a look from outside. */
+/** Changing an application's domains is one job, and then a check from outside. */
 const changingDomains: Runner<Plan> = {
   run: (plan, context) => change(asJob.run, plan, context),
   resume: (plan, context) => change(asJob.resume, plan, context),

@@ -12,7 +12,7 @@ import { applicationOf, handle } from '../feature.ts';
 import { linkUrl } from '../releases/links.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment } from '../releases/running.ts';
-import { lookForRecords } from './dns-watch.ts';
+import { checkForRecords } from './dns-watch.ts';
 import { findPublication } from './publication.ts';
 
 export const handlers = [
@@ -41,14 +41,14 @@ export const handlers = [
           `The ${api.title} token opens no zone for ${domain}. Use a token that does, or add the record by hand.`,
         );
     }
-    const news =
+    const answer =
       through === 'hand'
         ? `The owner will add the DNS records of ${domain} by hand. Use ask_for_dns_record.`
         : `${providers[through].title} is connected, and manages the DNS of ${domain}. Use set_dns_record.`;
-    store.write(() => answerCards(store, operator, id, { kind: 'dns-access', domain }, news));
+    store.write(() => answerCards(store, operator, id, { kind: 'dns-access', domain }, answer));
   }),
   handle(domainRoutes.checkDnsRecords, async (request, backend) => ({
-    instead: await lookForRecords(backend, backend.operator, applicationOf(request, backend).id, request.signal),
+    instead: await checkForRecords(backend, backend.operator, applicationOf(request, backend).id, request.signal),
   })),
   handle(domainRoutes.access, (request, backend) => {
     const { store } = backend;

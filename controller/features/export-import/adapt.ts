@@ -5,11 +5,11 @@ import type { SshAddress } from '../../contract/owner.ts';
 import { keyPassphraseName, keyPassphraseScope } from '../../hosts/hosts.ts';
 import { ownKeyFile } from '../../hosts/ssh/key-pairs.ts';
 import { type Application, changeApplication, listApplications } from '../../store/applications.ts';
+import { changeDeploymentSettings, getDeploymentSettings } from '../../store/deployment-settings.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
-import { changeDeploymentSettings, getDeploymentSettings } from '../../store/deployment-settings.ts';
 import { installSample } from '../sample/install.ts';
-import { forgetSeen, renameSecret } from './queries.ts';
+import { forgetObserved, renameSecret } from './queries.ts';
 
 interface Computer {
   stateDir: string;
@@ -17,11 +17,11 @@ interface Computer {
 }
 
 /** Returns what the owner should know, in sentences. */
-export function settleIn(store: Store, old: Computer, here: Computer): string[] {
+export function adaptToThisComputer(store: Store, old: Computer, here: Computer): string[] {
   const moved = (path: string) =>
     !existsSync(path) && path.startsWith(`${old.home}/`) ? join(here.home, path.slice(old.home.length)) : path;
 
-  function settleKey({ id, name }: Application, host: SshAddress): string | undefined {
+  function adaptKey({ id, name }: Application, host: SshAddress): string | undefined {
     if (!host.identityFile)
       return `${name} signs in with your own SSH keys and ~/.ssh/config, which are not in the file.`;
     const isHallvis = host.identityFile === ownKeyFile(old.stateDir);
@@ -32,16 +32,16 @@ export function settleIn(store: Store, old: Computer, here: Computer): string[] 
     return `${name} signs in with your own SSH key, which is not in the file. Copy it to ${next.identityFile}.`;
   }
 
-  function settleHost(application: Application): string | undefined {
+  function adaptHost(application: Application): string | undefined {
     const { id, name, host, address } = application;
-    if (host?.kind !== 'local') return host ? settleKey(application, host) : undefined;
+    if (host?.kind !== 'local') return host ? adaptKey(application, host) : undefined;
     if (id === readSetting(store, 'sampleApplicationId') && address?.startsWith('http://127.0.0.1:'))
       return void installSample(here.stateDir, Number(new URL(address).port));
-    forgetSeen(store, id);
+    forgetObserved(store, id);
     return `${name} ran on the old computer, and its containers and data stay there. Its commands now run on this one.`;
   }
 
-  function settleRepository({ id, name, repositoryUrl }: Application): string | undefined {
+  function adaptRepository({ id, name, repositoryUrl }: Application): string | undefined {
     if (!repositoryUrl || !isAbsolute(repositoryUrl)) return undefined;
     const folder = moved(repositoryUrl);
     changeApplication(store, id, { repositoryUrl: folder });
@@ -57,7 +57,7 @@ export function settleIn(store: Store, old: Computer, here: Computer): string[] 
   }
 
   const notes = listApplications(store).flatMap((application) =>
-    [settleHost, settleRepository, pauseDeployments].flatMap((step) => step(application) ?? []),
+    [adaptHost, adaptRepository, pauseDeployments].flatMap((step) => step(application) ?? []),
   );
   return [...notes, ...withdrawHubAccess(store)];
 }

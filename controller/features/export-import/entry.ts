@@ -45,6 +45,6 @@ function refuseOwnedFolder(stateDir: string): void {
   if (owned)
     throw new Refusal(
       409,
-      `${stateDir} already has an owner, and was not changed. Import as that owner under Settings, Moving, or name an unused folder with --state-dir.`,
+      `${stateDir} already has an owner, and was not changed. Import as that owner under Settings, Export and import, or name an unused folder with --state-dir.`,
     );
 }

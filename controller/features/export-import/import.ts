@@ -9,7 +9,7 @@ import { migrations } from '../../store/migrations/index.ts';
 import { openStore, type Store, storeFile } from '../../store/store.ts';
 import { type Keyring, keyFiles } from '../../vault/key.ts';
 import { openVault } from '../../vault/vault.ts';
-import { settleIn } from './adapt.ts';
+import { adaptToThisComputer } from './adapt.ts';
 import { type Manifest, manifestSchema } from './manifest.ts';
 import { draftFolder, stageFolder } from './places.ts';
 import { damaged, fromNewerRelease, unseal } from './sealed-file.ts';
@@ -65,7 +65,7 @@ async function prepare(draft: string, manifest: Manifest, destination: Destinati
     const { keyKeeping } = openVault(store, draft, destination.keyring);
     if (!keyKeeping.keyringProblem()) keyKeeping.moveTo('keyring');
     const notes = [
-      ...store.write(() => settleIn(store, manifest, destination)),
+      ...store.write(() => adaptToThisComputer(store, manifest, destination)),
       ...(await destination.chooseOwner(store)),
     ];
     return { exportedAt: manifest.exportedAt, applications: listApplications(store).map(({ name }) => name), notes };

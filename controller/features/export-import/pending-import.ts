@@ -7,7 +7,7 @@ import { lockStateFolder } from '../../store/lock.ts';
 import { now, storeFile } from '../../store/store.ts';
 import { keyFiles } from '../../vault/key.ts';
 import { removeAgentFiles } from '../handoffs/agent-files.ts';
-import { movingFolder, stageFolder } from './places.ts';
+import { stageFolder, workFolder } from './places.ts';
 
 /** The files that belong together, as paths within a state folder. */
 const stateFiles = [
@@ -31,7 +31,7 @@ export function dropImport(stateDir: string): void {
 
 /** Runs before the store is opened. It also clears away what an export, or an import that was not agreed, left. */
 export function finishImport(stateDir: string): void {
-  if (!existsSync(movingFolder(stateDir))) return;
+  if (!existsSync(workFolder(stateDir))) return;
   const [agreed, arriving] = [stageFolder(stateDir, 'agreed'), stageFolder(stateDir, 'arriving')];
   const unlock = lockStateFolder(stateDir);
   try {
@@ -42,7 +42,7 @@ export function finishImport(stateDir: string): void {
     }
     moveState(arriving, stateDir);
     move(join(arriving, 'before'), join(stateDir, `before-import-${now().replaceAll(':', '-')}`));
-    rmSync(movingFolder(stateDir), { recursive: true, force: true });
+    rmSync(workFolder(stateDir), { recursive: true, force: true });
   } finally {
     unlock();
   }

@@ -7,12 +7,12 @@
 import { mkdir, mkdtemp } from 'node:fs/promises';
 import { join } from 'node:path';
 
-export const movingFolder = (stateDir: string): string => join(stateDir, 'moving');
+export const workFolder = (stateDir: string): string => join(stateDir, 'moving');
 
 export const stageFolder = (stateDir: string, stage: 'checked' | 'agreed' | 'arriving'): string =>
-  join(movingFolder(stateDir), stage);
+  join(workFolder(stateDir), stage);
 
 export async function draftFolder(stateDir: string): Promise<string> {
-  await mkdir(movingFolder(stateDir), { recursive: true, mode: 0o700 });
-  return mkdtemp(join(movingFolder(stateDir), 'draft-'));
+  await mkdir(workFolder(stateDir), { recursive: true, mode: 0o700 });
+  return mkdtemp(join(workFolder(stateDir), 'draft-'));
 }

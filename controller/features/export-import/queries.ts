@@ -5,7 +5,7 @@ export function renameSecret(store: Store, scope: string, name: string, newName:
   store.run('UPDATE OR REPLACE secrets SET name = ? WHERE scope = ? AND name = ?', newName, scope, name);
 }
 
-/** Hallvi then knows of no running release, until it looks at the server again. */
-export function forgetSeen(store: Store, applicationId: string): void {
+/** Hallvi then knows of no running release, until it inspects the server again. */
+export function forgetObserved(store: Store, applicationId: string): void {
   store.run('UPDATE stacks SET seen = NULL WHERE applicationId = ?', applicationId);
 }

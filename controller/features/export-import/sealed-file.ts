@@ -1,4 +1,4 @@
-/** The envelope of an export: a header, then numbered records under AES-256-GCM. docs/moving.md is its specification. */
+/** The envelope of an export: a header, then numbered records under AES-256-GCM. docs/export-and-import.md is its specification. */
 import { createCipheriv, createDecipheriv, createHash, randomBytes, scrypt } from 'node:crypto';
 import { Refusal } from '../../contract/refusal.ts';
 

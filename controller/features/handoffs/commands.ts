@@ -72,7 +72,7 @@ export const handOff = gatedCommand({
     const inDoubt = recipient && open.find(({ delivery }) => delivery === 'unknown');
     return {
       plan: { handoff, connectedAt: connection?.connectedAt },
-      preview: { intent: `Hand off “${title}”`, command: handoff.text, ...stakesOf(recipient) },
+      preview: { intent: `Hand off “${title}”`, command: handoff.text, ...risksOf(recipient) },
       ask: inDoubt ? `An earlier handoff, “${inDoubt.title}”, may have reached an agent already.` : ask?.trim(),
     };
   },
@@ -94,7 +94,7 @@ function refuseRepeat(open: Handoff[], title: string): void {
     throw new Refusal(429, `${open.length} handoffs are open. The owner must decide or close some first.`);
 }
 
-function stakesOf(recipient: Recipient | null): Omit<CallPreview, 'intent' | 'command'> {
+function risksOf(recipient: Recipient | null): Omit<CallPreview, 'intent' | 'command'> {
   if (!recipient) return { target: 'Nowhere: it is kept as text for you to copy', details: [], secrets: [], risks: [] };
   const { agent, machineName, machineId, folder, hubUrl } = recipient;
   const text = `Starts a coding agent on ${machineName}, which can change files and run commands there, and gives this text to its model’s provider.`;

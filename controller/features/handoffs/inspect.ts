@@ -1,4 +1,4 @@
-/** One look at a handoff's session. It only reads the Hub, and stores what it saw. */
+/** One inspection of a handoff's session. It only reads the Hub, and stores what it saw. */
 import type { AgentActivity, Handoff } from '../../contract/handoffs.ts';
 import { limits } from '../../contract/limits.ts';
 import { clipped, head } from '../../contract/text.ts';
@@ -17,18 +17,18 @@ const readMessagesCount = 20;
 /** Redaction is given more than is kept, so that a secret across the cut is still whole. */
 const redactedCharacters = limits.claimCharacters + 65_536;
 
-/** The newest look at each handoff that is being looked at. */
-const looks = new Map<string, Promise<void>>();
+/** The latest inspection of each handoff, while it is under way. */
+const inspections = new Map<string, Promise<void>>();
 
-/** Waits for a look that is under way, whose slower answer would otherwise be stored over this one's. */
-export async function lookAt(keeping: Keeping, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
-  const start = () => lookNow(keeping, hub, id, signal);
-  const look = looks.get(id)?.then(start, start) ?? start();
-  looks.set(id, look);
-  await look.finally(() => looks.get(id) === look && looks.delete(id));
+/** Waits for an inspection that is under way, whose slower answer would otherwise be stored over this one's. */
+export async function inspectHandoff(keeping: Keeping, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
+  const start = () => inspectNow(keeping, hub, id, signal);
+  const inspection = inspections.get(id)?.then(start, start) ?? start();
+  inspections.set(id, inspection);
+  await inspection.finally(() => inspections.get(id) === inspection && inspections.delete(id));
 }
 
-async function lookNow({ store, vault }: Keeping, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
+async function inspectNow({ store, vault }: Keeping, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
   const handoff = signal.aborted ? undefined : findHandoff(store, id);
   if (!handoff?.sessionId || handoff.decision || handoff.recipient?.hubUrl !== hub.origin) return;
   const clean = (text: string) => visible(head(text, redactedCharacters), vault.redact);

@@ -14,11 +14,11 @@ export function openHandoff(
   fields: NewHandoff & Pick<Handoff, 'applicationId' | 'executionId'>,
 ): void {
   const { id, applicationId, executionId, title, criteria, recipient } = fields;
-  const standing = recipient ? whileStarting(recipient) : { delivery: 'by-hand' as const, problem: null };
+  const state = recipient ? whileStarting(recipient) : { delivery: 'by-hand' as const, problem: null };
   const nothingYet = { sessionId: null, sighting: null, claim: null, decision: null };
   const to = recipient ? `for ${recipient.agent} on ${recipient.machineName}` : 'as text to copy';
   store.write(() => {
-    addHandoff(store, { ...fields, ...standing, ...nothingYet, createdAt: now() });
+    addHandoff(store, { ...fields, ...state, ...nothingYet, createdAt: now() });
     logEvent(store, applicationId, {
       kind: 'observe',
       topic: 'handoff',

@@ -4,7 +4,7 @@ import { handoffRoutes } from '../../contract/routes/handoffs.ts';
 import type { Backend } from '../feature.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { openHub } from './connection.ts';
-import { lookAt } from './inspect.ts';
+import { inspectHandoff } from './inspect.ts';
 import { decideHandoff } from './lifecycle.ts';
 import { findHandoff, listHandoffs } from './queries.ts';
 import { absentHub, handoffItem } from './views.ts';
@@ -24,7 +24,7 @@ export const handlers = [
     const handoff = handoffOf(request, backend);
     const absent = absentHub(backend, handoff);
     if (absent) throw new Refusal(409, absent);
-    if (handoff.sessionId) await lookAt(backend, openHub(backend, request.signal), handoff.id, request.signal);
+    if (handoff.sessionId) await inspectHandoff(backend, openHub(backend, request.signal), handoff.id, request.signal);
     return request.signal.aborted ? undefined : handoffOf(request, backend);
   }),
 ];

@@ -1,5 +1,5 @@
 import { hubConnection, type Keeping, openHub } from './connection.ts';
-import { lookAt } from './inspect.ts';
+import { inspectHandoff } from './inspect.ts';
 import { findHandoff, handoffsToWatch } from './queries.ts';
 
 const firstPauseMs = 500;
@@ -13,14 +13,14 @@ export function watchHandoffs(services: Keeping & { log(message: string, error: 
   let watched = '';
   let pauseMs = firstPauseMs;
   let timer: NodeJS.Timeout | undefined;
-  let looking = false;
+  let inspecting = false;
 
   function toWatch(): string[] {
     const hub = hubConnection(store);
     return hub ? handoffsToWatch(store, hub.url) : [];
   }
 
-  /** A new handoff or a new connection is looked at soon, however long the pause had grown. */
+  /** A new handoff or a new connection is checked soon, however long the pause had grown. */
   function notice(): void {
     const ids = toWatch();
     const wanted = ids.length > 0 ? `${hubConnection(store)?.connectedAt} ${ids}` : '';
@@ -32,22 +32,22 @@ export function watchHandoffs(services: Keeping & { log(message: string, error: 
 
   function schedule(): void {
     clearTimeout(timer);
-    if (watched && !looking && !quit.signal.aborted) timer = setTimeout(lookAtAll, pauseMs);
+    if (watched && !inspecting && !quit.signal.aborted) timer = setTimeout(inspectAll, pauseMs);
   }
 
-  async function lookAtAll(): Promise<void> {
-    looking = true;
+  async function inspectAll(): Promise<void> {
+    inspecting = true;
     pauseMs *= 1.5;
     try {
       const hub = openHub(services, quit.signal);
-      for (const id of toWatch()) await lookAt(services, hub, id, quit.signal);
+      for (const id of toWatch()) await inspectHandoff(services, hub, id, quit.signal);
       const isBusy = toWatch().some((id) => /working|asking/.test(findHandoff(store, id)?.sighting?.activity ?? ''));
       if (isBusy) pauseMs = Math.min(pauseMs, longestPauseMs.busy);
     } catch (error) {
       if (!quit.signal.aborted) log('Watching handoffs failed', error);
     }
     pauseMs = Math.min(pauseMs, longestPauseMs.quiet);
-    looking = false;
+    inspecting = false;
     schedule();
   }
 

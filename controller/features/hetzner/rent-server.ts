@@ -145,16 +145,16 @@ export const rentServer = gatedCommand({
     if ('order' in plan) say(`Ordering ${plan.order.name}`);
     const server = 'rented' in plan ? plan.rented : await rent(plan, context);
     confirmEarlier(purchaseOf(context), `servers/${server.id}`);
-    const standing = `The server ${server.name} (id ${server.id}) is rented, at ${addressOf(server)}.`;
-    const unfinished = `${standing} It is billed, but not ready: rent again to finish setting it up.`;
-    say(`${standing}\nWaiting for it to start`);
+    const announcement = `The server ${server.name} (id ${server.id}) is rented, at ${addressOf(server)}.`;
+    const unfinished = `${announcement} It is billed, but not ready: rent again to finish setting it up.`;
+    say(`${announcement}\nWaiting for it to start`);
 
     try {
       const host = await connect(server, context);
       say(`Signed in to ${hostLabel(host)}, whose host key is ${host.hostKeyFingerprint}\nInstalling Docker`);
       const result = await setUpDocker(host, progress, context);
       return result.status === 'succeeded'
-        ? { status: 'succeeded', summary: `${standing} It is now this application’s server, and has Docker.` }
+        ? { status: 'succeeded', summary: `${announcement} It is now this application’s server, and has Docker.` }
         : { status: result.status, summary: `${unfinished} Docker was not installed. ${result.summary}` };
     } catch (error) {
       if (context.stop.aborted) return { status: 'interrupted', summary: `The owner pressed Stop. ${unfinished}` };

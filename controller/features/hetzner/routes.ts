@@ -11,9 +11,9 @@ export const handlers = [
   })),
   handle(hetznerRoutes.chooseRental, async (request, backend) => {
     const { serverType, location } = await request.body();
-    const news = `The owner chose to rent a ${serverType} in ${location} from Hetzner. Call rent_server.`;
+    const answer = `The owner chose to rent a ${serverType} in ${location} from Hetzner. Call rent_server.`;
     backend.store.write(() =>
-      answerCards(backend.store, backend.operator, applicationOf(request, backend).id, { kind: 'host' }, news),
+      answerCards(backend.store, backend.operator, applicationOf(request, backend).id, { kind: 'host' }, answer),
     );
   }),
   handle(hetznerRoutes.spending, (request, backend) => spendingOf(backend.store, applicationOf(request, backend).id)),

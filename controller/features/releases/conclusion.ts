@@ -9,10 +9,10 @@ import { findEvent } from '../../ledger/history/log.ts';
 import { checkAgent } from '../../runtime/compose/access-log.ts';
 import { readSteps } from '../../runtime/compose/steps.ts';
 import { changeApplication, getApplication } from '../../store/applications.ts';
-import { inspectStack, rememberSeen } from './inspect.ts';
+import { inspectStack, rememberObserved } from './inspect.ts';
 import { linkUrl } from './links.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
-import { findDeployment, type Seen } from './queries.ts';
+import { findDeployment, type ObservedStack } from './queries.ts';
 import { recordDeployment, recordServices, type Serving } from './records.ts';
 import { keepResult } from './result.ts';
 import { describeRelease } from './running.ts';
@@ -30,18 +30,18 @@ export async function conclude(
   output: string,
 ): Promise<Conclusion> {
   const { store, hosts, application, quit } = context;
-  const seen = await inspectStack(hosts, plan.host, plan.stack, quit).catch(messageOf);
+  const observed = await inspectStack(hosts, plan.host, plan.stack, quit).catch(messageOf);
   quit.throwIfAborted();
-  const result = resultOf(plan, end, typeof seen === 'string' ? undefined : seen);
+  const result = resultOf(plan, end, typeof observed === 'string' ? undefined : observed);
 
   store.write(() => {
     keepResult(store, application.id, plan.id, result);
-    if (typeof seen !== 'string') rememberSeen(store, application.id, seen);
+    if (typeof observed !== 'string') rememberObserved(store, application.id, observed);
     if (result === 'live' && !getApplication(store, application.id).address)
       changeApplication(store, application.id, { address: linkUrl(plan.linkPort) });
   });
   const serving: Serving =
-    typeof seen === 'string' ? { kind: 'unseen', reason: seen } : await visit(plan, context, seen);
+    typeof observed === 'string' ? { kind: 'unobserved', reason: observed } : await visit(plan, context, observed);
   quit.throwIfAborted();
 
   const { headline, cause } = describeEnd(plan, result, end, context.vault.redact(output));
@@ -57,23 +57,23 @@ export async function conclude(
     operationSeq: context.operation.seq,
     causes,
   });
-  if (typeof seen !== 'string') recordServices(store, application.id, seen, causes);
+  if (typeof observed !== 'string') recordServices(store, application.id, observed, causes);
   return { result, summary, ...(end.kind === 'exited' && { exitCode: end.exitCode }) };
 }
 
-function resultOf(plan: DeploymentPlan, end: JobEnd, seen: Seen | undefined): DeploymentResult {
-  if (seen ? seen.currentId === plan.id : end.kind === 'exited' && end.exitCode === 0) return 'live';
+function resultOf(plan: DeploymentPlan, end: JobEnd, observed: ObservedStack | undefined): DeploymentResult {
+  if (observed ? observed.currentId === plan.id : end.kind === 'exited' && end.exitCode === 0) return 'live';
   if (end.kind === 'unknown') return 'unknown';
-  if (end.kind === 'stopped' || end.kind === 'never-started') return seen ? 'stopped' : 'unknown';
+  if (end.kind === 'stopped' || end.kind === 'never-started') return observed ? 'stopped' : 'unknown';
   return 'failed';
 }
 
 async function visit(
   plan: DeploymentPlan,
   { store, application, quit }: DeploymentContext,
-  seen: Seen,
+  observed: ObservedStack,
 ): Promise<Serving> {
-  const release = seen.currentId && findDeployment(store, application.id, seen.currentId)?.release;
+  const release = observed.currentId && findDeployment(store, application.id, observed.currentId)?.release;
   if (!release) return { kind: 'nothing' };
   const { healthPath } = release.recipe;
   const signal = AbortSignal.any([quit, AbortSignal.timeout(10_000)]);
@@ -114,7 +114,7 @@ function describeEnd({ kind, release }: DeploymentPlan, result: DeploymentResult
 }
 
 function describeServing({ linkPort }: DeploymentPlan, result: DeploymentResult, serving: Serving): string {
-  if (serving.kind === 'unseen') return `Hallvi could not look at the server afterwards. ${serving.reason}`;
+  if (serving.kind === 'unobserved') return `Hallvi could not inspect the server afterwards. ${serving.reason}`;
   if (serving.kind === 'nothing') return 'No release is running.';
   const subject = result === 'live' ? 'It' : `It took no traffic: ${describeRelease(serving.release)}`;
   return serving.answers

@@ -1,4 +1,4 @@
-/** Runs a deployment that has passed the gate: send, one job, then look at the server and say what is true. */
+/** Runs a deployment that has passed the gate: send, one job, then inspect the server and say what is true. */
 
 import { messageOf, Refusal } from '../../contract/refusal.ts';
 import { HostFailure } from '../../hosts/host.ts';
@@ -80,12 +80,12 @@ async function follow(
       context.onOutput(read);
     },
   });
-  if (end.kind === 'unknown') await settleCutOff(plan, context, output());
+  if (end.kind === 'unknown') await recoverFromCutOff(plan, context, output());
   return conclude(plan, context, end, output().text);
 }
 
 /** A job that died with its server never put things back. The approval covers that, so a second job does it. */
-async function settleCutOff(
+async function recoverFromCutOff(
   plan: DeploymentPlan,
   context: DeploymentContext,
   before: { text: string; cut: boolean },

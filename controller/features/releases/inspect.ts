@@ -7,12 +7,17 @@ import type { Container } from '../../runtime/compose/state.ts';
 import { readStackState } from '../../runtime/compose/state.ts';
 import type { Store } from '../../store/store.ts';
 import { now } from '../../store/store.ts';
-import type { Seen } from './queries.ts';
-import { findDeployment, saveSeen } from './queries.ts';
+import type { ObservedStack } from './queries.ts';
+import { findDeployment, saveObserved } from './queries.ts';
 import { keepResult } from './result.ts';
 import { serverOf } from './running.ts';
 
-export async function inspectStack(hosts: Hosts, host: HostAddress, stack: string, quit: AbortSignal): Promise<Seen> {
+export async function inspectStack(
+  hosts: Hosts,
+  host: HostAddress,
+  stack: string,
+  quit: AbortSignal,
+): Promise<ObservedStack> {
   const observedAt = now();
   const { services, ...state } = await readStackState(hosts.open(host), stack, quit);
   const items = services.map(({ name, role, containers: [first = missing] }): ServiceItem => {
@@ -42,10 +47,10 @@ const missing: Container = {
 };
 
 /** A deployment whose end Hallvi missed turns out to have gone live when the server is found running it. */
-export function rememberSeen(store: Store, applicationId: string, seen: Seen): void {
+export function rememberObserved(store: Store, applicationId: string, observed: ObservedStack): void {
   store.write(() => {
-    saveSeen(store, applicationId, seen);
-    const current = seen.currentId ? findDeployment(store, applicationId, seen.currentId) : undefined;
+    saveObserved(store, applicationId, observed);
+    const current = observed.currentId ? findDeployment(store, applicationId, observed.currentId) : undefined;
     if (current?.result === 'unknown') keepResult(store, applicationId, current.id, 'live');
   });
 }

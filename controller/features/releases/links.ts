@@ -12,7 +12,7 @@ import { getApplication, listApplications } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { findStack, isLinkPortTaken } from './queries.ts';
-import { lastSeen } from './running.ts';
+import { lastObserved } from './running.ts';
 
 export interface Links {
   /** Why an application's link is closed, if it is. */
@@ -52,7 +52,7 @@ export function openLinks({ store, hosts, vault }: { store: Store; hosts: Hosts;
     const stack = findStack(store, applicationId);
     if (!stack) return undefined;
     const application = getApplication(store, applicationId);
-    const seen = lastSeen(store, application);
+    const seen = lastObserved(store, application);
     if (application.host?.kind !== 'ssh' || !seen?.currentId) return undefined;
     return { host: application.host, socket: linkSocket(seen.home, stack.name), port: stack.linkPort };
   }

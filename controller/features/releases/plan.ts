@@ -1,4 +1,4 @@
-/** Settles what a deployment will do, before the gate. Nothing here changes anything or sends anything to a server. */
+/** Works out what a deployment will do, before the gate. Nothing here changes anything or sends anything to a server. */
 
 import { randomBytes } from 'node:crypto';
 import type { HostAddress } from '../../contract/owner.ts';
@@ -8,7 +8,7 @@ import type { DeploymentKind } from '../../contract/releases.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import type { JobWatch } from '../../hosts/job.ts';
 import type { Sources } from '../../providers/git/sources.ts';
-import { settleRecipe } from '../../runtime/compose/recipe/resolve.ts';
+import { resolveRecipe } from '../../runtime/compose/recipe/resolve.ts';
 import type { Release } from '../../runtime/compose/release.ts';
 import type { Deployment, DeploymentScripts } from '../../runtime/compose/release-scripts.ts';
 import { deploymentScripts } from '../../runtime/compose/release-scripts.ts';
@@ -20,7 +20,7 @@ import type { Vault } from '../../vault/vault.ts';
 import { readBackups } from '../backups/queries.ts';
 import { chooseLinkPort } from './links.ts';
 import { findStack, lastReleaseNumber, readRecipe } from './queries.ts';
-import { lastSeen, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
+import { lastObserved, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
 
 export interface ReleaseContext {
   store: Store;
@@ -51,9 +51,9 @@ export async function planDeploy(context: ReleaseContext, ref: string | undefine
   const secrets = secretValues(context, secretNames(context, saved));
   const commit = await sources.resolve(application, ref, signal);
   const { folder, dispose } = await sources.export(application, commit.commit, signal);
-  const recipe = await settleRecipe(folder, saved, secrets).finally(dispose);
+  const recipe = await resolveRecipe(folder, saved, secrets).finally(dispose);
   // A store from an old export is behind its server, which keeps only its highest numbers.
-  const last = Math.max(lastReleaseNumber(store, application.id), ...(lastSeen(store, application)?.kept ?? []));
+  const last = Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? []));
   return plan(context, 'deploy', { ...commit, number: last + 1, recipe });
 }
 
@@ -83,7 +83,7 @@ async function plan(context: ReleaseContext, kind: DeploymentKind, release: Rele
 }
 
 function backsUpFirst({ store, application }: ReleaseContext, host: HostAddress, recipe: Recipe): boolean | undefined {
-  const services = lastSeen(store, application)?.services ?? [];
+  const services = lastObserved(store, application)?.services ?? [];
   const migrates = recipe.migrate || recipe.jobs?.length || services.some(({ role }) => role === 'job');
   if (!migrates || !services.some(({ mounts }) => mounts.some(({ writable }) => writable))) return undefined;
   const { plan, seen } = readBackups(store, application.id);

@@ -19,7 +19,7 @@ export interface StoredDeployment {
 }
 
 /** A stack's state when it was last inspected. */
-export interface Seen extends Omit<StackState, 'services'> {
+export interface ObservedStack extends Omit<StackState, 'services'> {
   server: string;
   services: ServiceItem[];
   observedAt: string;
@@ -31,7 +31,7 @@ export interface Stack {
   linkPort: number;
   recordId: string;
   servicesRecordId: string;
-  seen: Seen | null;
+  seen: ObservedStack | null;
 }
 
 const announce = (store: Store, applicationId: string) => store.announce({ topic: 'application', applicationId });
@@ -63,7 +63,7 @@ export function addStack(store: Store, applicationId: string, name: string, link
   store.run(sql, applicationId, name, linkPort, randomUUID(), randomUUID());
 }
 
-export function saveSeen(store: Store, applicationId: string, seen: Seen): void {
+export function saveObserved(store: Store, applicationId: string, seen: ObservedStack): void {
   store.run('UPDATE stacks SET seen = ? WHERE applicationId = ?', JSON.stringify(seen), applicationId);
   announce(store, applicationId);
 }

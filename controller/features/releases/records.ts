@@ -7,11 +7,11 @@ import type { Release } from '../../runtime/compose/release.ts';
 import { activeRecords, type StoredRecord } from '../../store/records.ts';
 import { now, type Store } from '../../store/store.ts';
 import { linkUrl } from './links.ts';
-import { findStack, type Seen } from './queries.ts';
+import { findStack, type ObservedStack } from './queries.ts';
 
 /** What has the traffic now, and how it answered through the private link. */
 export type Serving =
-  | { kind: 'unseen'; reason: string }
+  | { kind: 'unobserved'; reason: string }
   | { kind: 'nothing' }
   | { kind: 'release'; release: Release; answers: boolean; answer: string };
 
@@ -48,14 +48,14 @@ export function recordDeployment(store: Store, applicationId: string, ended: End
 }
 
 function verdict({ result, serving, headline }: Ended): Pick<StoredRecord, 'status' | 'title' | 'nextStep'> {
-  if (serving.kind === 'unseen')
+  if (serving.kind === 'unobserved')
     return { status: 'warning', title: `${headline}, and the server did not answer`, nextStep: 'Check that it is on.' };
   const running = serving.kind === 'release';
   if (running && !serving.answers)
     return { status: 'failed', title: `Release ${serving.release.number} does not answer`, nextStep: restartAdvice };
   if (result === 'live' || result === 'stopped')
     return { status: running ? 'verified' : 'info', title: headline, nextStep: null };
-  const nextStep = 'Read its log in Deployments, mend the cause, and send it again.';
+  const nextStep = 'Read its log in Deployments, fix the cause, and send it again.';
   return { status: running ? 'warning' : 'failed', title: headline, nextStep };
 }
 
@@ -65,7 +65,7 @@ const restartAdvice = 'Send /restart, or ask Pi to look.';
 export function recordServices(
   store: Store,
   applicationId: string,
-  { services, observedAt }: Seen,
+  { services, observedAt }: ObservedStack,
   causes: Cause[] = [],
 ): void {
   const id = findStack(store, applicationId)?.servicesRecordId;

@@ -2,10 +2,10 @@ import { Refusal } from '../../contract/refusal.ts';
 import { releaseRoutes } from '../../contract/routes/releases.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import { applicationOf, handle } from '../feature.ts';
-import { inspectStack, rememberSeen } from './inspect.ts';
+import { inspectStack, rememberObserved } from './inspect.ts';
 import { findDeployment, findStack } from './queries.ts';
 import { recordServices } from './records.ts';
-import { lastSeen } from './running.ts';
+import { lastObserved } from './running.ts';
 import { keepRecipe } from './save-recipe.ts';
 import { deploymentDetail, deployments } from './views.ts';
 
@@ -32,9 +32,9 @@ export const handlers = [
     let problem: string | null = null;
     try {
       const found = stack && host && (await inspectStack(hosts, host, stack.name, request.signal));
-      // A deployment that ended meanwhile has looked later.
+      // A deployment that ended meanwhile has inspected it later.
       if (found && findStack(store, id)?.seen?.observedAt === stack.seen?.observedAt) {
-        rememberSeen(store, id, found);
+        rememberObserved(store, id, found);
         // Work under way may have taken a service down on purpose.
         if (operator.status({ applicationId: id, chatId: application.mainChatId }) === 'idle')
           recordServices(store, id, found);
@@ -43,7 +43,7 @@ export const handlers = [
       if (!(error instanceof Refusal || error instanceof HostFailure)) throw error;
       problem = error.message;
     }
-    const seen = lastSeen(store, application);
-    return vault.redactJson({ services: seen?.services ?? [], observedAt: seen?.observedAt ?? null, problem });
+    const observed = lastObserved(store, application);
+    return vault.redactJson({ services: observed?.services ?? [], observedAt: observed?.observedAt ?? null, problem });
   }),
 ];

@@ -6,21 +6,21 @@ import { counted } from '../../contract/text.ts';
 import type { Release } from '../../runtime/compose/release.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
-import { findDeployment, findRelease, findStack, type Seen, type StoredDeployment } from './queries.ts';
+import { findDeployment, findRelease, findStack, type ObservedStack, type StoredDeployment } from './queries.ts';
 
 /** A server stays the same one when its address changes, and is another once it has been rebuilt. */
 export function serverOf(host: HostAddress): string {
   return host.kind === 'local' ? 'local' : `${host.user} ${host.hostKeyFingerprint}`;
 }
 
-/** Nothing, if the application has moved to a server that has not been looked at. */
-export function lastSeen(store: Store, { id, host }: Application): Seen | undefined {
-  const seen = findStack(store, id)?.seen;
-  return seen && host && seen.server === serverOf(host) ? seen : undefined;
+/** Nothing, if the application has moved to a server that has not been inspected. */
+export function lastObserved(store: Store, { id, host }: Application): ObservedStack | undefined {
+  const observed = findStack(store, id)?.seen;
+  return observed && host && observed.server === serverOf(host) ? observed : undefined;
 }
 
 export function runningDeployment(store: Store, application: Application): StoredDeployment | undefined {
-  const currentId = lastSeen(store, application)?.currentId;
+  const currentId = lastObserved(store, application)?.currentId;
   return currentId ? findDeployment(store, application.id, currentId) : undefined;
 }
 
@@ -30,7 +30,7 @@ export function rollbackChoices(
   application: Application,
 ): { all: Release[]; usual: Release | undefined } {
   const running = runningDeployment(store, application)?.release.number ?? 0;
-  const all = (lastSeen(store, application)?.kept ?? [])
+  const all = (lastObserved(store, application)?.kept ?? [])
     .filter((number) => number !== running)
     .toSorted((a, b) => b - a)
     .flatMap((number) => findRelease(store, application.id, number)?.release ?? []);
@@ -61,9 +61,9 @@ export function describeRelease({ number, commit }: Release): string {
   return `release ${number} (${commit.slice(0, 7)})`;
 }
 
-/** Such as "2 processes · 1 service", counting what was running when the server was last seen. */
+/** Such as "2 processes · 1 service", counting what was running when the server was last observed. */
 export function stackSummary(store: Store, application: Application): string {
-  const running = (lastSeen(store, application)?.services ?? []).filter(({ state }) => state === 'running');
+  const running = (lastObserved(store, application)?.services ?? []).filter(({ state }) => state === 'running');
   const backing = running.filter(({ role }) => role === 'backing').length;
   const processes = running.length - backing;
   return [processes && counted(processes, 'process', 'processes'), backing && counted(backing, 'service')]

@@ -9,14 +9,14 @@ import { asJob } from '../../operator/job-command.ts';
 import { commandRisks } from '../../operator/risks.ts';
 import { shellScript } from '../../providers/git/checkout/sandbox.ts';
 import { repositoryTarget } from './change-commands.ts';
-import { openCopy, textWithoutNul } from './read-commands.ts';
+import { openCheckout, textWithoutNul } from './read-commands.ts';
 
 const sandboxNames = { bwrap: 'bubblewrap', 'sandbox-exec': 'sandbox-exec' };
 
 export const repositoryBash = gatedCommand({
   name: 'repository_bash',
   description:
-    "Run a bash script at the root of your copy of the repository, on the owner's computer and not on the server. The copy has no .git. Expect no secrets, no Docker, no network and none of the owner's files.",
+    "Run a bash script at the root of your checkout of the repository, on the owner's computer and not on the server. The checkout has no .git. Expect no secrets, no Docker, no network and none of the owner's files.",
   rules: asksWithCause,
   input: z.object({
     intent,
@@ -27,7 +27,7 @@ export const repositoryBash = gatedCommand({
   }),
 
   async prepare({ intent, command, network = false, timeoutSeconds = limits.defaultTimeoutSeconds, ask }, context) {
-    const [copy, sandbox] = await Promise.all([openCopy(context), context.copies.sandbox()]);
+    const [checkout, sandbox] = await Promise.all([openCheckout(context), context.checkouts.sandbox()]);
     const unconfined = (text: string): Risk => ({ kind: 'unconfined', text });
     const risks = sandbox.program
       ? network
@@ -43,7 +43,7 @@ export const repositoryBash = gatedCommand({
       { label: 'Time limit', value: duration(timeoutSeconds * 1_000) },
       { label: 'Sandbox', value: sandbox.program ? sandboxNames[sandbox.program] : 'None' },
     ];
-    const script = shellScript(sandbox, { ...copy, command, network });
+    const script = shellScript(sandbox, { ...checkout, command, network });
     return {
       plan: { host: { kind: 'local' as const }, command: script, secrets: [], timeoutSeconds, asRoot: false },
       ask: ask?.trim(),

@@ -7,7 +7,7 @@ import { type CallEnd, type CommandContext, gatedCommand } from '../../operator/
 import { ask, intent } from '../../operator/fields.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import { locate, readText, writeText } from '../../providers/git/checkout/files.ts';
-import { openCopy, repositoryPath } from './read-commands.ts';
+import { openCheckout, repositoryPath } from './read-commands.ts';
 
 export const repositoryTarget = 'Repository workspace';
 
@@ -16,7 +16,7 @@ const fileText = z.string().max(limits.commandCharacters);
 export const repositoryWrite = gatedCommand({
   name: 'repository_write',
   description:
-    'Create or replace a file in your copy of the repository. The copy is for trying things: its changes reach neither the repository nor a release.',
+    'Create or replace a file in your checkout of the repository. The checkout is for trying things: its changes reach neither the repository nor a release.',
   rules: asksWithCause,
   input: z.object({ intent, path: repositoryPath, content: fileText, ask }),
 
@@ -33,7 +33,7 @@ export const repositoryWrite = gatedCommand({
 
 export const repositoryEdit = gatedCommand({
   name: 'repository_edit',
-  description: 'Replace one passage of a file in your copy of the repository. It must occur exactly once.',
+  description: 'Replace one passage of a file in your checkout of the repository. It must occur exactly once.',
   rules: asksWithCause,
   input: z.object({ intent, path: repositoryPath, oldText: fileText.min(1), newText: fileText, ask }),
 
@@ -53,7 +53,7 @@ export const repositoryEdit = gatedCommand({
 export const repositoryReset = gatedCommand({
   name: 'repository_reset',
   description:
-    "Replace your copy of the repository with a branch, tag or commit, dropping your changes. A copy without changes follows the application's branch by itself.",
+    "Replace your checkout of the repository with a branch, tag or commit, dropping your changes. A checkout without changes follows the application's branch by itself.",
   rules: asksWithCause,
   input: z.object({
     intent,
@@ -63,18 +63,18 @@ export const repositoryReset = gatedCommand({
 
   async prepare({ intent, ref, ask }, { sources, application, stop, quit }) {
     const { commit } = await sources.resolve(application, ref, AbortSignal.any([stop, quit]));
-    const change = `Replace the copy, and any changes in it, with commit ${commit}`;
+    const change = `Replace the checkout, and any changes in it, with commit ${commit}`;
     return { plan: { commit }, ask: ask?.trim(), preview: preview(intent, change) };
   },
 
-  async run({ commit }, { copies, application, operation, stop, quit }) {
-    return done((await copies.reset(application, commit, operation.seq, AbortSignal.any([stop, quit]))).standing);
+  async run({ commit }, { checkouts, application, operation, stop, quit }) {
+    return done((await checkouts.reset(application, commit, operation.seq, AbortSignal.any([stop, quit]))).description);
   },
 });
 
 /** The path is the one behind any link, so that the owner reads which file really changes. */
 async function findFile(context: CommandContext, given: string): Promise<{ folder: string; path: string }> {
-  const { folder } = await openCopy(context);
+  const { folder } = await openCheckout(context);
   return { folder, path: relative(folder, await locate(folder, given)) || '.' };
 }
 

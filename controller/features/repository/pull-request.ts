@@ -9,12 +9,12 @@ import { parseRepositoryAddress } from '../../providers/git/address.ts';
 import { type FileChange, readChanges } from '../../providers/git/checkout/changes.ts';
 import { branchFor, openPullRequest, type Proposal, repositoryAt } from '../../providers/github/pull-requests.ts';
 import { apiFor, tokenName } from '../connections/provider-call.ts';
-import { openCopy } from './read-commands.ts';
+import { openCheckout } from './read-commands.ts';
 
 export const pullRequest = gatedCommand({
   name: 'open_pull_request',
   description:
-    'Propose files that you changed in your copy of the repository as a GitHub pull request. Use it only for what makes the application operable, such as a Dockerfile, a Compose file or a health endpoint. The owner merges it; you cannot. Calling it again with the same changes finds the same pull request.',
+    'Propose files that you changed in your checkout of the repository as a GitHub pull request. Use it only for what makes the application operable, such as a Dockerfile, a Compose file or a health endpoint. The owner merges it; you cannot. Calling it again with the same changes finds the same pull request.',
   rules: asksWithCause,
   input: z.object({
     title: z.string().trim().min(1).max(200).regex(/^.*$/, 'Write it on one line'),
@@ -31,7 +31,7 @@ export const pullRequest = gatedCommand({
     const { store, sources, application, stop, quit } = context;
     const signal = AbortSignal.any([stop, quit]);
     const connection = markConnection(store, 'github');
-    const copy = await openCopy(context);
+    const checkout = await openCheckout(context);
     const repository = repositoryAt(
       apiFor(context, connection),
       parseRepositoryAddress(application.repositoryUrl ?? '', '/').url,
@@ -42,11 +42,11 @@ export const pullRequest = gatedCommand({
 
     const changesTo = async (commit: string, files: string[]) => {
       const original = await sources.export(application, commit, signal);
-      return readChanges(original.folder, copy.folder, files).finally(original.dispose);
+      return readChanges(original.folder, checkout.folder, files).finally(original.dispose);
     };
-    const changes = await changesTo(copy.commit, paths);
-    // The copy may be of any commit. Starting there would bring along commits that the diff does not show.
-    if (parent !== copy.commit) {
+    const changes = await changesTo(checkout.commit, paths);
+    // The checkout may be of any commit. Starting there would bring along commits that the diff does not show.
+    if (parent !== checkout.commit) {
       const onBase = await changesTo(
         parent,
         changes.map(({ path }) => path),
@@ -55,7 +55,7 @@ export const pullRequest = gatedCommand({
       if (moved)
         throw new Refusal(
           409,
-          `${moved.path} is different on ${base} from what your copy began with. Use repository_reset, and make the change again if it is still needed.`,
+          `${moved.path} is different on ${base} from what your checkout began with. Use repository_reset, and make the change again if it is still needed.`,
         );
     }
     const diff = wholeDiff(context, changes, `${title}\n${body}`);
@@ -103,7 +103,8 @@ export const pullRequest = gatedCommand({
 /** The whole diff, if it is fit to show the owner and to send with `words`. */
 function wholeDiff({ vault }: CommandContext, changes: FileChange[], words: string): string {
   const diff = changes.map((change) => change.diff).join('');
-  if (!diff) throw new Refusal(409, 'None of those files differs from the repository. Change them in your copy first.');
+  if (!diff)
+    throw new Refusal(409, 'None of those files differs from the repository. Change them in your checkout first.');
   if (diff.length > limits.commandCharacters)
     throw new Refusal(400, 'The diff is too long for the owner to read in an approval. Propose a smaller change.');
   const secret = vault.heldIn([words, ...(diff.match(/(?<=^\+).*/gm) ?? [])].join('\n'));

@@ -2,39 +2,39 @@ import { z } from 'zod';
 import { limits } from '../../contract/limits.ts';
 import { head } from '../../contract/text.ts';
 import { type CommandContext, openCommand } from '../../operator/command.ts';
-import type { Copy } from '../../providers/git/checkout/checkouts.ts';
+import type { Checkout } from '../../providers/git/checkout/checkouts.ts';
 import { listFiles, readText, searchFiles } from '../../providers/git/checkout/files.ts';
 
 export const textWithoutNul = z.string().refine((text) => !text.includes('\0'), 'It holds a NUL character');
 export const repositoryPath = textWithoutNul.max(1_000).describe("From the repository's root.");
 
-export function openCopy({ copies, application, operation, stop, quit }: CommandContext): Promise<Copy> {
-  return copies.open(application, operation.seq, AbortSignal.any([stop, quit]));
+export function openCheckout({ checkouts, application, operation, stop, quit }: CommandContext): Promise<Checkout> {
+  return checkouts.open(application, operation.seq, AbortSignal.any([stop, quit]));
 }
 
 export const repositoryRead = openCommand({
   name: 'repository_read',
-  description: "Read a text file in your copy of the application's repository.",
+  description: "Read a text file in your checkout of the application's repository.",
   onlyReads: true,
   input: z.object({ path: repositoryPath, fromLine: z.int().min(1).optional() }),
   intent: ({ path }) => `Read ${path}`,
 
   async run({ path, fromLine = 1 }, context) {
-    const copy = await openCopy(context);
+    const checkout = await openCheckout(context);
     // Redacted before it is cut, or half a key could be shown.
-    const lines = context.vault.redact(await readText(copy.folder, path)).match(/[^\n]*\n|[^\n]+/g) ?? [];
+    const lines = context.vault.redact(await readText(checkout.folder, path)).match(/[^\n]*\n|[^\n]+/g) ?? [];
     const shown = firstThatFit(lines.slice(fromLine - 1), 4_000);
     const last = fromLine - 1 + shown.length;
     const range =
       shown.length > 0 ? `Lines ${fromLine} to ${last} of ${lines.length}.` : `It has ${lines.length} lines.`;
     const next = last < lines.length ? ` Read on with fromLine ${last + 1}.` : '';
-    return { status: 'succeeded', summary: `${range}${next} ${copy.standing}`, output: shown.join('') };
+    return { status: 'succeeded', summary: `${range}${next} ${checkout.description}`, output: shown.join('') };
   },
 });
 
 export const repositoryList = openCommand({
   name: 'repository_list',
-  description: 'List the files in your copy of the repository. A folder ends in / and a link in @.',
+  description: 'List the files in your checkout of the repository. A folder ends in / and a link in @.',
   onlyReads: true,
   input: z.object({
     path: repositoryPath.optional(),
@@ -43,12 +43,12 @@ export const repositoryList = openCommand({
   intent: ({ path }) => `List ${path || 'the repository'}`,
 
   async run({ path = '.', depth = 2 }, context) {
-    const copy = await openCopy(context);
-    const { paths, more } = await listFiles(copy.folder, path, depth);
+    const checkout = await openCheckout(context);
+    const { paths, more } = await listFiles(checkout.folder, path, depth);
     const rest = more ? ', and there are more. List one folder' : '';
     return {
       status: 'succeeded',
-      summary: `${paths.length} entries${rest}. ${copy.standing}`,
+      summary: `${paths.length} entries${rest}. ${checkout.description}`,
       output: paths.join('\n'),
     };
   },
@@ -56,7 +56,7 @@ export const repositoryList = openCommand({
 
 export const repositorySearch = openCommand({
   name: 'repository_search',
-  description: 'Find lines in your copy of the repository, with a pattern as for grep -E.',
+  description: 'Find lines in your checkout of the repository, with a pattern as for grep -E.',
   onlyReads: true,
   input: z.object({
     pattern: textWithoutNul.min(1).max(1_000),
@@ -66,15 +66,15 @@ export const repositorySearch = openCommand({
   intent: ({ pattern }) => `Search the repository for ${head(pattern, 100)}`,
 
   async run({ pattern, path = '.', ignoreCase = false }, context) {
-    const copy = await openCopy(context);
+    const checkout = await openCheckout(context);
     const signal = AbortSignal.any([context.stop, context.quit]);
-    const lines = await searchFiles(copy.folder, { path, pattern, ignoreCase }, signal);
+    const lines = await searchFiles(checkout.folder, { path, pattern, ignoreCase }, signal);
     const candidates = lines.slice(0, limits.repositoryListing).map((line) => `${context.vault.redact(line)}\n`);
     const shown = firstThatFit(candidates, 300);
     const rest = shown.length < lines.length ? ', and there are more. Narrow the search' : '';
     return {
       status: 'succeeded',
-      summary: `${shown.length} matching lines${rest}. ${copy.standing}`,
+      summary: `${shown.length} matching lines${rest}. ${checkout.description}`,
       output: shown.join(''),
     };
   },

@@ -79,13 +79,13 @@ function deviceOf(output: Readable, marker: string): Promise<string> {
     };
     const timer = setTimeout(fail, patienceSeconds * 1_000, `No shell started within ${patienceSeconds} seconds.`);
     const ended = () => fail('The shell did not start.');
-    output.once('close', ended).on('data', function look(bytes: Buffer) {
+    output.once('close', ended).on('data', function scan(bytes: Buffer) {
       seen = seen.slice(-4_000) + bytes.toString('latin1');
       const [, device, rest = ''] = new RegExp(`${marker} (.*?)\r*\n(.*)`, 's').exec(seen) ?? [];
       if (device === undefined) return;
       if (!device.startsWith('/dev/')) return fail('The server allows this user no terminal. Check PermitTTY.');
       clearTimeout(timer);
-      output.off('close', ended).off('data', look).pause().unshift(Buffer.from(rest, 'latin1'));
+      output.off('close', ended).off('data', scan).pause().unshift(Buffer.from(rest, 'latin1'));
       resolve(device);
     });
   });

@@ -7,7 +7,7 @@ import { type Application, listApplications } from '../../store/applications.ts'
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { findStack } from '../releases/queries.ts';
-import { lastSeen, serverOf } from '../releases/running.ts';
+import { lastObserved, serverOf } from '../releases/running.ts';
 import { lineReader } from './lines.ts';
 import { type LogPiece, readPiece, startOfLog } from './log-files.ts';
 import {
@@ -38,7 +38,7 @@ const keptGaps = 50;
 
 /** Only what Hallvi has deployed is behind its proxy. */
 export const isProxied = (store: Store, application: Application): boolean =>
-  Boolean(lastSeen(store, application)?.currentId);
+  Boolean(lastObserved(store, application)?.currentId);
 
 /**
  * Reads to the end of the log. A failure to read is stored, not thrown. Two at once are safe: the one that finds the

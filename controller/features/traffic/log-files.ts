@@ -62,7 +62,7 @@ export async function readPiece(
 
   const isAll = bytes.length < pieceBytes;
   let end = Math.max(known, bytes.lastIndexOf('\n') + 1);
-  // A whole piece with no line in it is damage, and waiting would not mend it.
+  // A whole piece with no line in it is damage, and waiting would not fix it.
   if (end === known && !isAll) end = bytes.length;
   const anchor = hash(bytes.subarray(Math.max(0, end - anchorBytes), end));
   return {

@@ -1,4 +1,4 @@
-/** The names under which requests are listed. Strangers choose this text, and it may hold a secret or a person's name. */
+/** The names under which requests are listed. Visitors choose this text, and it may hold a secret or a person's name. */
 import { limits } from '../../contract/limits.ts';
 import { loggedCharacters } from '../../runtime/compose/access-log.ts';
 

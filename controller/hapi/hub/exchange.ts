@@ -27,8 +27,8 @@ const neverSent = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)
 export async function exchange(origin: string, request: HubRequest): Promise<Reply> {
   const { status, text } = await transfer(origin, request);
   const reply = parseObject(text);
-  const fail = (code: string, cause: string, unsettled: boolean) =>
-    failure(code, cause, unsettled && request.changes, status);
+  const fail = (code: string, cause: string, inDoubt: boolean) =>
+    failure(code, cause, inDoubt && request.changes, status);
 
   if (status >= 300 && status < 400)
     throw fail('HUB_HTTP_ERROR', `${origin} redirects, which Hallvi does not follow. Use the Hub's own address.`, true);

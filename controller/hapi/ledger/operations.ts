@@ -61,7 +61,7 @@ export function claimOperation(
   return db.transaction(claim).immediate();
 }
 
-export function settleOperation({ db, scope }: Ledger, id: string, state: Operation['state'], result: object): void {
+export function finalizeOperation({ db, scope }: Ledger, id: string, state: Operation['state'], result: object): void {
   db.prepare('UPDATE operations SET state = ?, result = ?, updated_at = ? WHERE scope = ? AND operation_id = ?').run(
     state,
     JSON.stringify(result),

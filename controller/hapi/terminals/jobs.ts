@@ -39,7 +39,7 @@ export interface Jobs {
   /** How a job that this process is following stands. */
   current(id: string): JobResult | undefined;
   /** Resolves once every job whose terminal has closed is saved. */
-  settled(): Promise<unknown>;
+  allEnded(): Promise<unknown>;
 }
 
 interface Parts {
@@ -55,7 +55,7 @@ const setUpMs = 5_000;
 const charactersPerWrite = 32_768;
 
 export function createJobs({ hub, terminals, redaction, mostAtOnce, save }: Parts): Jobs {
-  const running = new Map<string, { look(): JobResult; ended: Promise<JobResult> }>();
+  const running = new Map<string, { snapshot(): JobResult; ended: Promise<JobResult> }>();
   let starting = 0;
 
   async function start({ id, sessionId, command, cwd }: JobRequest, script: JobScript): Promise<Terminal> {
@@ -82,7 +82,7 @@ export function createJobs({ hub, terminals, redaction, mostAtOnce, save }: Part
 
   function follow({ id, sessionId, maxSeconds }: JobRequest, script: JobScript, terminal: Terminal) {
     const started_at = new Date().toISOString();
-    const look = (status: JobResult['status'] = 'running', exit_code: number | null = null): JobResult => {
+    const snapshot = (status: JobResult['status'] = 'running', exit_code: number | null = null): JobResult => {
       const { output, truncated } = terminal.state;
       const raw = { output: script.outputIn(output, truncated), truncated };
       return {
@@ -99,14 +99,16 @@ export function createJobs({ hub, terminals, redaction, mostAtOnce, save }: Part
       };
     };
     const ended = terminal.expect(script.end, maxSeconds * 1_000).then((end) => {
-      const result = end ? look('completed', Number(end[1])) : look(terminal.isOpen() ? 'timed_out' : 'unknown');
+      const result = end
+        ? snapshot('completed', Number(end[1]))
+        : snapshot(terminal.isOpen() ? 'timed_out' : 'unknown');
       terminal.close();
       running.delete(id);
       save(result);
       return result;
     });
-    running.set(id, { look, ended });
-    return { look, ended };
+    running.set(id, { snapshot, ended });
+    return { snapshot, ended };
   }
 
   return {
@@ -123,9 +125,9 @@ export function createJobs({ hub, terminals, redaction, mostAtOnce, save }: Part
       } finally {
         starting--;
       }
-      return (await Promise.race([job.ended, sleep(request.waitMs, undefined, { ref: false })])) ?? job.look();
+      return (await Promise.race([job.ended, sleep(request.waitMs, undefined, { ref: false })])) ?? job.snapshot();
     },
-    current: (id) => running.get(id)?.look(),
-    settled: () => Promise.all([...running.values()].map(({ ended }) => ended)),
+    current: (id) => running.get(id)?.snapshot(),
+    allEnded: () => Promise.all([...running.values()].map(({ ended }) => ended)),
   };
 }

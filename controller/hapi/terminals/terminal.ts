@@ -73,7 +73,7 @@ export async function openTerminal(hub: Hub, request: TerminalRequest): Promise<
     update({ ...kept, sequence: state.sequence + 1 }, data);
   }
 
-  function watch<Found>(look: (data: string) => Found | undefined, withinMs: number): Promise<Found | undefined> {
+  function watch<Found>(find: (data: string) => Found | undefined, withinMs: number): Promise<Found | undefined> {
     return new Promise((resolve) => {
       const finish = (found?: Found) => {
         clearTimeout(timer);
@@ -81,7 +81,7 @@ export async function openTerminal(hub: Hub, request: TerminalRequest): Promise<
         resolve(found);
       };
       const watcher = (data: string) => {
-        const found = look(data);
+        const found = find(data);
         if (found || !isOpen()) finish(found);
       };
       const timer = setTimeout(finish, withinMs);

@@ -63,7 +63,7 @@ export function findEvent(store: Store, applicationId: string, topic: Topic, sub
   return row && eventOf(row);
 }
 
-/** News of how `act` went. Where the act has no event, it is only something observed. */
+/** How `act` went. Where the act has no event, it is only something observed. */
 export function outcomeOf(act: Cause): KindFields {
   return act?.kind === 'act' ? { kind: 'outcome', about: act.id } : { kind: 'observe' };
 }

@@ -1,4 +1,4 @@
-/** The evidence that an event and its ancestors settle, gathered as the trace is read. */
+/** The evidence that an event and its ancestors determine, gathered as the trace is read. */
 import type { LedgerEvent } from '../../contract/ledger.ts';
 import { channelOf } from '../channels.ts';
 import { addEvent, emptyGraph, type Graph, idAt, usedBy } from './graph.ts';

@@ -13,7 +13,7 @@ export interface RepositoryAddress {
 const pageOfRef = /^((?:\/[^/]+){2,}?)\/(?:-\/tree|tree|src\/branch|src\/tag)\/(.+)$/;
 const scpStyle = /^((?:[^\s/@:]+@)?(?:\[[^\]]+\]|[^\s/@:]+)):(?!:)(.+)$/;
 
-/** Reads an address as people paste it. Only its form is settled here: git judges whether it is a repository. */
+/** Reads an address as people paste it. Only its form is checked here: git judges whether it is a repository. */
 export function parseRepositoryAddress(typed: string, home: string): RepositoryAddress {
   const text = typed
     .trim()

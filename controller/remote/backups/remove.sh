@@ -5,4 +5,4 @@ cd "$HOME/.hallvi/apps/$stack/backups" || exit 1
 docker rm -f "$stack-backups" >/dev/null 2>&1
 rm -rf current claimed run plans || exit 1
 docker volume rm "$stack-backups-cache" >/dev/null 2>&1
-printf '\n=> Backups are off. The copies stay where they are, and Hallvi keeps their password.\n'
+printf '\n=> Backups are off. The backups stay where they are, and Hallvi keeps their password.\n'

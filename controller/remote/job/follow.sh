@@ -8,7 +8,6 @@ for _ in 1 2 3; do [ -e launched ] || [ -e never ] || sleep 1; done
 frame following
 
 send() {
-  # shellcheck disable=SC2094 # Nothing here writes to a file.
   for file in out.*; do
     [ -f "$file" ] || continue
     start=$((${file#out.} - 1000000000000000))
@@ -23,8 +22,9 @@ send() {
 }
 
 # Opening a FIFO both ways never blocks.
+# shellcheck disable=SC2094 # That is meant.
 exec 2>/dev/null 3<>alive 4<alive 3>&-
-# shellcheck disable=SC2094 # No command here writes to a file that another reads.
+# shellcheck disable=SC2094 # This only reads the descriptor.
 {
   (exec 4<&-; while sleep 0.2 || sleep 1; do echo tick || exit 0; done) &
   read -r _ <&4

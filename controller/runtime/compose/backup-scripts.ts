@@ -60,8 +60,8 @@ export function installScript(
     system_paths: systemPaths.source,
     engine_signs: JSON.stringify(engineSigns),
     bucket_seconds: limits.bucketSeconds,
-    listed_backups: limits.listedCopies,
-    safety_days: limits.safetyCopyDays,
+    listed_backups: limits.listedBackups,
+    safety_days: limits.safetyBackupDays,
     run_seconds: limits.longestTimeoutSeconds,
   });
   const parameters = { stack, plan_id: id, program_format: programFormat, for_restore: forRestore, image, dockerfile };

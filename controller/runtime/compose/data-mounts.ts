@@ -1,5 +1,5 @@
 /** What holds data, as far as Hallvi can tell before a plan is installed. The backup program decides at each run, by the same signs. */
-import type { Engine, Holding } from '../../contract/backups.ts';
+import type { DataMount, Engine } from '../../contract/backups.ts';
 import type { ServiceItem } from '../../contract/releases.ts';
 
 const imageNamed = (names: string) => `(^|/)(${names})(:[^/]*|@.*)?$`;
@@ -25,12 +25,12 @@ export const engineSigns: { engine: Engine; image: string; variable: string; fol
 export const systemPaths =
   /^$|^[/](proc|sys|dev|run|etc|usr|bin|sbin|lib|boot|var[/](run|log|lib[/]docker))([/]|$)|^[/](tmp|var|var[/]lib)?$|[.]sock$/;
 
-export function likelyHoldings(services: ServiceItem[], exclude: string[]): Holding[] {
+export function likelyDataMounts(services: ServiceItem[], exclude: string[]): DataMount[] {
   return services.flatMap(({ name, role, image, mounts }) => {
     const sign = engineSigns.find((each) => role === 'backing' && new RegExp(each.image).test(image ?? ''));
     return mounts
       .filter(({ writable, source }) => writable && !source.includes('_hallvi-built-'))
-      .map(({ source, target }): Holding => {
+      .map(({ source, target }): DataMount => {
         const mount = `${name}:${target}`;
         const dumped = sign && (`${sign.folder}/`.startsWith(`${target}/`) || target.startsWith(`${sign.folder}/`));
         if (systemPaths.test(source)) return { mount, how: 'system', sqlite: 0 };

@@ -15,5 +15,5 @@ export const proxyNetwork = (stack: string): string => `${stack}-proxy`;
 
 export const linkSocket = (home: string, stack: string): string => `${home}/.hallvi/proxy/${stack}.sock`;
 
-/** `.local` is no registry, so a missing image is never pulled from a stranger. */
+/** `.local` is no registry, so a missing image is never pulled from elsewhere. */
 export const imagePrefix = (stack: string): string => `hallvi.local/${stack}`;

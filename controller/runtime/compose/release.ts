@@ -1,7 +1,7 @@
 import type { Recipe } from '../../contract/recipe.ts';
 
 /** A recipe with everything inferred that one commit makes plain. */
-export interface SettledRecipe extends Recipe {
+export interface ResolvedRecipe extends Recipe {
   composeFiles: string[];
   service: string;
   /** Env files that the Compose file names and the commit lacks. The secrets stand in for them. */
@@ -19,5 +19,5 @@ export interface Release {
   commit: string;
   branch: string | null;
   subject: string;
-  recipe: SettledRecipe;
+  recipe: ResolvedRecipe;
 }

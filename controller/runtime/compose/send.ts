@@ -14,7 +14,7 @@ import type { Deployment, DeploymentScripts } from './release-scripts.ts';
 import { writeFilesScript } from './release-scripts.ts';
 import { composeConfig } from './stack/compose-config.ts';
 import { repositoryMounts } from './stack/mounts.ts';
-import { readNeighbours, refuseWhatIsTaken } from './stack/other-stacks.ts';
+import { readOtherStacks, refuseWhatIsTaken } from './stack/other-stacks.ts';
 import { startFiles } from './stack/start-files.ts';
 import type { StepLog } from './steps.ts';
 
@@ -41,8 +41,8 @@ export async function sendDeployment(
   const secrets = envFile(sending.secrets);
   const { home, others, config, warnings } = await configure(host, scripts.configure, secrets, signal);
   log.write(warnings);
-  const neighbours = readNeighbours(others, stack);
-  refuseWhatIsTaken(config, release.recipe, neighbours);
+  const otherStacks = readOtherStacks(others, stack);
+  refuseWhatIsTaken(config, release.recipe, otherStacks);
 
   const folder = `${home}/${stackPath(stack)}`;
   const mounts = repositoryMounts(config, `${folder}/releases/${release.number}`);
@@ -51,7 +51,7 @@ export async function sendDeployment(
   const sums = paths.length > 0 ? (await run(host, scripts.checksums, { input, signal })).split('\n') : [];
   const checksums = new Map(paths.map((path, index) => [path, sums[index] ?? '']));
 
-  const takenPorts = neighbours.ports;
+  const takenPorts = otherStacks.ports;
   const files = startFiles({ id, stack, release, config, folder, mounts, checksums, takenPorts, envFile: secrets });
   log.end('done');
   // The job prints the log first, so that its output is the whole story even if Hallvi only collects it later.

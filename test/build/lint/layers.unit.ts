@@ -1,48 +1,63 @@
-import { spawnSync } from 'node:child_process';
-import { copyFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { clearedEnvironment, projectRoot, scratchFolder } from '../../support/scratch.ts';
+import { checkImports } from '../../../build/lint/layers.ts';
+import { scratchFolder } from '../../support/scratch.ts';
 
-const forbidden = {
-  'controller/store/a.ts': '../operator/x.ts',
-  'controller/hosts/ssh/a.ts': '../../releases/x.ts',
-  'controller/releases/a.ts': '../operator/x.ts',
-  'controller/operator/tools/a.ts': '../../http/x.ts',
-  'controller/http/a.ts': 'electron',
-  'controller/operator/a.ts': '@earendil-works/pi-ai',
-  'controller/operator/b.ts': 'better-sqlite3',
-  'controller/contract/a.ts': 'node:fs',
-  'renderer/home/a.ts': '../../controller/store/x.ts',
-  'cli/commands/a.ts': '../../controller/index.ts',
-  'electron/a.ts': '../controller/store/x.ts',
-  'controller/vault/circle-a.ts': './circle-b.ts',
-  'controller/vault/circle-b.ts': './circle-a.ts',
-};
-
-const allowed = {
-  'controller/http/b.ts': '../operator/x.ts',
-  'controller/operator/tools/b.ts': '../../store/x.ts',
-  'renderer/home/b.ts': '../../controller/contract/x.ts',
-  'cli/commands/b.ts': '../../controller/contract/x.ts',
-  'electron/b.ts': '../controller/index.ts',
-};
-
-test('the linter refuses an import that points up, sideways or round in a circle, and no other', () => {
+function check(files) {
   const folder = scratchFolder();
-  copyFileSync(join(projectRoot, 'biome.json'), join(folder, 'biome.json'));
-  for (const [file, imported] of Object.entries({ ...forbidden, ...allowed })) {
+  for (const [file, text] of Object.entries(files)) {
     mkdirSync(join(folder, dirname(file)), { recursive: true });
-    writeFileSync(join(folder, file), `import { x } from '${imported}';\n\nexport const y = x;\n`);
+    writeFileSync(join(folder, file), text);
   }
-  const args = ['lint', '--vcs-enabled=false', '--reporter=github', '--max-diagnostics=none', '.'];
-  const { stdout } = spawnSync(join(projectRoot, 'node_modules/.bin/biome'), args, {
-    cwd: folder,
-    env: clearedEnvironment(folder),
-    encoding: 'utf8',
-  });
-  const refused = Array.from(stdout.matchAll(/(?:noRestrictedImports|noImportCycles),file=([^,]+)/g), ([, file]) =>
-    file.replace(`${folder}/`, ''),
-  );
-  expect([...new Set(refused)].sort()).toEqual(Object.keys(forbidden).sort());
+  return checkImports(folder, Object.keys(files));
+}
+
+const ways = [
+  (path) => `import { x } from '${path}';`,
+  (path) => `export { x } from '${path}';`,
+  (path) => `await import('${path}');`,
+];
+
+test.each([
+  ['controller/store/a.ts', '../operator/x.ts'],
+  ['controller/hosts/ssh/a.ts', '../../runtime/compose/x.ts'],
+  ['controller/runtime/compose/a.ts', '../../operator/x.ts'],
+  ['controller/operator/pi/a.ts', '../../features/backups/x.ts'],
+  ['controller/http/a.ts', '../features/index.ts'],
+  ['controller/operator/a.ts', '../http/x.ts'],
+  ['controller/features/logs/a.ts', '../../index.ts'],
+  ['controller/unlisted/a.ts', '../store/x.ts'],
+  ['controller/index.ts', '../cli/x.ts'],
+  ['controller/http/a.ts', 'electron'],
+  ['controller/operator/a.ts', '@earendil-works/pi-ai'],
+  ['controller/features/logs/a.ts', 'better-sqlite3'],
+  ['controller/contract/a.ts', 'node:fs'],
+  ['controller/contract/routes/a.ts', 'node:fs'],
+  ['renderer/home/a.ts', '../../controller/store/x.ts'],
+  ['renderer/home/a.ts', '../../controller/features/index.ts'],
+  ['renderer/home/a.ts', '../../cli/x.ts'],
+  ['cli/commands/a.ts', '../../controller/index.ts'],
+  ['electron/a.ts', '../controller/store/x.ts'],
+])('%s may not import %s', (file, path) => {
+  for (const way of ways) expect(check({ [file]: way(path) })).toEqual([expect.stringContaining('may not import')]);
+});
+
+test.each([
+  ['controller/features/logs/a.ts', '../../operator/x.ts'],
+  ['controller/features/backups/a.ts', '../releases/x.ts'],
+  ['controller/operator/pi/a.ts', '../../store/x.ts'],
+  ['controller/hosts/a.ts', '../remote/job/launch.sh'],
+  ['renderer/home/a.ts', '../../controller/contract/x.ts'],
+  ['cli/commands/serve.ts', '../../controller/index.ts'],
+  ['electron/a.ts', '../controller/index.ts'],
+])('%s may import %s', (file, path) => expect(check({ [file]: ways[0](path) })).toEqual([]));
+
+test('a circle is refused, even one that only types close', () => {
+  const files = {
+    'controller/vault/a.ts': "import { b } from './b.ts';",
+    'controller/vault/b.ts': "import { c } from './c.ts';",
+    'controller/vault/c.ts': "import type { A } from './a.ts';",
+  };
+  expect(check(files)).toEqual([expect.stringMatching(/in a circle: \S+a.ts > \S+b.ts > \S+c.ts > \S+a.ts$/)]);
 });

@@ -8,11 +8,11 @@ import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/
 import { describe, expect, test } from 'vitest';
 import { listeningOf } from '../../../cli/ledger/listening.ts';
 import { lastEvents, openToRead, verifyChain } from '../../../controller/ledger/entry.ts';
+import { example } from '../../controller/ledger/traces.ts';
 import { cleanUp, shared } from '../../support/clean-up.ts';
 import { cliFile, runCli, startCli } from '../../support/hallvi.ts';
 import { connectAgent, machineNode } from '../../support/mcp.ts';
 import { clearedEnvironment, scratchFolder, until } from '../../support/scratch.ts';
-import { example } from '../../controller/ledger/traces.ts';
 
 async function connect(transport) {
   const { client } = await connectAgent(transport);

@@ -202,7 +202,7 @@ test('every long part is cut to its bound, and running output gets more room', a
   expect(during).toMatchObject({ status: 'working', turns: [{}, { request: { status: 'queued' }, reply: null }] });
 
   writeFileSync(join(rig.hallvi.home, 'long'), '');
-  await queued.settled();
+  await queued.finished();
   const [{ request: asked, reply }] = (await read(app)).turns;
   const [said, ran] = reply.steps;
   expect([asked.body, reply.body, said.text, ran.title, ran.output].map(({ length }) => length)).toEqual([

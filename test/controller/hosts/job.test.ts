@@ -10,7 +10,7 @@ import { localHost } from '../../../controller/hosts/local.ts';
 import { quote } from '../../../controller/hosts/quote.ts';
 import { cleanUp } from '../../support/clean-up.ts';
 import { jobFolders, stopJobs, waitsFor } from '../../support/hallvi.ts';
-import { describeWith, findProgram } from '../../support/needs.ts';
+import { describeWith, findProgram, uutilsFolder } from '../../support/needs.ts';
 import { clearedEnvironment, filesHolding, scratchFolder, until } from '../../support/scratch.ts';
 
 const programs = 'sh cat dd find head id mkdir mkfifo rm seq sleep tail touch wc yes'.split(' ');
@@ -188,6 +188,17 @@ describeWith(['busybox'], 'a job on a host with nothing but BusyBox', () => {
   behavesAsAJob(() =>
     pathOf(Object.fromEntries([...programs, 'setsid'].map((name) => [name, findProgram('busybox')]))),
   );
+});
+
+describeWith(['uutils'], 'a job on a host with the Rust coreutils', () => {
+  const path = () => pathOf({ ...own([...programs, 'bash', 'setsid']), dd: `${uutilsFolder}/dd` });
+  behavesAsAJob(path);
+
+  test('keeps output that ends exactly where a read of dd does', async () => {
+    // Each line is one of the 64 reads, so the next dd reads nothing.
+    const job = machine(path()).start('for line in $(seq 64); do echo $line; sleep 0.05; done');
+    expect((await job.ended).text.trim().split('\n')).toHaveLength(64);
+  });
 });
 
 test('quoted text reaches a shell unchanged', async () => {

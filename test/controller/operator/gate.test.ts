@@ -47,7 +47,7 @@ describeWith(['sshd'], 'the gate', () => {
       const request = await app.send(reply ? 'Do it' : `/run touch ${marker}`);
 
       const waits = waitsIn.includes(mode);
-      expect((await request.settled()).status).toBe(waits ? 'waiting-for-approval' : 'completed');
+      expect((await request.finished()).status).toBe(waits ? 'waiting-for-approval' : 'completed');
       expect(existsSync(marker)).toBe(!waits);
       if (waits) await request.approve();
       const { evidence } = await request.until('completed');

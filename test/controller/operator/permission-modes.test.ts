@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { defect } from '../features/handoffs/rig.ts';
 import { backupToolImages, completed } from '../../support/backups.ts';
 import { shared } from '../../support/clean-up.ts';
 import { ok, startHallvi } from '../../support/hallvi.ts';
@@ -13,7 +12,7 @@ import { startGitHub } from '../../support/providers/github.ts';
 import { startHetzner } from '../../support/providers/hetzner.ts';
 import { startRentableServer } from '../../support/providers/rented-server.ts';
 import { startGitServer } from '../../support/repository.ts';
-import { scratchFolder } from '../../support/scratch.ts';
+import { defect } from '../features/handoffs/rig.ts';
 
 const intent = 'Try it';
 const dockerfile = 'FROM local/busybox:1\nEXPOSE 80\nSTOPSIGNAL KILL\nCMD ["httpd", "-f"]\n';
@@ -21,8 +20,8 @@ const dockerfile = 'FROM local/busybox:1\nEXPOSE 80\nSTOPSIGNAL KILL\nCMD ["http
 /** One real call for each kind of thing that Hallvi does. A function gives an input that differs each time. */
 const gated = {
   'a command on the server': ['server_bash', { intent, command: 'true' }],
-  'a command in the repository copy': ['repository_bash', { intent, command: 'true' }],
-  'a file change in the repository copy': [
+  'a command in the repository checkout': ['repository_bash', { intent, command: 'true' }],
+  'a file change in the repository checkout': [
     'repository_write',
     () => ({ intent, path: 'compose.md', content: randomUUID() }),
   ],
@@ -37,7 +36,7 @@ const gated = {
 };
 
 const neverAsks = {
-  'reading the repository copy': ['repository_read', { path: 'Dockerfile' }],
+  'reading the repository checkout': ['repository_read', { path: 'Dockerfile' }],
   'generating a secret': ['generate_secret', () => ({ name: `KEY_${randomUUID().slice(0, 8)}` })],
   'deployment settings': ['deployment_settings', { mode: 'manual' }],
   'a DNS lookup': ['dns_lookup', { name: 'shop.test' }],
@@ -90,9 +89,12 @@ describeWith(['docker', 'sandbox', 'restic'], 'every row of the permission table
     });
   }
   async function expectToRun(request) {
-    const { status, evidence } = await request.settled();
+    const { status, evidence } = await request.finished();
     expect([status, evidence[0].status], evidence[0].summary).toEqual(['completed', 'succeeded']);
   }
+
+  /** For a call that may outlast the usual wait. */
+  const expectToSucceed = (request) => completed(request).then(() => expectToRun(request));
 
   describe.each(Object.entries(gated))('%s', (_name, call) => {
     const ask = { ask: 'The owner should see this.' };
@@ -107,23 +109,28 @@ describeWith(['docker', 'sandbox', 'restic'], 'every row of the permission table
       await expectToRun(await make('bypass', ['set_dns_record', { name: 'shop.test', value }]));
   });
 
-  test('a backup plan and a restore wait except in Bypass, and a backup copy does not even in Always ask', async () => {
-    const plan = ['plan_backups', { destination: scratchFolder(), bootInDrills: false }];
+  test('a backup plan and a restore wait except in Bypass, and a backup never asks', async () => {
+    const plan = ['plan_backups', { destination: '/srv/backups' }];
     world.repository.commit({ Dockerfile: `${dockerfile}VOLUME /data\n` });
     await expectToRun(await make('bypass', ['deploy', {}]));
-    await completed(await make('bypass', plan));
-    await expectToRun(await make('always-ask', ['back_up', {}]));
+    await expectToSucceed(await make('bypass', plan));
+    for (const mode of ['always-ask', 'pi-decides', 'bypass']) await expectToSucceed(await make(mode, ['back_up', {}]));
     for (const mode of ['always-ask', 'pi-decides']) {
       for (const call of [plan, ['restore', { copy: 'latest' }], ['stop_backups', {}]])
         await expectToWait(await make(mode, call));
     }
-  }, 300_000);
+    for (const call of [
+      ['restore', { copy: 'latest' }],
+      ['stop_backups', {}],
+    ])
+      await expectToSucceed(await make('bypass', call));
+  }, 400_000);
 
   describe.each(['always-ask', 'pi-decides', 'bypass'])('in %s', (mode) => {
     test.each(Object.entries(neverAsks))('%s never asks', async (_name, call) => expectToRun(await make(mode, call)));
 
     test.each(Object.entries(cards))('the card for %s waits for an answer', async (_name, call) => {
-      expect((await (await make(mode, call)).settled()).status).toBe('waiting-for-input');
+      expect((await (await make(mode, call)).finished()).status).toBe('waiting-for-input');
     });
   });
 });

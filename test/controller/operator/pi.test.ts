@@ -177,14 +177,14 @@ describe('records', () => {
       tone: 'bad',
       text: 'Check failed: Home page',
     });
-    const mended = (request) =>
+    const fixed = (request) =>
       call('save_record', {
         title: 'Health',
         status: 'verified',
         checks: [{ name: 'Home page', passed: true }],
         replaces: idIn(request),
       });
-    expect(await after(bash('true'), find('health'), mended)).toEqual({
+    expect(await after(bash('true'), find('health'), fixed)).toEqual({
       tone: 'live',
       text: 'Checks held',
       observedAt: expect.any(String),

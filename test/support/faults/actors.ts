@@ -76,12 +76,12 @@ export async function actAsMisfortune({ hallvi, server, fillOwnDisk, fillServerD
   for (let kill = 0; kill < kills; kill++) {
     const name = names[kill % names.length];
     await sleep(dice.below(1_200));
-    const mend = await faults[name]();
+    const fix = await faults[name]();
     story.faults[name] = (story.faults[name] ?? 0) + 1;
     await sleep(dice.below(800));
     const mendFirst = dice.chance(50);
     if (mendFirst) {
-      mend?.();
+      fix?.();
       await sleep(dice.below(400));
     }
 
@@ -89,7 +89,7 @@ export async function actAsMisfortune({ hallvi, server, fillOwnDisk, fillServerD
     await hallvi.process.kill('SIGKILL');
     story.printed += hallvi.process.output.stdout + hallvi.process.output.stderr;
     const failure = await hallvi.start().catch((error) => error);
-    if (!mendFirst) mend?.();
+    if (!mendFirst) fix?.();
     if (!failure) continue;
     // With no room at all Hallvi may refuse to start, if it says why.
     expect([name, failure.message]).toEqual(['own disk full', expect.stringMatching(/disk is full/)]);

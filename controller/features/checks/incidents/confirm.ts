@@ -20,7 +20,7 @@ export function followIncidents(store: Store, applicationId: string, { findings,
 
   for (const incident of open.filter(({ kind }) => !streaks[kind])) {
     const now = findings.filter(({ check }) => incident.checks.includes(check));
-    // Not being able to look is no recovery. A server that refuses the sign-in leaves the rest unknown.
+    // A check that could not run is no recovery. A server that refuses the sign-in leaves the rest unknown.
     if (now.some(({ status }) => status === 'unknown')) continue;
     endIncident(store, incident, now.length > 0 ? 'recovered' : 'unwatched');
   }

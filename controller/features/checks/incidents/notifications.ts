@@ -1,7 +1,7 @@
 /** Tells the webhook of incidents and waiting approvals, in order, one message at a time. */
 import { setTimeout as pause } from 'node:timers/promises';
 import { limits } from '../../../contract/limits.ts';
-import { incidentNews } from '../../../contract/watching.ts';
+import { incidentNotification } from '../../../contract/watching.ts';
 import { getApplication } from '../../../store/applications.ts';
 import { readSetting, writeSetting } from '../../../store/settings.ts';
 import type { Store } from '../../../store/store.ts';
@@ -9,7 +9,7 @@ import type { Vault } from '../../../vault/vault.ts';
 import { markTold, nextUntold } from '../queries/incidents.ts';
 import { findWebhook, post } from './webhook.ts';
 
-interface NewsServices {
+interface NotificationServices {
   store: Store;
   vault: Vault;
   /** The calls that the owner can decide on now. */
@@ -18,15 +18,15 @@ interface NewsServices {
 }
 
 interface Message {
-  /** None for news that has grown too old to tell. */
+  /** None for a notification that has grown too old to tell. */
   text: string | null;
   done(): void;
 }
 
 const longestRetryMs = 60_000;
 
-/** Returns the way to stop. News of an incident is owed in the store, so it outlasts a restart and a spell offline. */
-export function tellWebhook(services: NewsServices): () => void {
+/** Returns the way to stop. A notification of an incident is owed in the store, so it outlasts a restart and a spell offline. */
+export function tellWebhook(services: NotificationServices): () => void {
   const { store, vault } = services;
   const quit = new AbortController();
   let toldApprovals = new Set<string>();
@@ -36,10 +36,10 @@ export function tellWebhook(services: NewsServices): () => void {
     const nameOf = (applicationId: string) => getApplication(store, applicationId).name;
     const untold = nextUntold(store);
     if (untold) {
-      const { incident, news } = untold;
-      const { title, text } = incidentNews(nameOf(incident.applicationId), incident, news);
+      const { incident, moment } = untold;
+      const { title, text } = incidentNotification(nameOf(incident.applicationId), incident, moment);
       const isOld = Date.now() - Date.parse(incident.endedAt ?? '') > limits.webhookRetryHours * 3_600_000;
-      return { text: isOld ? null : `${title}. ${text}.`, done: () => markTold(store, incident, news) };
+      return { text: isOld ? null : `${title}. ${text}.`, done: () => markTold(store, incident, moment) };
     }
     const waiting = services.waiting();
     toldApprovals = new Set(waiting.map(({ id }) => id).filter((id) => toldApprovals.has(id)));

@@ -5,9 +5,14 @@ import { now, type Store } from '../../../store/store.ts';
 
 /** What is known of an incident's cause. Its texts are redacted. */
 export type Cause = Pick<Incident, 'title' | 'nextStep' | 'checks' | 'evidence'>;
-export type News = 'start' | 'end';
+export type IncidentMoment = 'start' | 'end';
 
-type Row = Omit<Incident, 'checks' | 'evidence'> & { checks: string; evidence: string; seq: number; untold: News };
+type Row = Omit<Incident, 'checks' | 'evidence'> & {
+  checks: string;
+  evidence: string;
+  seq: number;
+  untold: IncidentMoment;
+};
 
 function fromRow({ seq: _, untold: __, checks, evidence, ...row }: Row): Incident {
   return { ...row, checks: JSON.parse(checks), evidence: JSON.parse(evidence) };
@@ -88,17 +93,17 @@ export function endedIncidents(store: Store, applicationId: string, limit: numbe
   return select(store, ended, applicationId, limit);
 }
 
-/** The oldest news that the webhook is owed. */
-export function nextUntold(store: Store): { incident: Incident; news: News } | undefined {
+/** The oldest notification that the webhook is owed. */
+export function nextUntold(store: Store): { incident: Incident; moment: IncidentMoment } | undefined {
   const row = store.get<Row>('SELECT * FROM incidents WHERE untold IS NOT NULL ORDER BY seq LIMIT 1');
-  return row && { incident: fromRow(row), news: row.untold };
+  return row && { incident: fromRow(row), moment: row.untold };
 }
 
 /** An incident that ended while its start was being told is then owed its end. */
-export function markTold(store: Store, { id }: Incident, news: News): void {
+export function markTold(store: Store, { id }: Incident, moment: IncidentMoment): void {
   store.run(
     `UPDATE incidents SET untold = CASE WHEN ? = 'start' AND endedAt IS NOT NULL THEN 'end' END WHERE id = ?`,
-    news,
+    moment,
     id,
   );
 }
@@ -108,7 +113,7 @@ export function markAllTold(store: Store): void {
   store.run('UPDATE incidents SET untold = NULL WHERE untold IS NOT NULL');
 }
 
-/** The other news that the webhook is told. */
+/** The other notifications that the webhook is told. */
 export function awaitingApproval(store: Store): { id: string; applicationId: string; chatId: string }[] {
   return store.all(
     `SELECT id, applicationId, chatId FROM executions INDEXED BY unfinishedExecution

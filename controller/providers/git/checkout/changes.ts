@@ -1,4 +1,4 @@
-/** How files in Pi's copy differ from the commit that it was made from. */
+/** How files in Pi's checkout differ from the commit that it was made from. */
 import { execFile } from 'node:child_process';
 import { lstat, readFile, realpath } from 'node:fs/promises';
 import { join, relative, resolve } from 'node:path';
@@ -14,15 +14,15 @@ export interface FileChange {
 }
 
 /** `original` holds the commit's files. Those of `paths` that are unchanged are left out. */
-export async function readChanges(original: string, copy: string, paths: string[]): Promise<FileChange[]> {
+export async function readChanges(original: string, checkout: string, paths: string[]): Promise<FileChange[]> {
   const modules = await readFile(join(original, '.gitmodules'), 'utf8').catch(() => '');
   const submodules = [...modules.matchAll(/^\s*path\s*=\s*"?(.+?)"?\s*$/gm)].map(([, path]) => `${path}/`);
   const changes: FileChange[] = [];
-  for (const path of [...new Set(paths.map((each) => relative(copy, resolve(copy, each))))].sort()) {
+  for (const path of [...new Set(paths.map((each) => relative(checkout, resolve(checkout, each))))].sort()) {
     if (submodules.some((folder) => path.startsWith(folder)) || /(?:^|\/)\.git(?:\/|$)/i.test(path))
       throw new Refusal(400, `${path} is not one of this repository's own files. Leave it out.`);
-    const [before, after] = await Promise.all([versionOf(await realpath(original), path), versionOf(copy, path)]);
-    if (!before && !after) throw new Refusal(400, `${path} does not exist in the repository copy.`);
+    const [before, after] = await Promise.all([versionOf(await realpath(original), path), versionOf(checkout, path)]);
+    if (!before && !after) throw new Refusal(400, `${path} does not exist in the repository checkout.`);
     if (before?.content === after?.content && before?.executable === after?.executable) continue;
 
     const executable = after?.executable ?? false;

@@ -8,21 +8,21 @@ import type { Sources } from '../sources.ts';
 import { inTurn } from '../turns.ts';
 import { findSandbox, type Sandbox } from './sandbox.ts';
 
-/** Pi's copy of a repository: one commit's files with no `.git`. Hallvi never runs git in it, nor releases from it. */
-export interface Copy {
+/** Pi's checkout of a repository: one commit's files with no `.git`. Hallvi never runs git in it, nor releases from it. */
+export interface Checkout {
   folder: string;
   commit: string;
   /** The shell's HOME and TMPDIR. */
   scratch: string;
   /** Which commit it holds, and whether that is still the newest, in a sentence for Pi. */
-  standing: string;
+  description: string;
 }
 
-export interface Copies {
-  /** The first use in an operation brings the copy to the head of the branch, unless that would lose changes. */
-  open(application: Application, operationSeq: number, signal: AbortSignal): Promise<Copy>;
-  /** Replaces the copy with `commit`, dropping its changes. */
-  reset(application: Application, commit: string, operationSeq: number, signal: AbortSignal): Promise<Copy>;
+export interface Checkouts {
+  /** The first use in an operation brings the checkout to the head of the branch, unless that would lose changes. */
+  open(application: Application, operationSeq: number, signal: AbortSignal): Promise<Checkout>;
+  /** Replaces the checkout with `commit`, dropping its changes. */
+  reset(application: Application, commit: string, operationSeq: number, signal: AbortSignal): Promise<Checkout>;
   sandbox(): Promise<Sandbox>;
   remove(applicationId: string): Promise<void>;
 }
@@ -36,20 +36,20 @@ interface Note {
   warning: string;
 }
 
-export function createCopies(stateDir: string, sources: Sources, env: NodeJS.ProcessEnv): Copies {
+export function createCheckouts(stateDir: string, sources: Sources, env: NodeJS.ProcessEnv): Checkouts {
   async function placeOf({ id }: Application) {
     const root = join(await realpath(stateDir), 'copies', id);
     return { folder: join(root, 'files'), scratch: join(root, 'scratch'), noteFile: join(root, 'note.json') };
   }
 
-  async function keep(application: Application, note: Note): Promise<Copy> {
-    const { noteFile, ...copy } = await placeOf(application);
+  async function keep(application: Application, note: Note): Promise<Checkout> {
+    const { noteFile, ...checkout } = await placeOf(application);
     await writeFile(`${noteFile}.new`, JSON.stringify(note));
     await rename(`${noteFile}.new`, noteFile);
     return {
-      ...copy,
+      ...checkout,
       commit: note.commit,
-      standing: `The copy is of commit ${note.commit.slice(0, 7)}.${note.warning}`,
+      description: `The checkout is of commit ${note.commit.slice(0, 7)}.${note.warning}`,
     };
   }
 
@@ -69,7 +69,7 @@ export function createCopies(stateDir: string, sources: Sources, env: NodeJS.Pro
     return keep(application, { repositoryUrl, commit, fingerprint, operationSeq, warning: '' });
   }
 
-  async function open(application: Application, operationSeq: number, signal: AbortSignal): Promise<Copy> {
+  async function open(application: Application, operationSeq: number, signal: AbortSignal): Promise<Checkout> {
     const { folder, noteFile } = await placeOf(application);
     const newest = async () => (await sources.head(application, signal)).commit;
     const note: Note | null = await readFile(noteFile, 'utf8')

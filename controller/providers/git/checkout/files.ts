@@ -11,7 +11,10 @@ const bulkyFolders = ['.git', 'node_modules'];
 
 /** Where `path` really is, with every link followed. It need not exist yet. `root` must be a real path. */
 export async function locate(root: string, path: string): Promise<string> {
-  const outside = new Refusal(400, `${path} is outside the repository copy. Give a path from the repository's root.`);
+  const outside = new Refusal(
+    400,
+    `${path} is outside the repository checkout. Give a path from the repository's root.`,
+  );
   const inside = (place: string) => place === root || place.startsWith(`${root}/`);
   const missing: string[] = [];
   let place = resolve(root, path);
@@ -102,7 +105,7 @@ async function withFile<Result>(
 }
 
 const causes: Record<string, string> = {
-  ENOENT: 'does not exist in the repository copy',
+  ENOENT: 'does not exist in the repository checkout',
   EISDIR: 'is a folder',
   ENOTDIR: 'names a file where a folder is needed',
   EEXIST: 'names a file where a folder is needed',

@@ -41,11 +41,11 @@ export async function findSandbox(stateDir: string, env: NodeJS.ProcessEnv): Pro
   return { ...found, program: works ? program : null };
 }
 
-/** The script that runs a command in the copy, with a minimal environment and under the sandbox if there is one. */
+/** The script that runs a command in the checkout, with a minimal environment and under the sandbox if there is one. */
 export function shellScript({ program, hidden, searchPath }: Sandbox, shell: Shell): string {
   const { folder, scratch, command } = shell;
   const confine = {
-    bwrap: () => ['bwrap', ...bubblewrapSystem(hidden), ...bubblewrapCopy(shell)],
+    bwrap: () => ['bwrap', ...bubblewrapSystem(hidden), ...bubblewrapCheckout(shell)],
     'sandbox-exec': () => ['sandbox-exec', '-p', seatbeltProfile(hidden, shell)],
   };
   const words = [
@@ -65,7 +65,7 @@ function bubblewrapSystem(hidden: string[]): string[] {
   ];
 }
 
-function bubblewrapCopy({ folder, scratch, network }: Shell): string[] {
+function bubblewrapCheckout({ folder, scratch, network }: Shell): string[] {
   const resolver = '/run/systemd/resolve';
   return [
     ...[folder, scratch].flatMap((path) => ['--bind', path, path]),

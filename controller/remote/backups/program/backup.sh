@@ -2,35 +2,35 @@
 
 backup() {
   step 'Open the destination'
-  [ -e "$state/claimed" ] || refuse 'This server awaits a restore. Until then it takes no copies, which would be empty.'
+  [ -e "$state/claimed" ] || refuse 'This server awaits a restore. Until then it takes no backups, which would be empty.'
   open_repository
-  is_claimed || refuse 'Another server has taken these backups over, so this one takes no more copies.'
+  is_claimed || refuse 'Another server has taken these backups over, so this one takes no more backups.'
   step 'Find the data'
   lock_data
   read_layout
   refuse_nested_mounts
-  describe_copy "$work/copy" .databases
+  describe_backup "$work/copy" .databases
   keep_repository_files
   for each in $(layout '.databases[].service'); do
     step 'Dump a database'
     pick_database "$each"
     dump_database "$work/copy/databases/$service"
   done
-  step 'Store the copy'
-  helper store_copy
+  step 'Store the backup'
+  helper store_backup
   release_data
   copy=$(cat "$work/made")
   step 'Read it back'
   confirm "$work/copy"
-  list_snapshots || repository_failed 'The copies could not be listed.'
-  { save_copies && save_contents; } 2>$errors || fail "The copy $copy is stored, but could not be noted on the server."
-  step 'Remove old copies'
+  list_snapshots || repository_failed 'The backups could not be listed.'
+  { save_list && save_contents; } 2>$errors || fail "The backup $copy is stored, but could not be noted on the server."
+  step 'Remove old backups'
   prune
   due_in $((every - ($(date +%s) - offset) % every))
-  outcome="Stored the copy $copy.$(cat "$work/notes" 2>/dev/null)"
+  outcome="Stored the backup $copy.$(cat "$work/notes" 2>/dev/null)"
 }
 
-# The folder of a dumped database is left out, so what another service keeps there would be in no copy.
+# The folder of a dumped database is left out, so what another service keeps there would be in no backup.
 refuse_nested_mounts() {
   nested=$(layout 'first(.databases[] as $database | .services[] | select(.name != $database.service) | .mounts[]
     | select(.writable and .kind == "data" and (.place + "/" | startswith($database.place + "/")))
@@ -39,8 +39,8 @@ refuse_nested_mounts() {
     refuse "The mount $nested, which is dumped and not copied as files. Give it a volume of its own, or leave it out of the plan."
 }
 
-# describe_copy FOLDER DUMPS
-describe_copy() {
+# describe_backup FOLDER DUMPS
+describe_backup() {
   { mkdir -p "$1" && put "$work/start" "$start" &&
     layout "{format: $backup_format, release, stores: (.stores | map({name})), databases: ($2 | map({service, engine, place}))}" >"$1/contents.json"; } 2>$errors ||
     fail 'The list of contents could not be written.'
@@ -56,7 +56,7 @@ save_contents() {
 }
 
 # In a helper.
-store_copy() {
+store_backup() {
   cd /copy && : >/dev/shm/skipped || exit $?
   refuse_links /copy/files
   # A Redis may have its settings and users beside its data.

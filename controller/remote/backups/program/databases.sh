@@ -56,7 +56,7 @@ total() { awk '{ rows += $1 } END { printf "%.0f %s in %d %s", rows, rows == 1 ?
 found() { echo "$1." && printf ' %s.' "$1" >>"$work/notes"; }
 # Starts a scratch twin of the database on its empty folder in work/new, loads its dump, and checks what it then holds.
 load_database() {
-  dumps=$work/new/databases/$(copied --arg place "$place" '.databases[] | select(.place == $place) | .service')
+  dumps=$work/new/databases/$(from_contents --arg place "$place" '.databases[] | select(.place == $place) | .service')
   data=$work/new/files/$place
   case $engine in
     # The dump has all that the scripts of a first start made.

@@ -2,7 +2,7 @@
 . ../../lib/probe.sh
 
 drill() {
-  step 'Read the copy'
+  step 'Read the backup'
   open_repository
   # A release would remove the containers that the twins are made from.
   lock_data
@@ -14,20 +14,20 @@ drill() {
     step 'Start the application'
     boot_twins
   fi
-  outcome="Restored the copy $copy into a scratch stack, and checked it.$(cat "$work/notes" 2>/dev/null)"
+  outcome="Restored the backup $copy into a scratch stack, and checked it.$(cat "$work/notes" 2>/dev/null)"
 }
 
-# Turns the fetched copy into folders that the services can start on.
+# Turns the fetched backup into folders that the services can start on.
 rebuild() {
   # Without an address of the server on the bridge, not even the server can be reached.
   docker network create --internal -o com.docker.network.bridge.inhibit_ipv4=true "$stack-scratch" >/dev/null 2>$errors ||
     fail 'The scratch network could not be made.'
   place_sqlite_files
-  for each in $(copied '.stores[].name'); do [ -e "$work/new/files/$each" ] || refuse "$each is missing from the copy."; done
+  for each in $(from_contents '.stores[].name'); do [ -e "$work/new/files/$each" ] || refuse "$each is missing from the backup."; done
   follow_release
   refuse_links "$work/new/files"
   loaded=''
-  for each_place in $(copied '.databases[].place | @base64'); do
+  for each_place in $(from_contents '.databases[].place | @base64'); do
     pick_database "$(layout --arg place "$each_place" 'first(.databases[] | select(.place | @base64 == $place)).service')"
     load_database
     loaded="$loaded $service"
@@ -54,7 +54,7 @@ create_twin() {
     inspected "$original" '.Config.Env[]? | select(contains("\n") | not)' >/dev/shm/env &&
     layout --arg name "$1" '.services[] | select(.name == $name) | .mounts[].place // empty' >/dev/shm/places &&
     while IFS= read -r wanted; do
-      # A release may mount a folder that was not there when the copy was taken.
+      # A release may mount a folder that was not there when the backup was taken.
       [ -e "$work/new/files/$wanted" ] || [ ! -d "$work/new/files/${wanted%%/*}" ] || mkdir -p "$work/new/files/$wanted"
     done </dev/shm/places && (
     shift

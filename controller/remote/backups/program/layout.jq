@@ -32,7 +32,7 @@ def is_system: (under($app + "/shared") | not) and (. as $path | test($system) o
   | {type, source, name: (if .type == "bind" then .source | if under($app + "/shared") then ltrimstr($app + "/") else "server" + . end
       elif .source | test("^[0-9a-f]{64}$") then "unnamed/" + (.mount | sub(":"; ""))
       else "volume/" + (.source | ltrimstr($stack + "_")) end | word)})) as $stores
-| if ($stores | unique_by(.name) | length) < ($stores | length) then error("Two mounts would have one name in a copy. Rename one.") else . end
+| if ($stores | unique_by(.name) | length) < ($stores | length) then error("Two mounts would have one name in a backup. Rename one.") else . end
 | ($services | map(.mounts |= map(.source as $source
   | .place = (first($stores[] | . as $store | select($source | under($store.source)) | .name + ($source | ltrimstr($store.source))) // null)))) as $services
 | {release: ($release | tonumber), $stores, $services, $others,

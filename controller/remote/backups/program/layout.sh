@@ -27,7 +27,7 @@ read_layout() {
     refuse 'The destination is inside the data of the application. Choose another folder.'
 }
 
-# refuse_links FILES: Docker follows a link in the path of a mount, to data that no copy has and no scratch container may touch.
+# refuse_links FILES: Docker follows a link in the path of a mount, to data that no backup has and no scratch container may touch.
 refuse_links() {
   layout '.services[].mounts[].place // empty' >/dev/shm/places
   while IFS= read -r each; do

@@ -17,7 +17,7 @@ keep_repository_files() {
 }
 
 keep_base() { [ ! -e "$given" ] || cp -a "$given" "$work/copy/given/$name"; }
-# A safety copy has no given/, and is restored exactly.
+# A safety backup has no given/, and is restored exactly.
 follow_release() {
   [ ! -d "$work/new/given" ] || each_shared follow_store 2>$errors || fail 'The files that the repository gave could not be put in place.'
 }

@@ -22,7 +22,7 @@ repository_failed() {
   elif grep -qiE 'dial tcp|no such host|connection re|i/o timeout|x509|tls:|context canceled' $errors; then fail "$1 The bucket cannot be reached."
   elif grep -q 'wrong password' $errors; then fail "$1 The restic password does not open the repository."
   elif grep -qiE 'ciphertext|decrypting blob|decompressing blob|wrong data|invalid data|damaged|contains errors|not found in|does not exist|too short|unexpected EOF' $errors; then
-    fail "$1 The copy is corrupted in the repository."
+    fail "$1 The backup is corrupted in the repository."
   else fail "$1"
   fi
 }
@@ -44,23 +44,23 @@ open_repository() {
 
 list_snapshots() { call_restic snapshots --no-lock --json >/dev/shm/snapshots; }
 snapshots() { filter=$1 && shift && jq -r "$@" 'def tagged($tag): map(select(any(.tags[]?; . == $tag))) | sort_by(.time); '"$filter" /dev/shm/snapshots; }
-save_copies() {
+save_list() {
   snapshots 'tagged("backup") + tagged("safety") | sort_by(.time) | reverse | .[:$most]
     | map({id: .id[:8], at: .time, tags, server: .hostname, bytes: .summary.total_bytes_processed})' -c --argjson most "$listed_backups" >"$state/copies.new" &&
     mv "$state/copies.new" "$state/copies"
 }
 
-# From here on, any other server that still has this plan takes no copies and prunes none.
+# From here on, any other server that still has this plan takes no backups and prunes none.
 claim() {
   others=$(snapshots 'tagged("claim")[] | select(.hostname != $server) | .id' --arg server "$server")
   is_claimed || in_repository backup -q --host "$server" --tag claim "$app/current" || repository_failed 'The destination could not be written to.'
   # shellcheck disable=SC2086 # Snapshot ids are split into words.
-  [ -z "$others" ] || in_repository forget -q $others || repository_failed 'The copies could not be taken over from the other server.'
+  [ -z "$others" ] || in_repository forget -q $others || repository_failed 'The backups could not be taken over from the other server.'
   : >"$state/claimed"
 }
 
 is_claimed() { [ "$(snapshots 'any(tagged("claim")[]; .hostname == $server)' --arg server "$server")" = true ]; }
-# upload TAG FLAG...: makes a copy of the current folder. restic saves one even if it could not read every file.
+# upload TAG FLAG...: makes a backup of the current folder. restic saves one even if it could not read every file.
 upload() {
   tag=$1 && shift
   in_repository backup --json -q --host "$server" --tag "$tag,format=$backup_format,release=$(layout .release),start=$(cat "$work/start")" "$@" . >/dev/shm/summary
@@ -68,10 +68,10 @@ upload() {
   made=$(jq -r 'select(.message_type == "summary") | .snapshot_id[:8]' /dev/shm/summary)
   [ $uploaded = 0 ] && [ -n "$made" ] && put "$work/made" "$made" && return 0
   [ -z "$made" ] || (errors=/dev/null; in_repository forget -q "$made")
-  repository_failed 'The copy could not be stored.'
+  repository_failed 'The backup could not be stored.'
 }
 
-# Reads the copy's list of contents back from the destination, and has restic find every piece of every copy there.
+# Reads the backup's list of contents back from the destination, and has restic find every piece of every backup there.
 confirm() {
   in_repository dump --no-cache "$(cat "$work/made")" /contents.json >/dev/shm/contents && cmp /dev/shm/contents "$1/contents.json" >$errors &&
     in_repository check -q >/dev/null || repository_failed 'What was stored could not be read back.'
@@ -79,7 +79,7 @@ confirm() {
   rm -f "$state/unlock"
 }
 
-# Whatever its age, it spares the copy that last passed a drill, and the one last restored.
+# Whatever its age, it spares the backup that last passed a drill, and the one last restored.
 # shellcheck disable=SC2086 # Flags and snapshot ids are split into words.
 prune() {
   in_repository forget --dry-run --json --tag backup --group-by '' --keep-last 3 --keep-within 48h $retention >/dev/shm/verdict &&
@@ -87,8 +87,8 @@ prune() {
       [$runs | map(select(.ok and .kind != "backup")) | group_by(.kind)[] | last.copy] as $proven
       | ($verdict[0][]?.remove[]?), (tagged("safety")[] | select(.time[:19] + "Z" | fromdate < now - $days * 86400))
       | select(.id[:8] | IN($proven[]) | not) | .id' --argjson days "$safety_days" --slurpfile verdict /dev/shm/verdict --slurpfile runs "$state/history" 2>$errors) &&
-    { [ -z "$expired" ] || { in_repository forget -q --prune $expired >/dev/null && list_snapshots && save_copies; }; } ||
-    repository_failed "The copy $copy is stored, but old copies could not be removed."
+    { [ -z "$expired" ] || { in_repository forget -q --prune $expired >/dev/null && list_snapshots && save_list; }; } ||
+    repository_failed "The backup $copy is stored, but old backups could not be removed."
 }
 
 # fetch COPY TIMES: puts it in work/new, if the disk can hold it that many times. restic checks each piece against its hash.
@@ -96,17 +96,17 @@ fetch() {
   size=0
   eval "$(snapshots '(if $wanted == "latest" then tagged("backup") else tagged("backup") + tagged("safety") | map(select(.id | startswith($wanted))) end)
     | last // empty | @sh "copy=\(.id[:8]) size=\(.summary.total_bytes_processed // 0)"' --arg wanted "$1")"
-  [ -n "$copy" ] || refuse "The destination has no copy “$1”."
+  [ -n "$copy" ] || refuse "The destination has no backup “$1”."
   need_room $((size * $2 / 1048576))
-  in_repository restore -q --no-cache --target "$work/new" "$copy" >/dev/null || repository_failed "The copy $copy could not be read."
-  format=$(copied .format 2>$errors) || fail "The copy $copy has no list of contents."
+  in_repository restore -q --no-cache --target "$work/new" "$copy" >/dev/null || repository_failed "The backup $copy could not be read."
+  format=$(from_contents .format 2>$errors) || fail "The backup $copy has no list of contents."
   [ "$format" -le $backup_format ] 2>/dev/null ||
-    refuse "A newer Hallvi took the copy $copy (format $format; this version reads up to $backup_format). Install the newer version."
+    refuse "A newer Hallvi took the backup $copy (format $format; this version reads up to $backup_format). Install the newer version."
   strays=$(layout --slurpfile copy "$work/new/contents.json" '
     (($copy[0].stores | map(.name)) - (.stores | map(.name))) + (($copy[0].databases | map(.place)) - (.databases | map(.place))) | join(", ")' 2>$errors) ||
-    fail "The copy $copy has no list of contents."
+    fail "The backup $copy has no list of contents."
   [ -z "$strays" ] ||
-    refuse "The copy $copy holds $strays, which the running release does not have, or the plan leaves out. It was taken from release $(copied .release): go back to that first."
+    refuse "The backup $copy holds $strays, which the running release does not have, or the plan leaves out. It was taken from release $(from_contents .release): go back to that first."
 }
 
 need_room() {
@@ -114,4 +114,4 @@ need_room() {
   [ "$free" -ge $room ] || refuse "The disk is too full: this needs about $room MB, and $free MB are free."
 }
 
-copied() { jq -r "$@" "$work/new/contents.json"; }
+from_contents() { jq -r "$@" "$work/new/contents.json"; }

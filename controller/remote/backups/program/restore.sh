@@ -4,7 +4,7 @@
 . ../../lib/traffic.sh
 
 restore() {
-  step 'Read the copy'
+  step 'Read the backup'
   open_repository
   lock_data
   read_layout
@@ -22,13 +22,13 @@ restore() {
   { sync && : >"$state/stopped" && sync; } 2>$errors || fail 'The restore could not be noted on the server.'
   hold_visitors
   stop_application 2>$errors || fail 'The application could not be stopped.'
-  step 'Take a safety copy'
+  step 'Take a safety backup'
   # Of the files as they lie, since a restore is most needed when a database cannot be dumped.
-  describe_copy "$work/old" '[]'
+  describe_backup "$work/old" '[]'
   helper set_aside
   (cd "$work/old" && upload safety) || exit $?
   safety=$(cat "$work/made")
-  list_snapshots && save_copies
+  list_snapshots && save_list
 
   step 'Replace the data'
   { sync && : >"$state/swapping" && sync; } 2>$errors || fail 'The restore could not be noted on the server.'
@@ -38,7 +38,7 @@ restore() {
   trap '' TERM
   sync && mv "$state/swapping" "$work/swapped" && sync || fail 'The restore could not be noted on the server.'
   resume_visitors
-  outcome="Restored the copy $copy.$(cat "$work/notes" 2>/dev/null) $web answers $health_path with $answer. The data that it replaced is the copy $safety."
+  outcome="Restored the backup $copy.$(cat "$work/notes" 2>/dev/null) $web answers $health_path with $answer. The data that it replaced is the backup $safety."
   [ -e "$state/claimed" ] && is_claimed && return 0
   (claim && due_in 0) || outcome="$outcome Backups could not be resumed here, so install the plan again. $(cat $cause)"
 }
@@ -74,7 +74,7 @@ refuse_foreign_containers() {
       | (.Mounts[] | .Name // .Source // empty) as $source | $layout[0].stores[].source
       | select(. as $store | $source + "/" | startswith($store + "/"))
       | "The container \($name), which is not part of this application, uses \($source).")' 2>$errors) ||
-    fail 'The other containers of the server could not be looked at.'
+    fail 'The other containers of the server could not be inspected.'
   [ -z "$foreign" ] || refuse "$foreign Stop it first."
 }
 
@@ -104,16 +104,16 @@ start_application() {
   await_answer "$network" "$alias"
 }
 
-# In a helper. The present data may be far larger than the copy.
+# In a helper. The present data may be far larger than the backup.
 need_room_aside() { need_room "$(du -sm /copy/files 2>/dev/null | cut -f 1)"; }
 # In a helper.
 set_aside() { cp -a /copy/files "$work/old/files" 2>$errors || fail 'The present data could not be set aside.'; }
-# In a helper. What the application has and the copy has not is left as it is.
+# In a helper. What the application has and the backup has not is left as it is.
 fill() {
   names=$(jq -er '.stores[].name' "$work/$1/contents.json" 2>$errors) || fail 'The list of contents could not be read.'
   for name in $names; do
     from=$work/$1/files/$name to=/copy/files/$name
-    if [ ! -e "$from" ]; then refuse "$name is missing from the copy."
+    if [ ! -e "$from" ]; then refuse "$name is missing from the backup."
     elif [ -d "$from" ]; then find "$to" -mindepth 1 -maxdepth 1 -exec rm -rf {} + && cp -a "$from/." "$to"
     else cat "$from" >"$to"
     fi 2>$errors && take_owner "$from" "$to" 2>$errors || fail "$name could not be filled."

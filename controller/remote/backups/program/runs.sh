@@ -37,7 +37,7 @@ work() {
     scheduled) ! is_due || { attempt backup && { ! is_drill_due || attempt drill; }; } ;;
     first) attempt backup && attempt drill ;;
     backup | drill | restore) attempt "$@" ;;
-    *) echo 'Give one of: backup, drill, restore COPY.'; exit 2 ;;
+    *) echo 'Give one of: backup, drill, restore ID.'; exit 2 ;;
   esac
 }
 
@@ -47,14 +47,14 @@ is_drill_due() {
     'map(select(.kind == "drill")) | last | .ok and .at > $since' "$state/history" >/dev/null
 }
 
-# Makes this the plan in force, once the destination has answered. One that awaits a restore takes no copies until then.
+# Makes this the plan in force, once the destination has answered. One that awaits a restore takes no backups until then.
 adopt() {
   step 'Install the plan'
   if [ "$1" = for-restore ]; then open_repository; is_claimed || rm -f "$state/claimed"; else open_repository or-create; claim; fi
   [ "$(cat "$state/repository" 2>/dev/null)" = "$repository" ] || rm -f "$state/history" "$state/contents"
-  # Whoever installs the plan takes the first copy. If they are cut off, the scheduler does.
+  # Whoever installs the plan takes the first backup. If they are cut off, the scheduler does.
   [ "$1" = for-restore ] && ! is_due || due_in 300
-  { put "$state/repository" "$repository" && save_copies && put "$state/current" "${plan##*/}" && sync; } 2>$errors ||
+  { put "$state/repository" "$repository" && save_list && put "$state/current" "${plan##*/}" && sync; } 2>$errors ||
     fail 'The plan could not be saved.'
   for each in "$state"/plans/*; do [ "$each" = "$plan" ] || rm -rf "$each"; done
   step ''

@@ -31,15 +31,15 @@ copy_sqlite() {
 }
 
 take_owner() { chown "$(stat -c %u:%g "$1")" "$2" && chmod "$(stat -c %a "$1")" "$2"; }
-# Checks each database of the fetched copy, and puts it among the files.
+# Checks each database of the fetched backup, and puts it among the files.
 place_sqlite_files() {
   [ -d "$work/new/sqlite" ] || return 0
-  (cd "$work/new/sqlite" && find . -type f) >/dev/shm/candidates 2>$errors || fail 'The SQLite databases of the copy could not be listed.'
+  (cd "$work/new/sqlite" && find . -type f) >/dev/shm/candidates 2>$errors || fail 'The SQLite databases of the backup could not be listed.'
   while IFS= read -r file; do
     file=${file#./}
     from=$work/new/sqlite/$file to=$work/new/files/$file
     if ! { sqlite3 "$from" 'PRAGMA quick_check' </dev/null >$errors 2>&1 && [ "$(cat $errors)" = ok ]; }; then
-      grep -qE 'no such (collation|function|module|tokenizer)|unknown function' $errors || fail "The SQLite database $file is corrupted in the copy."
+      grep -qE 'no such (collation|function|module|tokenizer)|unknown function' $errors || fail "The SQLite database $file is corrupted in the backup."
       found "SQLite $file needs an extension of the application, so its pages were not checked"
     fi
     counted=$(sqlite3 "$from" "SELECT 'SELECT count(*) FROM \"' || replace(name, '\"', '\"\"') || '\" NOT INDEXED;' FROM sqlite_master

@@ -1,4 +1,4 @@
-/** Reading and adding files in an exported commit. Its links are a stranger's, so none may lead out of it. */
+/** Reading and adding files in an exported commit. Its links are not trusted, so none may lead out of it. */
 import { mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../../contract/refusal.ts';

@@ -6,8 +6,8 @@ import { dirname, join } from 'node:path/posix';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import { envFileValues } from '../../../vault/env-file.ts';
-import type { SettledRecipe } from '../release.ts';
-import { isBackingImage, isNamedLikeAJob } from '../stack/roles.ts';
+import type { ResolvedRecipe } from '../release.ts';
+import { isBackingImage, isNamedLikeOneShot } from '../stack/roles.ts';
 import { addFiles, readCommitFile } from './commit-files.ts';
 import { type ServiceSketch, secretNameFor, sketchServices } from './compose-sketch.ts';
 import { dockerfilePorts } from './dockerfile.ts';
@@ -28,11 +28,11 @@ function unclear(what: string, field: string): Refusal {
 }
 
 /** Adds the recipe's files to `folder`. */
-export async function settleRecipe(
+export async function resolveRecipe(
   folder: string,
   saved: Recipe,
   secrets: Record<string, string>,
-): Promise<SettledRecipe> {
+): Promise<ResolvedRecipe> {
   await addFiles(folder, saved.files ?? []);
   const { composeFiles, dockerfile } = await chooseFiles(folder, saved);
   if (dockerfile) await addFiles(folder, [composeFor(dockerfile)]);
@@ -85,7 +85,7 @@ async function refuseMissingSecrets(
 }
 
 /** What a release has besides its commit. An absent env file is there empty, so that no build can copy a secret. */
-export function addedFiles({ files = [], dockerfile, absentEnvFiles }: SettledRecipe): NonNullable<Recipe['files']> {
+export function addedFiles({ files = [], dockerfile, absentEnvFiles }: ResolvedRecipe): NonNullable<Recipe['files']> {
   return [
     ...files,
     ...(dockerfile ? [composeFor(dockerfile)] : []),
@@ -129,7 +129,7 @@ async function chooseFiles(folder: string, saved: Recipe): Promise<{ composeFile
 }
 
 function chooseService(services: ServiceSketch[], files: string[]): string {
-  const possible = services.filter(({ name, image }) => !isBackingImage(image) && !isNamedLikeAJob(name));
+  const possible = services.filter(({ name, image }) => !isBackingImage(image) && !isNamedLikeOneShot(name));
   const tests: ((sketch: ServiceSketch) => unknown)[] = [
     (it) => it.published.length > 0,
     (it) => it.exposed.length > 0,

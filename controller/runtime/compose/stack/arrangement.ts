@@ -4,7 +4,7 @@ import type { ServiceItem } from '../../../contract/releases.ts';
 import { imagePrefix } from '../names.ts';
 import type { Release } from '../release.ts';
 import { type ComposeConfig, type ComposeService, dependenciesOf } from './compose-config.ts';
-import { isBackingImage, isNamedLikeAJob } from './roles.ts';
+import { isBackingImage, isNamedLikeOneShot } from './roles.ts';
 
 export interface Arranged {
   name: string;
@@ -30,7 +30,7 @@ export function arrange(config: ComposeConfig, stack: string, release: Release):
   function roleOf(name: string, { image, restart, healthcheck, ports }: ComposeService): Arranged['role'] {
     if (name === recipe.service) return 'web';
     const staysUp = restart === 'always' || restart === 'unless-stopped' || healthcheck || ports.length > 0;
-    if (awaitedToEnd.includes(name) || (recipe.jobs?.includes(name) ?? (isNamedLikeAJob(name) && !staysUp)))
+    if (awaitedToEnd.includes(name) || (recipe.jobs?.includes(name) ?? (isNamedLikeOneShot(name) && !staysUp)))
       return 'job';
     return isBackingImage(image) ? 'backing' : 'process';
   }

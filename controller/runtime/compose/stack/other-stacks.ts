@@ -1,9 +1,9 @@
 /** What else is on the server, and what a stack must therefore leave alone. */
 import { Refusal } from '../../../contract/refusal.ts';
-import type { SettledRecipe } from '../release.ts';
+import type { ResolvedRecipe } from '../release.ts';
 import type { ComposeConfig } from './compose-config.ts';
 
-export interface Neighbours {
+export interface OtherStacks {
   /** The ports that other stacks publish, or that the server's own programs listen on. */
   ports: Set<string>;
   /** The Compose project that made each, by keys such as `volume shop_data`. */
@@ -11,7 +11,7 @@ export interface Neighbours {
 }
 
 /** Takes the line that remote/release/configure.sh prints. */
-export function readNeighbours(printed: string, stack: string): Neighbours {
+export function readOtherStacks(printed: string, stack: string): OtherStacks {
   const [ports, ownPorts, owners] = [new Set<string>(), new Set<string>(), new Map<string, string>()];
   for (const line of printed.split(';')) {
     const [kind, name = '', owner] = line.split(' ');
@@ -30,7 +30,7 @@ function publishedIn(line: string): string[] {
   );
 }
 
-export function refuseWhatIsTaken(config: ComposeConfig, recipe: SettledRecipe, { ports, owners }: Neighbours): void {
+export function refuseWhatIsTaken(config: ComposeConfig, recipe: ResolvedRecipe, { ports, owners }: OtherStacks): void {
   for (const kind of ['volume', 'network'] as const) {
     for (const { name, external } of Object.values(config[`${kind}s`])) {
       const owner = owners.get(`${kind} ${name}`);

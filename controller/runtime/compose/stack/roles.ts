@@ -6,5 +6,5 @@ const backingImage =
 /** A database, cache or queue. */
 export const isBackingImage = (image: string | undefined): boolean => backingImage.test(image ?? '');
 
-export const isNamedLikeAJob = (name: string): boolean =>
+export const isNamedLikeOneShot = (name: string): boolean =>
   /(^|[-_.])(migrat(e|ions?|or)|init|setup|seed(er)?)($|[-_.])/i.test(name);

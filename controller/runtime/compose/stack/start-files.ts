@@ -104,7 +104,7 @@ function serviceOverride(start: Start, service: Arranged, shared: Set<string>) {
 
 const saysWhenToRestart = ({ config }: Arranged) => Boolean(config.restart || config.deploy?.restart_policy);
 
-/** Starting a job again each time it ends could do harm, so only what plainly stays up starts with a restart policy. */
+/** Starting a one-shot service again each time it ends could do harm, so only what plainly stays up starts with a restart policy. */
 function isServer({ role, config }: Arranged): boolean {
   if (role === 'job') return false;
   const backs = role === 'backing' && (!config.command || config.volumes.some(({ type }) => type === 'volume'));
@@ -171,7 +171,7 @@ function overrideFile(start: Start, services: Described[], shared: Set<string>):
 }
 
 /** A word for each writable mount and published port, which a service cannot hand to its successor while it runs. */
-function holdings({ config: { volumes } }: Start, { name, role, config, override }: Described): string[] {
+function exclusiveResources({ config: { volumes } }: Start, { name, role, config, override }: Described): string[] {
   const mounts = config.volumes.flatMap(({ source, target, read_only }) => {
     const moved = override.volumes.find((volume) => volume.target === target)?.source;
     return source && !read_only ? (moved ?? volumes[source]?.name ?? source) : [];
@@ -215,7 +215,7 @@ function planFile(start: Start, services: Described[], shared: Set<string>): str
     later: list(({ name, later }) => later && name),
     unproven: list((it) => it.role !== 'job' && !saysWhenToRestart(it) && !isServer(it) && it.name),
     borrowers: list(({ name, config }) => config.volumes_from && name),
-    holdings: services.flatMap((service) => holdings(start, service)).join(' '),
+    holdings: services.flatMap((service) => exclusiveResources(start, service)).join(' '),
   };
   const texts = Object.entries(variables).map(([name, value]) => [name, unescapeDollars(String(value))]);
   return withParameters('', Object.fromEntries(texts));

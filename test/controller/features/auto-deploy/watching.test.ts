@@ -86,7 +86,7 @@ describe('watching a branch', () => {
     expect(await commits()).toEqual([repository.first, second, newest]);
   });
 
-  test('only the chosen branch counts, and what hides it is reported until it is mended', async () => {
+  test('only the chosen branch counts, and what hides it is reported until it is fixed', async () => {
     const { server, repository, patch, set, look, commits, requestFor } = await addUnbuildable();
     repository.git('branch', 'release/live');
     expect((await patch({ mode: 'automatic', branch: 'live' })).body.error).toContain('no branch "live"');

@@ -1,10 +1,11 @@
 import { describe, expect, test } from 'vitest';
-import { backupSettings, planCommand, readPlanWords } from '../../../../controller/contract/backups.ts';
-import { standingOf } from '../../../../controller/features/backups/status.ts';
-import { likelyHoldings } from '../../../../controller/runtime/compose/data-mounts.ts';
+import { backupSettings } from '../../../../controller/contract/backups.ts';
+import { planBackups } from '../../../../controller/features/backups/commands.ts';
+import { judgeBackups } from '../../../../controller/features/backups/status.ts';
+import { likelyDataMounts } from '../../../../controller/runtime/compose/data-mounts.ts';
 
 describe('a plan', () => {
-  test('comes through its command unchanged', () => {
+  test('is read from its slash form as it would be from typed input', () => {
     const settings = backupSettings.parse({
       destination: 's3:https://s3.example.com/bucket/apps/',
       everyHours: 6,
@@ -13,7 +14,8 @@ describe('a plan', () => {
       exclude: ['web:/a b/100%&=+', 'web:/données'],
     });
     expect(settings.destination).toBe('https://s3.example.com/bucket/apps');
-    expect(backupSettings.parse(readPlanWords(planCommand(settings).split(' ').slice(2)))).toEqual(settings);
+    const words = `${settings.destination} everyHours=6 keepWeekly=0 bootInDrills=false exclude=web:/a%20b/100%25&=+ exclude=web:/données`;
+    expect(backupSettings.parse(planBackups.slash.parse(words))).toEqual(settings);
   });
 
   test.each([
@@ -47,7 +49,7 @@ describe('a plan', () => {
       ),
       service('db', 'backing', 'postgres:18', ['pg', '/var/lib/postgresql'], ['/srv/wal', '/archive']),
     ];
-    const ways = likelyHoldings(services, ['web:/cache']).map(({ how }) => how);
+    const ways = likelyDataMounts(services, ['web:/cache']).map(({ how }) => how);
     expect(ways).toEqual(['files', 'system', 'system', 'excluded', 'postgres', 'files']);
   });
 });
@@ -61,7 +63,7 @@ describe('the standing of backups', () => {
 
   test.each([
     [{}, 'good', 'Backed up 3 hours ago; restored and checked 2 days ago'],
-    [{ runs: [] }, 'warning', 'No copy has ever been restored'],
+    [{ runs: [] }, 'warning', 'No backup has ever been restored'],
     [{ runs: [run('drill', 240)] }, 'warning', 'The last restore drill was 10 days ago'],
     [{ runs: [run('drill', 1, false), run('drill', 50)] }, 'bad', 'The last restore drill failed. The disk is full'],
     [{ runs: [run('backup', 1, false)] }, 'bad', 'The last backup failed. The disk is full'],
@@ -69,6 +71,6 @@ describe('the standing of backups', () => {
     [{ copies: [] }, 'bad', 'No backup has been taken'],
     [{ scheduled: false }, 'bad', 'The container that takes the backups is not running'],
   ])('is right in case %#', (changes, tone, text) => {
-    expect(standingOf(plan, { ...well, ...changes })).toMatchObject({ tone, text });
+    expect(judgeBackups(plan, { ...well, ...changes })).toMatchObject({ tone, text });
   });
 });

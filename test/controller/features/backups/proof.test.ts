@@ -1,6 +1,6 @@
 import { globSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect } from 'vitest';
 import { button, region } from '../../../renderer/owner.ts';
 import { addNotes, bucketKey, bucketUrl, completed, makeBucket, startBackupServer } from '../../../support/backups.ts';
 import { checkScreen, screenshot, startBrowser } from '../../../support/browser.ts';
@@ -8,18 +8,18 @@ import { shared } from '../../../support/clean-up.ts';
 import { ok, startHallvi } from '../../../support/hallvi.ts';
 import { describeWith } from '../../../support/needs.ts';
 import { filesHolding, until } from '../../../support/scratch.ts';
-
-vi.setConfig({ testTimeout: 400_000 });
+import { story } from '../../../support/story.ts';
 
 const images = ['local/node:1', 'local/postgres:1'];
 
-/** One story, told in order, since each chapter costs a deployment or a backup. test/long/ has the rest. */
+/** test/long/ has the rest. */
 describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
   const world = shared(async () => {
     const [hallvi, server, fresh] = [
       await startHallvi(),
       await startBackupServer(images),
-      await startBackupServer(images),
+      // This one gets a release and a restore, so both are proved on the oldest engine.
+      await startBackupServer(images, { engine: '20.10' }),
     ];
     const place = { hallvi, server };
     const bucket = makeBucket();
@@ -41,7 +41,9 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
     );
   const orders = () => world.app.sql('SELECT n, body FROM orders ORDER BY n').then((text) => text.split('\n'));
 
-  test('one approval installs the plan, takes a copy and proves it by a drill that leaves nothing', async () => {
+  const chapter = story(400_000);
+
+  chapter('one approval installs the plan, takes a backup and proves it by a drill that leaves nothing', async () => {
     const { hallvi, app, place } = world;
     expect(await app.failure('/backup')).toContain('no backup plan');
     expect(await app.failure(`/backup plan ${bucketUrl}`)).toContain('no access key for that bucket');
@@ -78,7 +80,7 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
     }
   });
 
-  test('a wrong database password is named, sets the condition, and stores and prunes nothing', async () => {
+  chapter('a wrong database password is named, sets the condition, and stores and prunes nothing', async () => {
     const { app, bucket } = world;
     const stored = () => globSync('*/{snapshots,index}/*', { cwd: bucket.folder });
     const before = stored();
@@ -95,7 +97,7 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
     await app.change({ checkIntervalSeconds: 60 });
   });
 
-  test('a full disk is named, and the application goes on', async () => {
+  chapter('a full disk is named, and the application goes on', async () => {
     const { app, place } = world;
     const state = await place.server.run(`echo ${app.folder}/backups`);
     const small = `cp -a ${state} ${state}.kept && mount -t tmpfs -o size=1m tmpfs ${state} && cp -a ${state}.kept/. ${state}`;
@@ -108,7 +110,7 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
     expect(await app.visit()).toBe('two\nlines');
   });
 
-  test('an unreachable bucket is named, and the plan in force stays', async () => {
+  chapter('an unreachable bucket is named, and the plan in force stays', async () => {
     const { app } = world;
     await app.change({ permissionMode: 'bypass' });
     await app.giveKey('http://127.0.0.1:9001/copies');
@@ -116,7 +118,7 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
     expect((await app.backups()).plan.settings.destination).toBe(bucketUrl);
   });
 
-  test('a corrupted copy is named by the drill', async () => {
+  chapter('a corrupted backup is named by the drill', async () => {
     const { app, bucket } = world;
     const packs = globSync(join(bucket.folder, '*/data/*/*'));
     const pack = packs.toSorted((a, b) => statSync(b).size - statSync(a).size)[0];
@@ -124,82 +126,89 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
     writeFileSync(pack, Buffer.from(whole).fill(0, 0, whole.length >> 1));
     const failure = await app.failure('/backup drill');
     writeFileSync(pack, whole);
-    expect(failure).toMatch(/^The drill failed. The copy \w{8} could not be read. The copy is corrupted/);
+    expect(failure).toMatch(/^The drill failed. The backup \w{8} could not be read. The backup is corrupted/);
     expect(await leftovers()).toBe('');
   });
 
-  test('the screen says what is wrong and when a copy was last proved, shows the password, and proposes a change', async () => {
-    const { hallvi, app } = world;
-    await app.change({ permissionMode: 'pi-decides' });
-    const page = await (await startBrowser()).openAsOwner(hallvi, `${app.path}/backups`);
-    await region(page, 'State')
-      .getByText(/^Restored and checked (just now|\d+ minutes? ago)/)
-      .waitFor();
-    await region(page, 'State').getByText('The last backup failed. The database db refused').waitFor();
-    await checkScreen(page, 'backups');
-    await button(page, 'Reveal').click();
-    await page.getByText((await ok(hallvi.owner('GET', `${app.path}/backups/password`))).value).waitFor();
+  chapter(
+    'the screen says what is wrong and when a backup was last proved, shows the password, and proposes a change',
+    async () => {
+      const { hallvi, app } = world;
+      await app.change({ permissionMode: 'pi-decides' });
+      const page = await (await startBrowser()).openAsOwner(hallvi, `${app.path}/backups`);
+      await region(page, 'State')
+        .getByText(/^Restored and checked (just now|\d+ minutes? ago)/)
+        .waitFor();
+      await region(page, 'State').getByText('The last backup failed. The database db refused').waitFor();
+      await checkScreen(page, 'backups');
+      await button(page, 'Reveal').click();
+      await page.getByText((await ok(hallvi.owner('GET', `${app.path}/backups/password`))).value).waitFor();
 
-    await button(page, 'Change').click();
-    await page.getByLabel('Hours between backups').fill('6');
-    await page.getByLabel('web:/uploads').uncheck();
-    await checkScreen(page, 'backups-plan');
-    await button(page, 'Propose this plan').click();
-    const approval = region(page, 'Approval');
-    await approval.getByText('Every 6 hours').waitFor();
-    await approval.getByText('web:/uploads: Left out by the plan').waitFor();
-    await screenshot(page, 'backups-approval');
-    await app.stop();
-    await approval.waitFor({ state: 'detached' });
-    expect(page.problems).toEqual([]);
-  });
+      await button(page, 'Change').click();
+      await page.getByLabel('Hours between backups').fill('6');
+      await page.getByLabel('web:/uploads').uncheck();
+      await checkScreen(page, 'backups-plan');
+      await button(page, 'Propose this plan').click();
+      const approval = region(page, 'Approval');
+      await approval.getByText('Every 6 hours').waitFor();
+      await approval.getByText('web:/uploads: Left out by the plan').waitFor();
+      await screenshot(page, 'backups-approval');
+      await app.stop();
+      await approval.waitFor({ state: 'detached' });
+      expect(page.problems).toEqual([]);
+    },
+  );
 
-  test('a copy that the server took by itself, amid writes, is restored on a new server after the old one is lost', async () => {
-    const { hallvi, app, place, fresh } = world;
-    const first = await app.newest();
-    let writing = true;
-    const writes = (async () => {
-      while (writing) await app.visit('/add');
-    })();
-    const inserts =
-      'until [ -e /tmp/enough ]; do psql -U postgres -qc "INSERT INTO orders DEFAULT VALUES"; sleep 0.1; done';
-    const inserting = app.compose(`exec -T db sh -c 'export PGPASSWORD=$POSTGRES_PASSWORD; ${inserts}'`);
-    await until(async () => (await orders()).length > 3);
-    const atLeast = { orders: (await orders()).length, notes: (await app.notes()).length };
+  chapter(
+    'a backup that the server took by itself, amid writes, is restored on a new server after the old one is lost',
+    async () => {
+      const { hallvi, app, place, fresh } = world;
+      const first = await app.newest();
+      let writing = true;
+      const writes = (async () => {
+        while (writing) await app.visit('/add');
+      })();
+      const inserts =
+        'until [ -e /tmp/enough ]; do psql -U postgres -qc "INSERT INTO orders DEFAULT VALUES"; sleep 0.1; done';
+      const inserting = app.compose(`exec -T db sh -c 'export PGPASSWORD=$POSTGRES_PASSWORD; ${inserts}'`);
+      await until(async () => (await orders()).length > 3);
+      const atLeast = { orders: (await orders()).length, notes: (await app.notes()).length };
 
-    await place.server.run(`cd ${app.folder}/backups && rm history && echo 0 >due && mv -f due next`);
-    await place.server.run(
-      `cd ${app.folder}/backups && timeout 200 sh -c 'until grep -qs backup history; do sleep 0.2; done'`,
-    );
-    writing = false;
-    await app.compose('exec -T db touch /tmp/enough');
-    await Promise.all([writes, inserting]);
-    const written = { orders: await orders(), notes: await app.notes() };
-    expect(await place.server.run(`cat ${app.folder}/backups/history`)).toContain('"kind":"backup","ok":true');
-    await place.server.destroy();
+      await place.server.run(`cd ${app.folder}/backups && rm history && echo 0 >due && mv -f due next`);
+      await place.server.run(
+        `cd ${app.folder}/backups && timeout 200 sh -c 'until grep -qs backup history; do sleep 0.2; done'`,
+      );
+      writing = false;
+      await app.compose('exec -T db touch /tmp/enough');
+      await Promise.all([writes, inserting]);
+      const written = { orders: await orders(), notes: await app.notes() };
+      expect(await place.server.run(`cat ${app.folder}/backups/history`)).toContain('"kind":"backup","ok":true');
+      await place.server.destroy();
 
-    place.server = fresh;
-    await app.change({ host: fresh.host, permissionMode: 'pi-decides' });
-    const request = await app.send('/restore latest');
-    await request.until('waiting-for-approval');
-    const [approval] = (await ok(hallvi.owner('GET', '/overview'))).applications[0].approvals;
-    expect(approval.risks[0].kind).toBe('destroys-data');
-    expect(approval.command).toMatch(/compose build.*docker stop.*restore latest$/s);
-    await request.approve();
-    const { answer } = await completed(request);
-    expect(answer).not.toContain(first);
+      place.server = fresh;
+      expect(await fresh.run('docker version -f {{.Server.Version}}')).toMatch(/^20\.10/);
+      await app.change({ host: fresh.host, permissionMode: 'pi-decides' });
+      const request = await app.send('/restore latest');
+      await request.until('waiting-for-approval');
+      const [approval] = (await ok(hallvi.owner('GET', '/overview'))).applications[0].approvals;
+      expect(approval.risks[0].kind).toBe('destroys-data');
+      expect(approval.command).toMatch(/compose build.*docker stop.*restore latest$/s);
+      await request.approve();
+      const { answer } = await completed(request);
+      expect(answer).not.toContain(first);
 
-    const restored = { orders: await orders(), notes: await app.notes() };
-    for (const name of ['orders', 'notes']) {
-      expect(restored[name].length).toBeGreaterThanOrEqual(atLeast[name]);
-      expect(restored[name].length).toBeLessThan(written[name].length);
-      expect(restored[name]).toEqual(written[name].slice(0, restored[name].length));
-    }
-    expect(
-      await app.compose(`exec -T web sh -c 'stat -c "%u %a" /uploads/*; stat -c %u /uploads; cat /uploads/*'`),
-    ).toBe('1000 640\n1000\nphoto');
-    const { plan, seen } = await app.backups();
-    expect([plan.onThisServer, seen.scheduled, seen.awaitsRestore]).toEqual([true, true, false]);
-    expect(answer).toContain(`The data that it replaced is the copy ${await app.newest('safety')}`);
-  });
+      const restored = { orders: await orders(), notes: await app.notes() };
+      for (const name of ['orders', 'notes']) {
+        expect(restored[name].length).toBeGreaterThanOrEqual(atLeast[name]);
+        expect(restored[name].length).toBeLessThan(written[name].length);
+        expect(restored[name]).toEqual(written[name].slice(0, restored[name].length));
+      }
+      expect(
+        await app.compose(`exec -T web sh -c 'stat -c "%u %a" /uploads/*; stat -c %u /uploads; cat /uploads/*'`),
+      ).toBe('1000 640\n1000\nphoto');
+      const { plan, seen } = await app.backups();
+      expect([plan.onThisServer, seen.scheduled, seen.awaitsRestore]).toEqual([true, true, false]);
+      expect(answer).toContain(`The data that it replaced is the backup ${await app.newest('safety')}`);
+    },
+  );
 });

@@ -1,7 +1,7 @@
 import { copyFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { addDeployment, addStack, saveSeen } from '../../../../controller/features/releases/queries.ts';
+import { addDeployment, addStack, saveObserved } from '../../../../controller/features/releases/queries.ts';
 import { serverOf } from '../../../../controller/features/releases/running.ts';
 import { openStore } from '../../../../controller/store/store.ts';
 import { shared } from '../../../support/clean-up.ts';
@@ -117,7 +117,7 @@ function pretendDeployed(store, { id: applicationId }, host, linkPort) {
     release,
     replaces: null,
   });
-  saveSeen(store, applicationId, { server, home: '/home/shop', currentId: 'first', kept: [], services: [] });
+  saveObserved(store, applicationId, { server, home: '/home/shop', currentId: 'first', kept: [], services: [] });
 }
 
 describeWith(['sshd', 'root'], 'an application on a server', () => {

@@ -1,5 +1,5 @@
 /** What takes hours or a sleeping computer, on a real store with the clock moved. */
-import { commands } from '../../../../controller/features/index.ts';
+
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
@@ -12,7 +12,7 @@ import { conditionOf } from '../../../../controller/features/checks/condition.ts
 import { containersCheck } from '../../../../controller/features/checks/containers.ts';
 import { health } from '../../../../controller/features/checks/health.ts';
 import { investigateAsAsked } from '../../../../controller/features/checks/incidents/investigate.ts';
-import { look } from '../../../../controller/features/checks/inspect.ts';
+import { inspectServer } from '../../../../controller/features/checks/inspect.ts';
 import { keepRounds } from '../../../../controller/features/checks/keep.ts';
 import { observe } from '../../../../controller/features/checks/observe.ts';
 import { asleep, excuseFor, offline, resolverAnswers } from '../../../../controller/features/checks/offline.ts';
@@ -27,6 +27,7 @@ import { diskCheck } from '../../../../controller/features/checks/resources.ts';
 import { judgeRound } from '../../../../controller/features/checks/round.ts';
 import { startChecks } from '../../../../controller/features/checks/schedule.ts';
 import { subjectOf, whatIsChecked } from '../../../../controller/features/checks/subject.ts';
+import { commands } from '../../../../controller/features/index.ts';
 import { localHost } from '../../../../controller/hosts/local.ts';
 import { addApplication, changeApplication, getApplication } from '../../../../controller/store/applications.ts';
 import { addExecution } from '../../../../controller/store/executions.ts';
@@ -53,7 +54,12 @@ async function setUp() {
   const wait = (ms) => vi.setSystemTime(Date.now() + ms);
   const services = { store, vault: openVault(store, folder) };
   async function check(meanwhile) {
-    const observing = observe({ store, commands }, subjectOf({ store, commands }, application), undefined, new AbortController().signal);
+    const observing = observe(
+      { store, commands },
+      subjectOf({ store, commands }, application),
+      undefined,
+      new AbortController().signal,
+    );
     meanwhile?.();
     keepRounds(store, [judgeRound(services, await observing)]);
   }
@@ -184,7 +190,7 @@ test('a Docker that was too slow to describe its containers has not lost them', 
   const hosts = { open: () => localHost(clearedEnvironment(home, { PATH: `${home}:${process.env.PATH}` })) };
   const subject = { stack: 'shop' };
   const parts = containersCheck.parts(subject);
-  const { printed } = await look(hosts, { kind: 'local' }, parts, { signal: new AbortController().signal });
+  const { printed } = await inspectServer(hosts, { kind: 'local' }, parts, { signal: new AbortController().signal });
   const plan = { exitCode: 0, text: '/home\nfirst\n1\nweb=web\n' };
   const { finding } = containersCheck.judge({ subject, printed: [printed.get(parts[0]), plan] });
   expect(finding.found).toBe('Docker does not answer on the server');

@@ -7,6 +7,7 @@ import { startDockerServer } from '../../../support/docker-server.ts';
 import { startHallvi } from '../../../support/hallvi.ts';
 import { describeWith } from '../../../support/needs.ts';
 import { addShop, startVisitors } from '../../../support/releases.ts';
+import { story } from '../../../support/story.ts';
 
 // A test makes several releases.
 vi.setConfig({ testTimeout: 240_000 });
@@ -74,7 +75,9 @@ describeWith(['docker', 'postgres', 'node-red'], 'Compose stacks, side by side o
   const byName = async (application) =>
     Object.fromEntries((await application.services()).services.map((service) => [service.name, service]));
 
-  test('a real Compose file with PostgreSQL runs as written, with its ports on loopback', async () => {
+  const chapter = story();
+
+  chapter('a real Compose file with PostgreSQL runs as written, with its ports on loopback', async () => {
     const { server, shop } = world;
     await shop.putSecret('POSTGRES_PASSWORD', password);
     const { evidence } = await shop.must('/deploy');
@@ -102,26 +105,27 @@ describeWith(['docker', 'postgres', 'node-red'], 'Compose stacks, side by side o
     expect((await shop.item()).stack).toBe('2 processes · 1 service');
   });
 
-  test('a release replaces the code and runs the jobs; a rollback runs none; neither touches the database', async () => {
-    const { shop } = world;
-    const before = await byName(shop);
-    const visitors = await startVisitors((await shop.item()).address);
-    await shop.must('/deploy', { version: 'v2', 'public/logo': 'blue' });
-    expect([await shop.visit('/read?path=/public/logo'), await shop.visit('/fetch?path=http://worker:3000')]).toEqual([
-      'blue',
-      'v2',
-    ]);
-    await shop.must('/rollback');
-    expect([await shop.visit('/read?path=/public/logo'), await shop.visit('/fetch?path=http://worker:3000')]).toEqual([
-      'red',
-      'v1',
-    ]);
-    expect(await visitors.stop()).toEqual({ failures: [], versions: ['v1', 'v2'] });
-    expect(await runs()).toBe('2');
-    expect((await byName(shop)).db.startedAt).toBe(before.db.startedAt);
-  });
+  chapter(
+    'a release replaces the code and runs the jobs; a rollback runs none; neither touches the database',
+    async () => {
+      const { shop } = world;
+      const before = await byName(shop);
+      const visitors = await startVisitors((await shop.item()).address);
+      await shop.must('/deploy', { version: 'v2', 'public/logo': 'blue' });
+      expect([await shop.visit('/read?path=/public/logo'), await shop.visit('/fetch?path=http://worker:3000')]).toEqual(
+        ['blue', 'v2'],
+      );
+      await shop.must('/rollback');
+      expect([await shop.visit('/read?path=/public/logo'), await shop.visit('/fetch?path=http://worker:3000')]).toEqual(
+        ['red', 'v1'],
+      );
+      expect(await visitors.stop()).toEqual({ failures: [], versions: ['v1', 'v2'] });
+      expect(await runs()).toBe('2');
+      expect((await byName(shop)).db.startedAt).toBe(before.db.startedAt);
+    },
+  );
 
-  test('a failed job takes no traffic, and the services that it changed are put back with their data', async () => {
+  chapter('a failed job takes no traffic, and the services that it changed are put back with their data', async () => {
     const { shop } = world;
     const visitors = await startVisitors((await shop.item()).address);
     shop.repository.commit({
@@ -138,7 +142,7 @@ describeWith(['docker', 'postgres', 'node-red'], 'Compose stacks, side by side o
     expect(await runs()).toBe('2');
   });
 
-  test('writable mounts survive, and a service that has one is replaced while requests are held', async () => {
+  chapter('writable mounts survive, and a service that has one is replaced while requests are held', async () => {
     const { shop } = world;
     const files = {
       'deploy/compose.yaml': `services:
@@ -237,7 +241,7 @@ configs: { front.cjs: { file: ./front.cjs } }`,
     await expect.poll(() => red.visit('/hello')).toBe('Hello from a flow');
   });
 
-  test('a Compose file that Compose refuses is reported in its words, and changes nothing', async () => {
+  chapter('a Compose file that Compose refuses is reported in its words, and changes nothing', async () => {
     const { shop } = world;
     shop.repository.commit({ 'docker-compose.yml': compose.replace('NOT_GIVEN', 'API_KEY:?get one first') });
     const { failure } = await shop.ask('/deploy');

@@ -3,20 +3,20 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
-import { beforeEach, expect, test, vi } from 'vitest';
+import { beforeEach, expect, vi } from 'vitest';
 import { shared } from '../../../support/clean-up.ts';
 import { startDockerServer } from '../../../support/docker-server.ts';
 import { ok, startHallvi } from '../../../support/hallvi.ts';
 import { describeWith } from '../../../support/needs.ts';
 import { addShop, dockerfile, startVisitors } from '../../../support/releases.ts';
 import { listen, until } from '../../../support/scratch.ts';
+import { story } from '../../../support/story.ts';
 
 // A test makes several releases.
 vi.setConfig({ testTimeout: 240_000 });
 
 const photo = randomBytes(1_500_000);
 
-/** The tests tell one application's story, in order, because each release takes seconds. */
 describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login shell is a noisy fish', () => {
   const world = shared(async () => {
     const server = await startDockerServer({ images: ['local/node:1'], shell: '/usr/bin/fish' });
@@ -38,7 +38,9 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
   const history = async () =>
     (await world.shop.deployments()).history.map(({ kind, release, status }) => `${kind} ${release} ${status}`);
 
-  test('one approval names the commit and the link, and that commit is what then answers there', async () => {
+  const chapter = story();
+
+  chapter('one approval names the commit and the link, and that commit is what then answers there', async () => {
     const { hallvi, server, shop } = world;
     const request = await shop.send('/deploy');
     await request.until('waiting-for-approval');
@@ -60,6 +62,8 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     expect(outcome.answer).toBe(
       `Deployed release 1 (${shop.repository.first.slice(0, 7)}). It answers at ${address} (HTTP 200).`,
     );
+    expect(outcome.result).toEqual({ release: 1, commit: shop.repository.first, address });
+    expect((await hallvi.cli(['wait', request.handle, '--json'])).json.result).toEqual(outcome.result);
     expect(outcome.evidence).toHaveLength(1);
     expect(outcome.operation.usage.inputTokens).toBe(0);
     expect(await shop.visit()).toBe('v1');
@@ -75,7 +79,7 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     await shop.change({ permissionMode: 'bypass' });
   });
 
-  test('a release and a rollback drop no request, and the rollback builds nothing', async () => {
+  chapter('a release and a rollback drop no request, and the rollback builds nothing', async () => {
     const { shop } = world;
     const visitors = await startVisitors((await shop.item()).address);
     await shop.must('/deploy', { version: 'v2' });
@@ -92,32 +96,40 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     expect((await shop.ask('/rollback 1')).failure).toMatch(/is the one that is running/);
   });
 
-  test('a release that fails to build, migrate, start or answer takes no traffic, and reports its step and log', async () => {
-    const { shop } = world;
-    const visitors = await startVisitors((await shop.item()).address);
-    const migrate = 'echo column exists; exit 3';
-    for (const [changes, recipe, step, log] of [
-      [{ Dockerfile: `${dockerfile}RUN echo no such package && false` }, {}, 'Build', 'no such package'],
-      [{ Dockerfile: dockerfile }, { migrate }, 'Migrate', 'column exists\nThe migration command exited with code 3.'],
-      [{ version: 'crashes' }, {}, 'Check its health', 'The cache is not configured'],
-      [{ version: 'sick' }, { healthSeconds: 1 }, 'Check its health', 'web was not healthy after 1 s'],
-    ]) {
-      shop.repository.commit(changes);
-      await shop.saveRecipe(recipe);
-      const { status, failure } = await shop.ask('/deploy');
-      expect(status).toBe('failed');
-      expect(failure).toContain(`failed at the step “${step}”. It took no traffic: release 1`);
-      expect(failure).toContain(log);
-    }
-    expect(await visitors.stop()).toEqual({ failures: [], versions: ['v1'] });
-    const { condition, deployment } = await shop.inspect();
-    expect(condition).toMatchObject({ tone: 'warn', text: expect.stringMatching(/^Release 6 .* failed/) });
-    expect(deployment.deployed).toBe(shop.repository.first);
-    expect(await webContainers()).toMatch(/^\S+web:1 running$/);
-    await shop.saveRecipe({});
-  });
+  chapter(
+    'a release that fails to build, migrate, start or answer takes no traffic, and reports its step and log',
+    async () => {
+      const { shop } = world;
+      const visitors = await startVisitors((await shop.item()).address);
+      const migrate = 'echo column exists; exit 3';
+      for (const [changes, recipe, step, log] of [
+        [{ Dockerfile: `${dockerfile}RUN echo no such package && false` }, {}, 'Build', 'no such package'],
+        [
+          { Dockerfile: dockerfile },
+          { migrate },
+          'Migrate',
+          'column exists\nThe migration command exited with code 3.',
+        ],
+        [{ version: 'crashes' }, {}, 'Check its health', 'The cache is not configured'],
+        [{ version: 'sick' }, { healthSeconds: 1 }, 'Check its health', 'web was not healthy after 1 s'],
+      ]) {
+        shop.repository.commit(changes);
+        await shop.saveRecipe(recipe);
+        const { status, failure } = await shop.ask('/deploy');
+        expect(status).toBe('failed');
+        expect(failure).toContain(`failed at the step “${step}”. It took no traffic: release 1`);
+        expect(failure).toContain(log);
+      }
+      expect(await visitors.stop()).toEqual({ failures: [], versions: ['v1'] });
+      const { condition, deployment } = await shop.inspect();
+      expect(condition).toMatchObject({ tone: 'warn', text: expect.stringMatching(/^Release 6 .* failed/) });
+      expect(deployment.deployed).toBe(shop.repository.first);
+      expect(await webContainers()).toMatch(/^\S+web:1 running$/);
+      await shop.saveRecipe({});
+    },
+  );
 
-  test('a release that is stopped takes no traffic, and leaves no container', async () => {
+  chapter('a release that is stopped takes no traffic, and leaves no container', async () => {
     const { shop } = world;
     const request = await shop.send('/deploy');
     await request.printed('==> Check its health');
@@ -128,7 +140,7 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     expect(await webContainers()).toMatch(/^\S+web:1 running$/);
   });
 
-  test('a release ends on the server while Hallvi is dead, and Continue collects it', async () => {
+  chapter('a release ends on the server while Hallvi is dead, and Continue collects it', async () => {
     const { hallvi, server, shop } = world;
     const { address } = await shop.item();
     const commit = shop.repository.commit({ version: 'v8' });
@@ -152,7 +164,7 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     await shop.saveRecipe({});
   });
 
-  test('the container gets the exact bytes of each secret, from one private file', async () => {
+  chapter('the container gets the exact bytes of each secret, from one private file', async () => {
     const { server, shop } = world;
     const secrets = {
       DOLLAR: `abc$def \${HOME} $$ $(id)`,
@@ -170,7 +182,7 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     );
   });
 
-  test('the link says why it is down, and reopens on its port after a dropped network and a restart', async () => {
+  chapter('the link says why it is down, and reopens on its port after a dropped network and a restart', async () => {
     const { hallvi, server, shop } = world;
     const { address } = await shop.item();
     server.offline = true;
@@ -194,7 +206,7 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     expect(rebound.resume().statusCode).toBe(403);
   });
 
-  test('five good releases are kept, with their images, and logs are capped', async () => {
+  chapter('five good releases are kept, with their images, and logs are capped', async () => {
     const { server, shop } = world;
     for (const version of ['v9', 'v10', 'v11']) await shop.must('/deploy', { version });
     expect(await server.run(`ls ${shop.folder}/releases | sort -n | xargs`)).toBe('2 8 9 10 11');
@@ -208,7 +220,7 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     expect(caps).toBe('10m\n10m');
   });
 
-  test('a nearly full disk is refused before anything is built', async () => {
+  chapter('a nearly full disk is refused before anything is built', async () => {
     const { hallvi, server } = world;
     const other = await addShop({ hallvi, server }, {}, { name: 'Full' });
     const folder = `${server.home}/.hallvi/apps/full-${other.id.slice(0, 6)}`;
@@ -217,7 +229,7 @@ describeWith(['docker', 'fish'], 'A lone Dockerfile, on a server whose login she
     expect(await other.item()).toMatchObject({ address: null, stack: '', condition: { tone: 'bad' } });
   });
 
-  test('after a power cut in mid-release the old release serves, and the next deployment tidies up', async () => {
+  chapter('after a power cut in mid-release the old release serves, and the next deployment tidies up', async () => {
     const { server, shop } = world;
     shop.repository.commit({ version: 'sick' });
     const request = await shop.send('/deploy');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { settleRecipe } from '../../../../controller/runtime/compose/recipe/resolve.ts';
+import { resolveRecipe } from '../../../../controller/runtime/compose/recipe/resolve.ts';
 import { shared } from '../../../support/clean-up.ts';
 import { startDockerServer } from '../../../support/docker-server.ts';
 import { startHallvi } from '../../../support/hallvi.ts';
@@ -7,6 +7,7 @@ import { describeWith } from '../../../support/needs.ts';
 import { addShop, dockerfile, shopFiles } from '../../../support/releases.ts';
 import { makeRepository } from '../../../support/repository.ts';
 import { until } from '../../../support/scratch.ts';
+import { story } from '../../../support/story.ts';
 
 const stack = `services:
   web:
@@ -37,7 +38,7 @@ const withDatabase = (name) => `services:
 volumes: { data: }
 `;
 
-/** The tests run in order, and the last one reboots the server under the applications of the others. */
+/** The last test reboots the server under the applications of the others. */
 describeWith(['docker', 'postgres'], 'Releases that could lose data, or stay down', () => {
   const world = shared(async () => {
     const server = await startDockerServer({ images: ['local/node:1', 'local/postgres:1'] });
@@ -78,128 +79,163 @@ describeWith(['docker', 'postgres'], 'Releases that could lose data, or stay dow
   const write = (application, path) => application.visit(`/write?path=${path}`, { method: 'POST', body: 'mine' });
   const service = async (application, name) => (await application.services()).services.find((it) => it.name === name);
 
-  test('an image’s VOLUME is the one that is migrated, and outlives releases that lack it', async () => {
-    const { lone } = world;
-    await lone.saveRecipe({ migrate: 'printf done >/data/migrated' });
-    await must(lone, '/deploy');
-    await write(lone, '/data/orders');
-    await write(lone, '/my files/orders');
-    const kept = () => read(lone, '/data/migrated', '/data/orders', '/my files/orders');
-    expect(await kept()).toEqual(['done', 'mine', 'mine']);
+  const chapter = story();
 
-    await lone.saveRecipe({});
-    lone.repository.commit({ Dockerfile: `${dockerfile}VOLUME /srv/data\n`, version: 'crashes' });
-    expect((await ask(lone, '/deploy')).failure).toContain('The cache is not configured');
-    expect(await kept()).toEqual(['done', 'mine', 'mine']);
+  chapter(
+    'an image’s VOLUME is the one that is migrated, and outlives releases that lack it',
+    async () => {
+      const { lone } = world;
+      await lone.saveRecipe({ migrate: 'printf done >/data/migrated' });
+      await must(lone, '/deploy');
+      await write(lone, '/data/orders');
+      await write(lone, '/my files/orders');
+      const kept = () => read(lone, '/data/migrated', '/data/orders', '/my files/orders');
+      expect(await kept()).toEqual(['done', 'mine', 'mine']);
 
-    await must(lone, '/deploy', { Dockerfile: dockerfile, version: 'v3' });
-    await must(lone, '/rollback');
-    expect(await kept()).toEqual(['done', 'mine', 'mine']);
-  }, 240_000);
+      await lone.saveRecipe({});
+      lone.repository.commit({ Dockerfile: `${dockerfile}VOLUME /srv/data\n`, version: 'crashes' });
+      expect((await ask(lone, '/deploy')).failure).toContain('The cache is not configured');
+      expect(await kept()).toEqual(['done', 'mine', 'mine']);
 
-  test('a renamed database never runs beside its old self, and a back end gets 20 seconds to listen', async () => {
-    const { server, renamed } = world;
-    await must(renamed, '/deploy');
-    const since = Date.now() / 1_000;
-    await renamed.saveRecipe({ migrate: 'false' });
-    renamed.repository.commit({ 'compose.yaml': withDatabase('postgres') });
-    expect((await ask(renamed, '/deploy')).failure).toContain('failed at the step “Migrate”');
-    await renamed.saveRecipe({});
-    await must(renamed, '/deploy', { delay: '20' });
-    expect(await renamed.visit('/fetch?path=http://api:3000')).toBe('v1');
-    const events = await server.run(
-      `docker events --since ${since} --until ${Date.now() / 1_000} --filter image=local/postgres:1 --filter event=start --filter event=die --format '{{.Action}} {{index .Actor.Attributes "com.docker.compose.service"}}'`,
-    );
-    expect(events.split('\n')).toEqual([
-      'die db',
-      'start postgres',
-      'die postgres',
-      'start db',
-      'die db',
-      'start postgres',
-    ]);
-  }, 240_000);
+      await must(lone, '/deploy', { Dockerfile: dockerfile, version: 'v3' });
+      await must(lone, '/rollback');
+      expect(await kept()).toEqual(['done', 'mine', 'mine']);
+    },
+    240_000,
+  );
 
-  test('a stack with an uncommitted secret file, a committed env file and a port that the server uses runs', async () => {
-    const { server, shop } = world;
-    await server.run('mkdir empty; busybox httpd -p 127.0.0.1:6379 -h empty >/dev/null 2>&1 </dev/null');
-    await shop.saveRecipe({ service: 'web' });
-    const refused = await ask(shop, '/deploy');
-    expect(refused.failure).toMatch(/^Nothing ran\..*secrets\/password.txt.*Add a secret named DB_PASSWORD/);
+  chapter(
+    'a renamed database never runs beside its old self, and a back end gets 20 seconds to listen',
+    async () => {
+      const { server, renamed } = world;
+      await must(renamed, '/deploy');
+      const since = Date.now() / 1_000;
+      await renamed.saveRecipe({ migrate: 'false' });
+      renamed.repository.commit({ 'compose.yaml': withDatabase('postgres') });
+      expect((await ask(renamed, '/deploy')).failure).toContain('failed at the step “Migrate”');
+      await renamed.saveRecipe({});
+      await must(renamed, '/deploy', { delay: '20' });
+      expect(await renamed.visit('/fetch?path=http://api:3000')).toBe('v1');
+      const events = await server.run(
+        `docker events --since ${since} --until ${Date.now() / 1_000} --filter image=local/postgres:1 --filter event=start --filter event=die --format '{{.Action}} {{index .Actor.Attributes "com.docker.compose.service"}}'`,
+      );
+      expect(events.split('\n')).toEqual([
+        'die db',
+        'start postgres',
+        'die postgres',
+        'start db',
+        'die db',
+        'start postgres',
+      ]);
+    },
+    240_000,
+  );
 
-    await shop.putSecret('DB_PASSWORD', 'pa$$ word');
-    await shop.putSecret('KEY', 'the-real-one');
-    await must(shop, '/deploy');
-    expect(await read(shop, '/run/secrets/db-password')).toEqual(['pa$$ word']);
-    expect(await shop.compose(`exec -T worker sh -c 'echo $KEY'`)).toBe('the-real-one');
-    expect(JSON.parse(await shop.visit('/env')).HOSTNAME).toBe('0.0.0.0');
-    const [{ port }] = (await service(shop, 'cache')).ports;
-    expect(port).not.toBe(6379);
-  }, 240_000);
+  chapter(
+    'a stack with an uncommitted secret file, a committed env file and a port that the server uses runs',
+    async () => {
+      const { server, shop } = world;
+      await server.run('mkdir empty; busybox httpd -p 127.0.0.1:6379 -h empty >/dev/null 2>&1 </dev/null');
+      await shop.saveRecipe({ service: 'web' });
+      const refused = await ask(shop, '/deploy');
+      expect(refused.failure).toMatch(/^Nothing ran\..*secrets\/password.txt.*Add a secret named DB_PASSWORD/);
 
-  test('its next release keeps its data and a slow request, and renews built and mounted files', async () => {
-    const { server, shop } = world;
-    const data = ['/orders/1', "/it's $5/1", '/content/posts'];
-    for (const path of data) await write(shop, path);
-    await shop.compose(`exec -T web sh -c 'chown -R 999:999 /content && chmod 700 /content'`);
-    shop.repository.git('update-index', '--chmod=+x', 'bin/report');
-    shop.repository.commit({ version: 'v2', 'app.conf': 'set', 'content/theme': 'blue', 'content/posts': 'new seed' });
+      await shop.putSecret('DB_PASSWORD', 'pa$$ word');
+      await shop.putSecret('KEY', 'the-real-one');
+      await must(shop, '/deploy');
+      expect(await read(shop, '/run/secrets/db-password')).toEqual(['pa$$ word']);
+      expect(await shop.compose(`exec -T worker sh -c 'echo $KEY'`)).toBe('the-real-one');
+      expect(JSON.parse(await shop.visit('/env')).HOSTNAME).toBe('0.0.0.0');
+      const [{ port }] = (await service(shop, 'cache')).ports;
+      expect(port).not.toBe(6379);
+    },
+    240_000,
+  );
 
-    // Whenever requests come to be held, one of these has at least seven seconds to go.
-    const slow = [];
-    const visitors = setInterval(() => slow.push(shop.visit('/?ms=8000')), 1_000);
-    await until(() => slow.length > 0);
-    try {
-      const request = await shop.send('/deploy');
-      await printed(request, 'Holding requests');
-      clearInterval(visitors);
-      expect(await reach(request)).toMatchObject({ status: 'completed', failure: null });
-    } finally {
-      clearInterval(visitors);
+  chapter(
+    'its next release keeps its data and a slow request, and renews built and mounted files',
+    async () => {
+      const { server, shop } = world;
+      const data = ['/orders/1', "/it's $5/1", '/content/posts'];
+      for (const path of data) await write(shop, path);
+      await shop.compose(`exec -T web sh -c 'chown -R 999:999 /content && chmod 700 /content'`);
+      shop.repository.git('update-index', '--chmod=+x', 'bin/report');
+      shop.repository.commit({
+        version: 'v2',
+        'app.conf': 'set',
+        'content/theme': 'blue',
+        'content/posts': 'new seed',
+      });
+
+      // Whenever requests come to be held, one of these has at least seven seconds to go.
+      const slow = [];
+      const visitors = setInterval(() => slow.push(shop.visit('/?ms=8000')), 1_000);
+      await until(() => slow.length > 0);
+      try {
+        const request = await shop.send('/deploy');
+        await printed(request, 'Holding requests');
+        clearInterval(visitors);
+        expect(await reach(request)).toMatchObject({ status: 'completed', failure: null });
+      } finally {
+        clearInterval(visitors);
+      }
+      expect((await Promise.all(slow)).filter((answer) => !/^v[12]$/.test(answer))).toEqual([]);
+
+      expect(await read(shop, ...data)).toEqual(['mine', 'mine', 'mine']);
+      expect(await server.run(`cd ${shop.folder}; find shared/orders releases -name 1 -type f`)).toBe(
+        'shared/orders/1',
+      );
+      expect(await read(shop, '/app/node_modules/version', '/app.conf', '/content/theme')).toEqual([
+        'v2',
+        'set',
+        'blue',
+      ]);
+      expect(await shop.compose('exec -T worker cat node_modules/version')).toBe('v2');
+      expect(await shop.compose(`exec -T web sh -c '/tools/report; stat -c %u /content/theme'`)).toBe('reported\n999');
+    },
+    240_000,
+  );
+
+  chapter('another application is refused a volume, a network and a port that are taken', async () => {
+    for (const [cause, web, top] of [
+      ['volume "shop_orders"', { volumes: ['data:/data'] }, { volumes: { data: { name: 'shop_orders' } } }],
+      ['network "shop_network"', {}, { networks: { default: { name: 'shop_network' } } }],
+      ['using port 6379', { ports: ['6379:3000'] }, {}],
+    ]) {
+      const compose = JSON.stringify({ services: { web: { build: '.', ...web } }, ...top });
+      const other = await addShop(world, { 'compose.yaml': compose });
+      await other.saveRecipe({ publicPorts: [6379] });
+      const request = await other.send('/deploy');
+      const { failure } = await reach(request);
+      expect(failure).toContain('failed at the step “Read the Compose file”');
+      expect(failure).toContain(cause);
     }
-    expect((await Promise.all(slow)).filter((answer) => !/^v[12]$/.test(answer))).toEqual([]);
-
-    expect(await read(shop, ...data)).toEqual(['mine', 'mine', 'mine']);
-    expect(await server.run(`cd ${shop.folder}; find shared/orders releases -name 1 -type f`)).toBe('shared/orders/1');
-    expect(await read(shop, '/app/node_modules/version', '/app.conf', '/content/theme')).toEqual(['v2', 'set', 'blue']);
-    expect(await shop.compose('exec -T worker cat node_modules/version')).toBe('v2');
-    expect(await shop.compose(`exec -T web sh -c '/tools/report; stat -c %u /content/theme'`)).toBe('reported\n999');
-  }, 240_000);
-
-  test.each([
-    ['volume "shop_orders"', { volumes: ['data:/data'] }, { volumes: { data: { name: 'shop_orders' } } }],
-    ['network "shop_network"', {}, { networks: { default: { name: 'shop_network' } } }],
-    ['using port 6379', { ports: ['6379:3000'] }, {}],
-  ])('another application is refused for %s', async (cause, web, top) => {
-    const compose = JSON.stringify({ services: { web: { build: '.', ...web } }, ...top });
-    const other = await addShop(world, { 'compose.yaml': compose });
-    await other.saveRecipe({ publicPorts: [6379] });
-    const request = await other.send('/deploy');
-    const { failure } = await reach(request);
-    expect(failure).toContain('failed at the step “Read the Compose file”');
-    expect(failure).toContain(cause);
   });
 
-  test('after a power cut in mid-release the old release is put back, with its workers and no dropped service', async () => {
-    const { server, shop, renamed } = world;
-    shop.repository.commit({ version: 'sick' });
-    const request = await shop.send('/deploy');
-    await printed(request, '==> Check its health');
-    const policy = () =>
-      server.run(`docker inspect -f '{{.HostConfig.RestartPolicy.Name}}' $(${shop.folder}/compose ps -q web)`);
-    expect(await policy()).toBe('no');
-    await server.reboot();
-    expect((await reach(request)).failure).toMatch(/cut off at the step “Check its health”.* release 2 .* answers/);
-    expect([await shop.visit(), ...(await read(shop, '/orders/1'))]).toEqual(['v2', 'mine']);
-    const steps = await shop.steps((await shop.deployments()).history[0].id);
-    expect(steps.at(-1)).toMatchObject({ name: 'Put things back', status: 'done' });
-    expect(await service(shop, 'worker')).toMatchObject({ state: 'running', restartsByItself: true });
-    expect(await server.run('docker volume ls -q | grep -o "built-[0-9]*" | sort -u')).toBe('built-1\nbuilt-2');
+  chapter(
+    'after a power cut in mid-release the old release is put back, with its workers and no dropped service',
+    async () => {
+      const { server, shop, renamed } = world;
+      shop.repository.commit({ version: 'sick' });
+      const request = await shop.send('/deploy');
+      await printed(request, '==> Check its health');
+      const policy = () =>
+        server.run(`docker inspect -f '{{.HostConfig.RestartPolicy.Name}}' $(${shop.folder}/compose ps -q web)`);
+      expect(await policy()).toBe('no');
+      await server.reboot();
+      expect((await reach(request)).failure).toMatch(/cut off at the step “Check its health”.* release 2 .* answers/);
+      expect([await shop.visit(), ...(await read(shop, '/orders/1'))]).toEqual(['v2', 'mine']);
+      const steps = await shop.steps((await shop.deployments()).history[0].id);
+      expect(steps.at(-1)).toMatchObject({ name: 'Put things back', status: 'done' });
+      expect(await service(shop, 'worker')).toMatchObject({ state: 'running', restartsByItself: true });
+      expect(await server.run('docker volume ls -q | grep -o "built-[0-9]*" | sort -u')).toBe('built-1\nbuilt-2');
 
-    expect([await world.lone.visit(), await renamed.visit()]).toEqual(['v1', 'v1']);
-    const databases = `docker ps --filter ancestor=local/postgres:1 --format '{{.Label "com.docker.compose.service"}}'`;
-    expect(await server.run(databases)).toBe('postgres');
-  }, 240_000);
+      expect([await world.lone.visit(), await renamed.visit()]).toEqual(['v1', 'v1']);
+      const databases = `docker ps --filter ancestor=local/postgres:1 --format '{{.Label "com.docker.compose.service"}}'`;
+      expect(await server.run(databases)).toBe('postgres');
+    },
+    240_000,
+  );
 });
 
 test('secrets go to the application’s own code and to what shares its env file, and to no other service', async () => {
@@ -211,5 +247,5 @@ test('secrets go to the application’s own code and to what shares its env file
     cache: { image: 'redis' },
   };
   const { folder } = makeRepository({ 'compose.yaml': JSON.stringify({ services }), 'app.env': 'KEY=changeme' });
-  expect((await settleRecipe(folder, {}, {})).secretReaders).toEqual(['web', 'worker', 'api', 'db']);
+  expect((await resolveRecipe(folder, {}, {})).secretReaders).toEqual(['web', 'worker', 'api', 'db']);
 });

@@ -90,7 +90,7 @@ describe("Pi's file tools", () => {
     expect(inner.output).toBe('for Pi');
     expect(everywhere.output).toBe('README.md:1:for Pi\n');
     expect(attempts).toHaveLength(13);
-    for (const { summary } of attempts) expect(summary).toContain('outside the repository copy');
+    for (const { summary } of attempts) expect(summary).toContain('outside the repository checkout');
     expect(readFileSync(join(outside, 'private'), 'utf8')).toBe('not for Pi');
     expect(existsSync(join(outside, 'new'))).toBe(false);
   });

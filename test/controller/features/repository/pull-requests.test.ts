@@ -111,7 +111,7 @@ describe('a pull request', () => {
     for (const [path, reason] of [
       ['Dockerfile', /holds the value of the secret KEY/],
       ['link', /is a link/],
-      ['../note.json', /outside the repository copy/],
+      ['../note.json', /outside the repository checkout/],
       ['blob', /not UTF-8 text/],
       ['app.js', /None of those files differs/],
       ['missing', /does not exist/],

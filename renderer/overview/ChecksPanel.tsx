@@ -10,7 +10,7 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { Findings } from './Findings.tsx';
 
 /** The answer to "is it well?", with the checks that it rests on. */
-export function Standing({ application, health }: ApplicationProps & { health: Health }): ReactNode {
+export function ChecksPanel({ application, health }: ApplicationProps & { health: Health }): ReactNode {
   const { condition, status } = application;
   const { watched, findings, incidents, stale, checkIntervalSeconds } = health;
   const { busy, problem, run } = useAction();
@@ -23,7 +23,7 @@ export function Standing({ application, health }: ApplicationProps & { health: H
   }
   const every = checkIntervalSeconds < 10 ? `${checkIntervalSeconds} s` : duration(checkIntervalSeconds * 1_000);
   return (
-    <section className="standing panel stack" aria-label="Checks">
+    <section className="checks-panel panel stack" aria-label="Checks">
       <header className="row">
         {incidents.some(({ endedAt }) => !endedAt) ? <h2>Checks</h2> : <ConditionStatus condition={condition} />}
         <span className="grow" />

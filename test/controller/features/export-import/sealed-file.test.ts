@@ -23,7 +23,7 @@ test('it opens with its passphrase, however a keyboard composes the accents, and
   expect(await open(made.file, 'sesame, ouvre-toi')).toMatch(/not the passphrase/);
 });
 
-test('it is laid out as docs/moving.md says', () => {
+test('it is laid out as docs/export-and-import.md says', () => {
   const { file } = made;
   expect(file.subarray(0, 16).toString()).toBe('HALLVI-EXPORT\n\x00\x01');
   const derived = scryptSync(passphrase, file.subarray(16, 48), 48, { N: 2 ** 17, r: 8, p: 1, maxmem: 2 ** 28 });

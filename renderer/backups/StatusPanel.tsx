@@ -1,31 +1,31 @@
 import type { ReactNode } from 'react';
-import type { BackupStanding, BackupsSeen } from '../../controller/contract/backups.ts';
+import type { BackupStatus, ObservedBackups } from '../../controller/contract/backups.ts';
 import { ago } from '../../controller/contract/time.ts';
 import { Age, Moment } from '../components/Moment.tsx';
 import { Status } from '../components/Status.tsx';
 
 const underWay = { backup: 'Backing up', drill: 'Running a drill', restore: 'Restoring' };
 
-export function Standing({
-  standing,
+export function StatusPanel({
+  status,
   seen,
   stale,
 }: {
-  standing: BackupStanding;
-  seen: BackupsSeen;
+  status: BackupStatus;
+  seen: ObservedBackups;
   stale: boolean;
 }): ReactNode {
-  const { tone, text, nextStep } = standing;
+  const { tone, text, nextStep } = status;
   const newest = seen.copies.find(({ kind }) => kind === 'backup');
   const proof = seen.runs.find(({ kind, ok }) => kind !== 'backup' && ok);
   return (
-    <section className="panel stack backup-standing" aria-label="State">
+    <section className="panel stack backup-status" aria-label="State">
       <div className="row">
         <div className="grow">
           <Status tone={tone === 'good' && !stale ? 'good' : 'unknown'}>
             {proof
               ? `Restored and checked ${ago(Date.now() - Date.parse(proof.at))}`
-              : 'No copy has ever been restored'}
+              : 'No backup has ever been restored'}
           </Status>
         </div>
         {seen.running && !stale && <Status tone="busy">{underWay[seen.running]}</Status>}
@@ -37,7 +37,7 @@ export function Standing({
         </div>
       )}
       <dl className="facts">
-        <dt>Newest copy</dt>
+        <dt>Newest backup</dt>
         <dd>{newest ? <Age at={newest.at} /> : 'None yet'}</dd>
         {stale && <dt>Server last seen</dt>}
         {stale && (

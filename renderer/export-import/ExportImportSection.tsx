@@ -8,7 +8,7 @@ import { Status } from '../components/Status.tsx';
 import { NewPassphraseForm } from '../sign-in/NewPassphraseForm.tsx';
 import { ImportForm } from './ImportForm.tsx';
 
-export function MovingSection(): ReactNode {
+export function ExportImportSection(): ReactNode {
   const { applications } = useOverview();
   const [sealed, setSealed] = useState(false);
 

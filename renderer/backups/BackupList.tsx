@@ -1,30 +1,30 @@
 import { type ReactNode, useState } from 'react';
-import type { BackupCopy, BackupsSeen } from '../../controller/contract/backups.ts';
+import type { Backup, ObservedBackups } from '../../controller/contract/backups.ts';
 import { size } from '../../controller/contract/text.ts';
 import { Moment } from '../components/Moment.tsx';
 import { Status } from '../components/Status.tsx';
 
 const pageSize = 10;
 
-export function Copies({
+export function BackupList({
   seen: { copies, runs },
   onRestore,
 }: {
-  seen: BackupsSeen;
-  onRestore?(copy: BackupCopy): void;
+  seen: ObservedBackups;
+  onRestore?(copy: Backup): void;
 }): ReactNode {
   const [count, setCount] = useState(pageSize);
   if (copies.length === 0) return null;
   return (
-    <section className="stack" aria-label="Copies">
-      <h2>Copies</h2>
+    <section className="stack" aria-label="Backups">
+      <h2>Backups</h2>
       <ul className="list">
         {copies.slice(0, count).map((copy) => {
           const trial = runs.find(
             (run) => run.copy === copy.id && (run.kind === 'drill' || (run.kind === 'restore' && run.ok)),
           );
           const facts = [
-            copy.kind === 'safety' && 'Safety copy, before a restore',
+            copy.kind === 'safety' && 'Safety backup, before a restore',
             copy.release !== null && `Release ${copy.release}`,
             copy.bytes !== null && size(copy.bytes),
           ];

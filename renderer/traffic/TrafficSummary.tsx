@@ -4,14 +4,14 @@ import type { Mark } from '../charts/TimeChart.tsx';
 import { RequestsChart } from './TrafficCharts.tsx';
 import { useTraffic } from './useTraffic.ts';
 
-interface TrafficGlanceProps {
+interface TrafficSummaryProps {
   applicationId: string;
   range: TrafficRange;
   marks: readonly Mark[];
 }
 
 /** The Overview's chart. An application that was never behind the proxy has none. */
-export function TrafficGlance({ applicationId, range, marks }: TrafficGlanceProps): ReactNode {
+export function TrafficSummary({ applicationId, range, marks }: TrafficSummaryProps): ReactNode {
   const { answer } = useTraffic(applicationId, range);
   return answer?.collection.storedFrom && <RequestsChart history={answer} marks={marks} />;
 }

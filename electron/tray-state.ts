@@ -3,7 +3,7 @@ import { handoffNeeds } from '../controller/contract/handoffs.ts';
 import type { OwnerApplication } from '../controller/contract/owner.ts';
 import { clipped, plainText } from '../controller/contract/text.ts';
 import { ago } from '../controller/contract/time.ts';
-import { incidentNews } from '../controller/contract/watching.ts';
+import { incidentNotification } from '../controller/contract/watching.ts';
 import type { Controller } from '../controller/index.ts';
 
 /** One line of the tray menu, and the notification of it. */
@@ -17,7 +17,7 @@ export interface Notice {
 }
 
 /** How things stand, in lines that are fit to leave Hallvi: the system keeps them, and shows them on a locked screen. */
-export interface Glance {
+export interface TrayState {
   waiting: Notice[];
   /** These wait for the owner too, but hold no work up, and may do so for days. */
   handoffs: Notice[];
@@ -34,7 +34,7 @@ const ageingMs = 60_000;
 
 const overviewOf = ({ id }: OwnerApplication) => `/applications/${id}/overview`;
 
-export function glanceAt({ overview, redact }: Pick<Controller, 'overview' | 'redact'>): Glance {
+export function trayStateOf({ overview, redact }: Pick<Controller, 'overview' | 'redact'>): TrayState {
   const { applications } = overview();
 
   function line(text: string): string {
@@ -59,7 +59,7 @@ export function glanceAt({ overview, redact }: Pick<Controller, 'overview' | 're
     ]),
     handoffs: applications.flatMap((each) =>
       each.handoffs.map(({ id, title, need, since }) => ({
-        // Each stop of an agent is news of its own.
+        // Each stop of an agent gets a notification of its own.
         id: `${id} ${need} ${since}`,
         application: line(each.name),
         text: `${handoffNeeds[need]}: “${line(title)}”`,
@@ -75,7 +75,7 @@ export function glanceAt({ overview, redact }: Pick<Controller, 'overview' | 're
       each.incidents.map((incident) => {
         const isOpen = incident.endedAt === null;
         const application = line(each.name);
-        const { title, text } = incidentNews(application, incident, isOpen ? 'start' : 'end');
+        const { title, text } = incidentNotification(application, incident, isOpen ? 'start' : 'end');
         const place = overviewOf(each);
         return { id: incident.id, applicationId: each.id, application, title, text: line(text), place, isOpen };
       }),
@@ -90,29 +90,29 @@ export function glanceAt({ overview, redact }: Pick<Controller, 'overview' | 're
 }
 
 /** The count that the tray shows. Handoffs alone never hide trouble. */
-export function countWaiting({ waiting, handoffs, conditions }: Glance): number {
+export function countWaiting({ waiting, handoffs, conditions }: TrayState): number {
   return waiting.length === 0 && conditions.some(({ isTrouble }) => isTrouble) ? 0 : waiting.length + handoffs.length;
 }
 
-/** Calls `listener` now, and whenever the glance changes. Returns the way to stop. */
-export function followGlance(controller: Controller, listener: (glance: Glance) => void): () => void {
+/** Calls `listener` now, and whenever the state changes. Returns the way to stop. */
+export function followTrayState(controller: Controller, listener: (state: TrayState) => void): () => void {
   let told: string | undefined;
   let pending: NodeJS.Timeout | undefined;
 
-  function look(): void {
+  function update(): void {
     pending = undefined;
-    const glance = glanceAt(controller);
-    if (told === JSON.stringify(glance)) return;
-    told = JSON.stringify(glance);
-    listener(glance);
+    const state = trayStateOf(controller);
+    if (told === JSON.stringify(state)) return;
+    told = JSON.stringify(state);
+    listener(state);
   }
 
   const unsubscribe = controller.subscribe(({ topic }) => {
-    if (topic !== 'draft' && topic !== 'output') pending ??= setTimeout(look, burstMs);
+    if (topic !== 'draft' && topic !== 'output') pending ??= setTimeout(update, burstMs);
   });
   // Evidence ages without any commit, and Linux does not say when its menu opens.
-  const ageing = setInterval(look, ageingMs);
-  look();
+  const ageing = setInterval(update, ageingMs);
+  update();
   return () => {
     unsubscribe();
     clearTimeout(pending);

@@ -8,7 +8,7 @@ import type { Paint } from '../paint.ts';
 import { loginService } from './launch.ts';
 import { type Place, urlAt } from './place.ts';
 
-export interface Standing {
+export interface ServiceStatus {
   /** Of the running controller, or else the installed one. */
   version: string;
   installedVersion: string;
@@ -30,7 +30,7 @@ export function controllerUrl({ stateDir, port }: Place, running = findRunning(s
   return urlAt(running?.port ?? port ?? savedPort(stateDir));
 }
 
-export async function readStanding(place: Place): Promise<Standing> {
+export async function readStatus(place: Place): Promise<ServiceStatus> {
   const { stateDir } = place;
   const running = findRunning(stateDir);
   const controller = controllerUrl(place, running);
@@ -50,7 +50,7 @@ export async function readStanding(place: Place): Promise<Standing> {
   };
 }
 
-export function exitCodeOf({ service, problem }: Standing): number {
+export function exitCodeOf({ service, problem }: ServiceStatus): number {
   return service === 'running' && !problem ? 0 : 1;
 }
 
@@ -75,11 +75,11 @@ const withoutLogin: Partial<Record<Running['launch'], string>> = {
   background: 'in the background; does not start at login',
 };
 
-export function describeStanding(standing: Standing, paint: Paint): string {
-  const { version, service, launch, startsWhen, worker, problem } = standing;
+export function describeStatus(status: ServiceStatus, paint: Paint): string {
+  const { version, service, launch, startsWhen, worker, problem } = status;
   const running = service === 'running';
   const how = startsWhen ? `; starts when ${startsWhen}` : launch ? ` ${withoutLogin[launch] ?? ''}` : '';
-  const workers: Record<Standing['worker'], string> = {
+  const workers: Record<ServiceStatus['worker'], string> = {
     running: paint('good', 'running'),
     finishing: `${paint('waiting', 'running')}; takes no new work until it has restarted`,
     'not-answering': paint('bad', 'not answering'),
@@ -87,9 +87,9 @@ export function describeStanding(standing: Standing, paint: Paint): string {
   };
   const rows = [
     ['service', `${paint(running ? 'good' : 'quiet', service)}${how}${running ? '' : '; hallvi start starts it'}`],
-    ['interface', standing.controller],
+    ['interface', status.controller],
     ['Pi worker', workers[worker]],
-    ['state', standing.stateDir],
+    ['state', status.stateDir],
     ['logs', 'hallvi logs'],
   ];
   if (problem) rows.push(['problem', problem]);

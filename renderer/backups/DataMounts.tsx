@@ -1,7 +1,7 @@
 import { Fragment, type ReactNode } from 'react';
-import { type Holding, holdingWords } from '../../controller/contract/backups.ts';
+import { type DataMount, dataMountWords } from '../../controller/contract/backups.ts';
 
-export function Holdings({ holdings }: { holdings: Holding[] }): ReactNode {
+export function DataMounts({ holdings }: { holdings: DataMount[] }): ReactNode {
   return (
     <section className="stack" aria-label="What holds data">
       <h2>What holds data</h2>
@@ -12,7 +12,7 @@ export function Holdings({ holdings }: { holdings: Holding[] }): ReactNode {
               <code>{mount}</code>
             </dt>
             <dd>
-              {holdingWords[how]}
+              {dataMountWords[how]}
               {sqlite > 0 && `, with ${sqlite} SQLite ${sqlite === 1 ? 'database' : 'databases'}`}
             </dd>
           </Fragment>

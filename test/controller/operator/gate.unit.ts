@@ -1,0 +1,87 @@
+import { describe, expect, test } from 'vitest';
+import { permissionModes } from '../../../controller/contract/wire.ts';
+import { commands } from '../../../controller/features/index.ts';
+import { isGated, mayCall } from '../../../controller/operator/command.ts';
+import { asksUnlessBypass, asksWithCause, neverAsks, reasonToWait } from '../../../controller/operator/gate.ts';
+
+const euros = (amount) => ({ amount, currency: 'EUR' });
+const waits = (rules, mode, more) =>
+  reasonToWait({ rules, mode, risks: [], spending: { allowance: 10, costs: [] }, ...more });
+const grave = { risks: [{ kind: 'destroys-data', text: 'Deletes files.' }], ask: 'Look first.', cost: { price: null } };
+const named = (holds) =>
+  commands
+    .filter(holds)
+    .map(({ name }) => name)
+    .sort();
+
+describe('the gate', () => {
+  test('holds every gated call in Always ask, and none in Bypass', () => {
+    expect(waits(asksWithCause, 'always-ask')).toBe('This application is set to Always ask.');
+    expect(waits(asksWithCause, 'always-ask', { ask: 'Look first.' })).toBe('Look first.');
+    for (const rules of [asksWithCause, asksUnlessBypass('It opens a port.')])
+      expect(waits(rules, 'bypass', grave)).toBeNull();
+  });
+
+  test.each(permissionModes)('never holds a command that never asks, in %s', (mode) =>
+    expect(waits(neverAsks, mode, grave)).toBeNull(),
+  );
+
+  test.each([
+    ['nothing', {}, null],
+    ['an empty reason', { ask: '' }, null],
+    ['a lesser risk', { risks: [{ kind: 'disrupts', text: 'Restarts it.' }] }, null],
+    ['the caller’s reason', { ask: 'Look first.' }, 'Look first.'],
+    ['lost data', { risks: grave.risks }, 'Deletes files.'],
+    ['no confinement', { risks: [{ kind: 'unconfined', text: 'Runs here.' }] }, 'Runs here.'],
+    ['an unknown price', { cost: { price: null } }, 'It may cost money, and its price is unknown.'],
+    ['a price that just fits', { cost: { price: euros(10) } }, null],
+    ['a price past the allowance', { cost: { price: euros(10.01) } }, expect.stringContaining('past its allowance')],
+  ])('in Hallvi decides, given %s', (_name, call, reason) =>
+    expect(waits(asksWithCause, 'pi-decides', call)).toEqual(reason),
+  );
+
+  test('adds a cost to the others, but not to the one that it replaces', () => {
+    const spending = { allowance: 10, costs: [{ resource: 'servers/1', price: euros(6) }] };
+    const buying = (resource) => waits(asksWithCause, 'pi-decides', { spending, cost: { resource, price: euros(8) } });
+    expect([buying('servers/1'), buying('servers/2')]).toEqual([null, expect.stringContaining('14.00')]);
+  });
+
+  test('gives the declared reason for a command that always asks', () =>
+    expect(waits(asksUnlessBypass('It opens a port.'), 'pi-decides')).toBe('It opens a port.'));
+});
+
+describe('the declared commands', () => {
+  test('have names of their own', () => expect(new Set(named(Boolean)).size).toBe(commands.length));
+
+  test('all run in Bypass', () =>
+    expect(named(({ rules, slash }) => rules.bypass !== 'runs' || (slash?.rules ?? rules).bypass !== 'runs')).toEqual(
+      [],
+    ));
+
+  test('that are gated all wait in Always ask, but for those that a backup plan’s approval covers', () =>
+    expect(named((each) => isGated(each) && each.rules['always-ask'] !== 'asks')).toEqual(['back_up', 'drill_backup']));
+
+  test('that wait in Hallvi decides with no further cause are these', () => {
+    const always = ['connect_server', 'install_docker', 'plan_backups', 'publish', 'restore', 'stop_backups'];
+    expect(named(({ rules }) => rules['pi-decides'] === 'asks')).toEqual(always);
+    expect(named(({ slash }) => slash?.rules?.['pi-decides'] === 'asks')).toEqual(['server_bash']);
+  });
+
+  test('that a side conversation may call only read, and never ask', () =>
+    expect(named((each) => mayCall({ kind: 'side' }, each))).toEqual([
+      'application_status',
+      'backup_status',
+      'dns_lookup',
+      'list_coding_machines',
+      'list_handoffs',
+      'read_traffic',
+      'repository_list',
+      'repository_read',
+      'repository_search',
+      'run_checks',
+      'search_records',
+    ]));
+
+  test('that silence the checks are these', () =>
+    expect(named(({ disrupts }) => disrupts)).toEqual(['deploy', 'restart', 'restore', 'rollback']));
+});
