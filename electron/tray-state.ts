@@ -4,6 +4,7 @@ import type { OwnerApplication } from '../controller/contract/owner.ts';
 import { clipped, plainText } from '../controller/contract/text.ts';
 import { ago } from '../controller/contract/time.ts';
 import { incidentNotification } from '../controller/contract/watching.ts';
+import { conditionText } from '../controller/contract/wire.ts';
 import type { Controller } from '../controller/index.ts';
 
 /** One line of the tray menu, and the notification of it. */
@@ -44,7 +45,8 @@ export function trayStateOf({ overview, redact }: Pick<Controller, 'overview' | 
   function notice(application: OwnerApplication, id: string, chatId: string, text: string): Notice {
     return { id, application: line(application.name), text, place: pagePath(application.id, chatId) };
   }
-  function condition({ condition: { text, observedAt } }: OwnerApplication): string {
+  function condition(application: OwnerApplication): string {
+    const [text, { observedAt }] = [conditionText(application.condition), application.condition];
     const age = observedAt && !text.endsWith(' ago') ? ` · ${ago(Date.now() - Date.parse(observedAt))}` : '';
     return line(text) + age;
   }

@@ -34,6 +34,11 @@ export interface Condition {
   observedAt?: string;
 }
 
+/** For the owner's eyes. On the wire it stays "Checks held", which scripts match on. */
+export function conditionText({ tone, text }: Pick<Condition, 'tone' | 'text'>): string {
+  return tone === 'live' ? text.replace('Checks held', 'Checks passed') : text;
+}
+
 export interface AppItem {
   id: string;
   name: string;

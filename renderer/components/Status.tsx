@@ -2,6 +2,7 @@ import { CircleCheck, CircleDashed, CircleX, Hand, LoaderCircle, TriangleAlert }
 import type { ReactNode } from 'react';
 import { plainText } from '../../controller/contract/text.ts';
 import type { Condition } from '../../controller/contract/wire.ts';
+import { conditionText } from '../../controller/contract/wire.ts';
 import { Age } from './Moment.tsx';
 
 const icons = {
@@ -31,7 +32,7 @@ export function ConditionStatus({ condition: { tone, text, observedAt } }: { con
   return (
     <span className="condition row">
       <Status tone={conditionTones[tone]}>
-        {tone === 'live' ? text.replace(/ \d+ \w+ ago$/, '') : plainText(text)}
+        {tone === 'live' ? conditionText({ tone, text }).replace(/ \d+ \w+ ago$/, '') : plainText(text)}
       </Status>
       {observedAt && (
         <span className="soft small">

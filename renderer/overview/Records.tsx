@@ -35,7 +35,7 @@ export function Records({ application: { id } }: ApplicationProps): ReactNode {
       <Problem text={problem} />
       {answer?.records.length === 0 && (
         <Empty title="No records yet" action={ask}>
-          Pi saves what it finds out here: how the application runs, which checks held, and what it recommends.
+          Pi saves what it finds out here: how the application runs, which checks passed, and what it recommends.
         </Empty>
       )}
       {answer?.records

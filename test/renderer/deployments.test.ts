@@ -77,7 +77,7 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await checkScreen(page, 'services');
     await shop.compose('start api');
     await button(page, 'Check again').click();
-    await page.getByText('Checks held').waitFor();
+    await page.getByText('Checks passed').waitFor();
     server.offline = true;
     server.cutConnections();
     await button(page, 'Check again').click();

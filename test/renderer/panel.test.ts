@@ -52,7 +52,7 @@ describeWith(['browser'], 'the MCP Apps panel', () => {
       },
       { method: 'ui/notifications/initialized' },
     ]);
-    expect(await panel.getByRole('listitem').first().innerText()).toMatch(/shop\s+acme\/shop\s+Checks held/);
+    expect(await panel.getByRole('listitem').first().innerText()).toMatch(/shop\s+acme\/shop\s+Checks passed/);
     expect(await panel.getByRole('region', { name: 'wiki <i> needs your approval' }).innerText()).toContain(
       'Run a command · This computer',
     );

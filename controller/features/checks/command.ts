@@ -37,7 +37,7 @@ export const runChecks = openCommand({
     // A script must not take "could not tell" for "well".
     if (failed.length + unknown.length > 0)
       return { status: 'failed', summary: describeFindings(failed.length > 0 ? failed : unknown), output };
-    const held = warnings.length > 0 ? 'No check failed, but some need attention.' : 'All checks held.';
-    return { status: 'succeeded', summary: `${held}\n${output}`, output };
+    const verdict = warnings.length > 0 ? 'No check failed, but some need attention.' : 'All checks passed.';
+    return { status: 'succeeded', summary: `${verdict}\n${output}`, output };
   },
 });

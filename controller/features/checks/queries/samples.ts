@@ -55,7 +55,7 @@ export function releasesSince(
   return store.all(
     `SELECT finishedAt AS at, kind, latest.number FROM
        (SELECT * FROM deployments WHERE applicationId = ? ORDER BY seq DESC LIMIT 200) AS latest
-     JOIN executions ON executions.id = executionId WHERE deployments.result = 'live' AND finishedAt >= ? ORDER BY finishedAt`,
+     JOIN executions ON executions.id = executionId WHERE latest.result = 'live' AND finishedAt >= ? ORDER BY finishedAt`,
     applicationId,
     since,
   );
