@@ -32,6 +32,7 @@ export const backupSettings = z.strictObject({
   drillEveryDays: count(1, 90, 7),
   bootInDrills: z.boolean().default(true).describe('False if the application cannot start without the internet.'),
   beforeMigrations: z.boolean().default(true).describe('Back up before each release that migrates.'),
+  beforeCommands: z.boolean().default(true).describe('Back up before Pi’s first command that may change data.'),
   exclude: z.array(z.string().max(500)).max(50).default([]).describe('Mounts to leave out, each as SERVICE:/PATH.'),
 });
 export type BackupSettings = z.output<typeof backupSettings>;

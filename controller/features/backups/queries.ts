@@ -1,4 +1,5 @@
 import type { BackupSettings, ObservedBackups } from '../../contract/backups.ts';
+import { backupSettings } from '../../contract/backups.ts';
 import type { Store } from '../../store/store.ts';
 
 export interface BackupPlan {
@@ -20,7 +21,12 @@ export function readBackups(store: Store, applicationId: string): StoredBackups 
   const sql = 'SELECT plan, sent, seen FROM backups WHERE applicationId = ?';
   const row = store.get<Record<keyof StoredBackups, string>>(sql, applicationId);
   const column = (name: keyof StoredBackups) => JSON.parse(row?.[name] ?? 'null');
-  return { plan: column('plan'), sent: column('sent'), seen: column('seen') };
+  // A plan that an older Hallvi stored lacks the newer settings, and gets their defaults.
+  const plan = (name: 'plan' | 'sent'): BackupPlan | null => {
+    const stored = column(name);
+    return stored && { ...stored, settings: backupSettings.parse(stored.settings) };
+  };
+  return { plan: plan('plan'), sent: plan('sent'), seen: column('seen') };
 }
 
 /** Announces only a real change. A screen inspects the server at each announcement, which would otherwise never end. */

@@ -8,6 +8,7 @@ import { backups } from './007-backups.ts';
 import { ledger } from './008-ledger.ts';
 import { handoffs } from './009-handoffs.ts';
 import { commands } from './010-commands.ts';
+import { earlierValues } from './011-earlier-values.ts';
 
 /** A file's format version is the number of these it has run. A released migration never changes: add another. */
 export const migrations: readonly string[] = [
@@ -21,4 +22,5 @@ export const migrations: readonly string[] = [
   ledger,
   handoffs,
   commands,
+  earlierValues,
 ];
