@@ -1,0 +1,82 @@
+# A deployment's one job. Writing the file "current" is the moment it takes effect. However the job ends, finalize then
+# brings the server in line with that file, so it ends on one release whether or not Hallvi is there to see it.
+#
+# It works in ~/.hallvi/apps/STACK:
+#   releases/N/  the files of release N                current  the deployment that has the traffic
+#   starts/ID/   how one deployment runs its release   good     the numbers of the releases that are kept
+#   shared/      what containers mount from the        compose  `docker compose` for the running release
+#                repository, kept across releases
+: "${stack:?}" "${start:?}" "${kind:?}" "${migrate?}" "${backs_up?}" "${kept_releases:?}"
+: "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site:?}"
+
+deploy() {
+  step 'Start the proxy'; start_proxy
+  if [ "$kind" = deploy ]; then step Build; build; fi
+  if [ -n "$backs_up" ]; then step 'Back up'; back_up; fi
+  step 'Start the services'; lock_data; start_services
+  if [ -n "$migrate" ]; then step Migrate; run_migration; fi
+  step 'Start the web service'; start_web
+  step 'Check its health'; await_web; start_later_services; enable_restart
+  step 'Switch the traffic'; put current "$start"; send_traffic
+}
+
+build() {
+  # An unchanged build must give the same image, so that its service is left running.
+  # shellcheck disable=SC2086 # Service names are split into words.
+  [ -z "$built" ] || BUILDX_NO_DEFAULT_ATTESTATIONS=1 BUILDKIT_PROGRESS=plain compose build $built
+  for image in $pulled; do docker image inspect "$image" >/dev/null 2>&1 || docker pull "$image"; done
+  # A tag can move, and a rollback must get the image that this release had.
+  if [ -n "$web_source" ]; then
+    docker pull -q "$web_source" || echo "Using the $web_source that the server has."
+    docker tag "$web_source" "$(image_of "$web")"
+  fi
+}
+
+back_up() {
+  sh backups/run backup || fail 'The plan asks for a backup before a release that migrates. Fix the backup, or turn that off in the plan.'
+}
+
+# A backup must not have its containers replaced, or half a migration in it.
+lock_data() {
+  exec 5>>data.lock
+  lock -n 5 || { echo 'Waiting for the backup or restore that is under way.'; lock 5; }
+  [ ! -e backups/stopped ] || fail 'A restore was cut off, and the server has not put the data back yet. Try again once it has.'
+}
+
+run_migration() {
+  compose run -d --no-deps --name "$stack-migration" --entrypoint sh "$web" -c "$migrate" >/dev/null
+  docker logs -f "$stack-migration"
+  code=$(docker wait "$stack-migration")
+  [ "$code" = 0 ] || fail "The migration command exited with code $code."
+}
+
+. ./services.sh
+. ./finalize.sh
+. ./health.sh
+. ./shared-files.sh
+. ./volumes.sh
+. ./docker.sh
+. ../proxy/start.sh
+. ../lib/traffic.sh
+. ../lib/step.sh
+. ../lib/fail.sh
+
+network=$stack-proxy images=hallvi.local/$stack proxy=$HOME/.hallvi/proxy
+held=''     # Visitors are waiting in the proxy.
+touched=''  # Running containers may have been changed.
+replaced='' # The old web container has been stopped.
+patient=''  # A database is starting, so what needs it may crash meanwhile.
+policy=''   # The restart policy that the new web container gets once it is healthy.
+silent=''   # The services that expose a port and never open it.
+ending=failed
+
+set -e
+cd "$HOME/.hallvi/apps/$stack"
+[ -z "${cut_off-}" ] || recover_from_cut_off
+cat "starts/$start/log"
+exec 6>lock && lock -n 6 || fail 'Another deployment of this application is still running on the server. Try again once it has ended.'
+previous=$(cat current 2>/dev/null) || true
+use "$start"
+trap 'ending=stopped; exit 1' TERM
+trap finalize EXIT
+deploy

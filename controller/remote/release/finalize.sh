@@ -1,0 +1,86 @@
+# How a deployment's job ends: the server is brought in line with the file "current", and tidied.
+# shellcheck disable=SC2046,SC2086 # Container ids and service names are split into words.
+
+finalize() {
+  ignore_sigterm
+  trap - EXIT
+  set +e
+  docker rm -f "$stack-migration" >/dev/null 2>&1
+  if [ "$(cat current 2>/dev/null)" = "$start" ]; then
+    send_traffic
+    ending='done' result=0
+    { cat good 2>/dev/null; echo "$release"; } | sort -nu | tail -n "$kept_releases" >good.new && mv good.new good
+    put compose "$(cat ./current-compose.sh)" && chmod +x compose
+    step 'Remove what it replaced'
+    retire
+  else
+    result=1
+    step 'Put things back' "$ending"
+    if (put_back); then ending='done'; else ending=failed; fi
+  fi
+  tidy
+  step '' "$ending"
+  exit $result
+}
+
+# How far the job got is not known, so this assumes the furthest that the containers allow.
+recover_from_cut_off() {
+  [ -e "starts/$start/plan" ] && exec 6>lock && lock -n 6 || exit 0
+  for _ in $(seq 120); do docker ps >/dev/null 2>&1 && break; sleep 1; done
+  previous=$(cat current 2>/dev/null) || true
+  use "$start"
+  touched=yes held=yes ending='done'
+  [ -n "$(containers --filter "label=hallvi.start=$previous")" ] || replaced=yes
+  finalize
+}
+
+put_back() {
+  [ -n "$touched" ] || return 0
+  [ -n "$previous" ] || { stop $(containers); return $?; }
+  for name in $jobs; do stop $(containers_of "$name"); done
+  if [ -n "$replaced" ]; then stop $(containers --filter label=hallvi.start); else remove $(other_webs "$previous"); fi
+  use "$previous"
+  kind=rollback patient=yes policy=''
+  (restart_previous)
+  restarted=$?
+  # Even an unhealthy container answers sooner than a held request would be.
+  send_traffic
+  retire
+  return $restarted
+}
+
+restart_previous() {
+  make_way "$start"
+  (share_files)
+  find_outdated
+  recreate $outdated
+  await_listening $outdated
+  [ -z "$replaced" ] || replace_web
+  [ -z "$held" ] || await_web
+}
+
+# Takes away what the deployment in use has replaced.
+retire() {
+  set -- $(other_webs "$started")
+  drain 30 "$@"
+  stop "$@"
+  remove "$@"
+  # A service that the release no longer has keeps its container, and so its unnamed volumes.
+  stop_for_good $(containers --format '{{.ID}} {{.Label "com.docker.compose.service"}}' | while read -r id name; do
+    ! is_dropped "$name" || echo "$id"
+  done)
+  # What is still running by now is no one-shot service, and must come back after a reboot.
+  restart_policy unless-stopped $(for name in $unproven; do containers_of "$name"; done)
+}
+
+tidy() {
+  for each in starts/*; do [ "${each#*/}" = "$(cat current 2>/dev/null)" ] || rm -rf "$each"; done
+  for each in releases/*; do
+    case ${each#*/} in *[!0-9]*) ;; *) grep -qsx "${each#*/}" good || rm -rf "$each" ;; esac
+  done
+  for each in $(docker images --format '{{.Repository}}:{{.Tag}}' "$images/*"); do
+    grep -qsx "${each##*:}" good || command docker rmi "$each" >/dev/null 2>&1
+  done
+  remove_built_volumes
+  [ "$kind" != deploy ] || docker builder prune -f --keep-storage 5GB >/dev/null 2>&1
+}

@@ -1,0 +1,22 @@
+# Reads the commit, as a gzipped tar archive, from its input.
+: "${stack:?}" "${release:?}"
+. ../lib/home.sh
+
+needed_megabytes=1024
+
+command -v docker >/dev/null || fail 'Docker is not installed on this server. Install it from the Server screen.'
+docker_folder=$(docker info -f '{{.DockerRootDir}}' 2>&1) && [ -n "$docker_folder" ] ||
+  fail "Docker does not answer this user. Start it, and add the user to the docker group. It said: $docker_folder"
+(umask 077; mkdir -p "$HOME/.hallvi/apps/$stack") && cd "$HOME/.hallvi/apps/$stack" || exit 1
+check_home_format
+for folder in "$PWD" "$docker_folder"; do
+  free=$(df -Pk "$folder" 2>/dev/null | awk 'NR == 2 { print int($4 / 1024) }')
+  [ -z "$free" ] || [ "$free" -ge $needed_megabytes ] ||
+    fail "The disk that holds $folder has $free MB free, and a build needs $needed_megabytes MB. Free some space: 'docker system df' shows what Docker uses."
+done
+newest=$(tail -n 1 good 2>/dev/null)
+[ "${newest:-0}" -lt "$release" ] ||
+  fail "The server already has a release $newest, which this Hallvi has no record of. Send /deploy again to take the next number."
+umask 022
+folder=releases/$release
+rm -rf "$folder" && mkdir -p "$folder" && tar -xzmof - -C "$folder" && chmod 755 "$folder"

@@ -1,0 +1,108 @@
+# Starting the services that a deployment changes, and no others.
+# shellcheck disable=SC2046,SC2086 # Container ids and service names are split into words.
+
+start_services() {
+  read_web_image
+  name_volumes
+  find_outdated
+  for name in $outdated; do
+    among "$name" $needed || continue
+    if among "$name" $own; then note_if_silent "$name"; else patient=yes; fi
+    case $running in *" $name="*) hold_requests ;; esac
+  done
+  if [ -n "$in_place" ] && shared_files_differ; then hold_requests; fi
+  touched=yes
+  [ -z "$previous" ] || make_way "$previous"
+  share_files
+  first='' second=''
+  for name in $outdated; do if among "$name" $later; then second="$second $name"; else first="$first $name"; fi; done
+  recreate $first
+  await_services $first
+  await_listening $first
+}
+
+# Only the built image can say whether it has volumes, and which port it exposes.
+read_web_image() {
+  about=$(docker image inspect -f '{{if index .Config "Volumes"}}volumes{{end}}:{{with index .Config "ExposedPorts"}}{{range $port, $_ := .}} {{$port}}{{end}}{{end}}' "$(image_of "$web")")
+  case $about in volumes:*) in_place=yes ;; esac
+  [ -z "$port" ] || return 0
+  set -- ${about#*:}
+  [ $# = 1 ] || fail "The image of $web exposes $# ports, so Hallvi cannot tell which one answers visitors. Add one EXPOSE line to its Dockerfile, or put the port in the recipe."
+  port=${1%/*} && echo "port=$port" >>"starts/$start/plan"
+}
+
+# Sets $outdated to the services that are not running as this deployment describes them.
+find_outdated() {
+  running='' outdated=''
+  [ -n "$services" ] || return 0
+  ids=$(containers)
+  [ -z "$ids" ] || running=" $(docker inspect -f '{{index .Config.Labels "com.docker.compose.service"}}={{index .Config.Labels "hallvi.config"}}={{.Image}}' $ids | tr '\n' ' ')"
+  for entry in $services; do
+    name=${entry%=*} wanted=" $entry="
+    if among "$name" $jobs; then [ "$kind" = deploy ] || continue
+    elif ! among "$name" $own; then
+      case $running in *"$wanted"*) [ "$kind" = restart ] && is_unwell "$name" || continue ;; esac
+    elif [ "$kind" != restart ]; then
+      case $running in *"$wanted$(docker image inspect -f '{{.Id}}' "$(image_of "$name")") "*) continue ;; esac
+    fi
+    outdated="$outdated $name"
+  done
+}
+
+# Docker lists a container as running while it is unhealthy, paused, or between two crashes.
+is_unwell() {
+  containers --filter "label=com.docker.compose.service=$1" --format '{{.ID}} {{.Status}}' | while read -r id status; do
+    case $status in
+      Restarting* | *unhealthy* | *Paused*) echo "$id" ;;
+      Up*second*) [ "$(docker inspect -f '{{.RestartCount}}' "$id")" -lt 3 ] || echo "$id" ;;
+    esac
+  done | grep -q .
+}
+
+# make_way DEPLOYMENT: stops each of its services whose writable mount or port passes to a different service in this one.
+make_way() {
+  theirs=$(read_plan "./starts/$1/plan" && echo "$holdings")
+  for resource in $holdings; do
+    ! among "$resource" $theirs || continue
+    for other in $theirs; do
+      name=${other%=*}
+      [ -n "$name" ] && [ "${other#*=}" = "${resource#*=}" ] && is_dropped "$name" || continue
+      hold_requests
+      stop_for_good $(containers_of "$name")
+    done
+  done
+}
+
+is_dropped() { case " $web= $services" in *" $1="*) return 1 ;; esac; }
+
+start_web() {
+  if [ -n "$in_place" ]; then
+    hold_requests
+    replace_web
+    disable_restart
+  else
+    remove $(other_webs "$previous")
+    set -- $(containers -a --filter "label=com.docker.compose.service=$web")
+    compose up -d --no-build --no-deps --no-recreate --scale "$web=$(($# + 1))" "$web"
+  fi
+}
+
+replace_web() {
+  replaced=yes
+  stop $(containers --filter label=hallvi.start)
+  recreate --scale "$web=1" "$web"
+}
+
+# The new web container has the real data, so a reboot must not start it until it has been found healthy.
+disable_restart() {
+  new_web=$(containers -a --filter "label=hallvi.start=$start")
+  policy=$(docker inspect -f '{{with .HostConfig.RestartPolicy}}{{or .Name "no"}}:{{.MaximumRetryCount}}{{end}}' $new_web)
+  restart_policy no $new_web
+}
+
+enable_restart() { [ -z "$policy" ] || restart_policy "$policy" $new_web; }
+
+start_later_services() {
+  recreate $second
+  await_steady $first $second
+}
