@@ -24,6 +24,12 @@ describe('a held value', () => {
     encodeURIComponent(secret),
     new URLSearchParams({ v: secret }).toString().slice(2),
     JSON.stringify(secret).slice(1, -1),
+    JSON.stringify(JSON.stringify(secret).slice(1, -1)).slice(1, -1),
+    'p@ss wörd/$$9"x+Zq7&long-enough',
+    String.raw`p@ss wörd/$$9\"x+Zq7\u0026long-enough`,
+    String.raw`p@ss wörd/\$9\"x+Zq7&long-enough`,
+    String.raw`p@ss w\u00f6rd\/$9\"x+Zq7&long-enough`,
+    String.raw`p@ss\ w\303\266rd/\$9\"x+Zq7\&long-enough`,
   ])('is hidden as %s', (spelling) =>
     expect(holding(secret)(`before ${spelling} after`)).toBe('before [redacted KEY] after'),
   );
@@ -51,6 +57,25 @@ describe('a held value', () => {
     expect(holding(secret)(text)).toBe(`${on}KEY${off}=[redacted KEY] ${on}end`);
     for (let end = 0; end < text.length; end++)
       expect(holding(secret)(text.slice(0, end), { unfinished: true })).not.toContain(secret.slice(0, 4));
+  });
+
+  test('is held back when the output pauses inside one of its escapes', () => {
+    const text = String.raw`p@ss w\u00f6rd/$$9\"x \u0026`;
+    for (let end = 4; end <= text.length; end++)
+      expect(holding('p@ss wörd/$9"x & more')(`1 ${text.slice(0, end)}`, { unfinished: true })).toBe('1 ');
+  });
+
+  test('that is very long is hidden wherever the output was cut, and takes nothing else with it', () => {
+    const long = fc.sample(fc.string({ minLength: 62_000, maxLength: 62_000 }), { seed: 2, numRuns: 1 })[0].trim();
+    const redact = holding(long);
+    const log = `${'a line of the build\n'.repeat(5_000)}error: the real cause\n`;
+    expect(redact(log, { cut: true })).toBe(log.slice(8_192));
+    for (const spelled of [long, JSON.stringify(long).slice(1, -1), encodeURIComponent(long)]) {
+      expect(redact(`1 ${spelled} 2`)).toBe('1 [redacted KEY] 2');
+      for (const at of [1, 30_000, spelled.length - 9_000])
+        expect(redact(`${spelled.slice(at)}\n${log}`, { cut: true }).replace('[redacted KEY]', '')).toBe(`\n${log}`);
+      expect(redact(`1 ${spelled.slice(0, 40_000)}`, { unfinished: true })).toBe('1 [redacted KEY]');
+    }
   });
 
   test('never shows more than three characters, wherever the output pauses or was cut', () => {
@@ -170,6 +195,15 @@ test('no secret reaches the store, an agent or the model, though a command print
     expect(seen).not.toContain(part);
     expect(filesHolding(hallvi.stateDir, part)).toEqual([]);
   }
+});
+
+test('one application’s very long secret leaves another’s long output, and its error', async () => {
+  const hallvi = await startHallvi();
+  const [keeper, app] = [await hallvi.addApplication(), await hallvi.addApplication()];
+  await keeper.putSecret('BUNDLE', '{"é": 1}, '.repeat(6_200));
+  const { evidence } = await app.ask('/run seq 100000; echo error: the real cause; exit 1');
+  const { output } = await app.execution(evidence[0].executionId);
+  expect([output.length, output.slice(-29)]).toEqual([100_000, '100000\nerror: the real cause\n']);
 });
 
 test('a command that is stopped half way through a secret leaves none of it', async () => {
