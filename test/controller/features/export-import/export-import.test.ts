@@ -49,10 +49,11 @@ describeWith(['sshd', 'browser'], 'moving to a new computer', () => {
     makeKey(ownersKey, { passphrase: 'opens my key' });
     const { identityFile, publicKey } = await ownKey(hallvi.stateDir);
     appendFileSync(join(server.folder, 'id.pub'), `${publicKey}\n${readFileSync(`${ownersKey}.pub`)}`);
+    const repository = makeRepository({ README: 'Hello' });
     const rented = await hallvi.addApplication({
       name: 'Rented',
       host: { ...server.host, identityFile },
-      repositoryUrl: makeRepository({ README: 'Hello' }).folder,
+      repositoryUrl: repository.folder,
     });
     const mine = await hallvi.addApplication({
       name: 'Mine',
@@ -63,6 +64,11 @@ describeWith(['sshd', 'browser'], 'moving to a new computer', () => {
     // Several records' worth of store, a branch that is watched, and a Hub that agents may use.
     const db = new Database(join(hallvi.stateDir, 'hallvi.db'));
     db.prepare(`INSERT INTO settings VALUES ('ballast', ?)`).run(randomBytes(2_000_000).toString('hex'));
+    // Its head has been tried already, or Hallvi would deploy it at some point in these tests.
+    db.prepare('INSERT INTO automaticAttempts (applicationId, commitId) VALUES (?, ?)').run(
+      rented.id,
+      repository.first,
+    );
     db.prepare(`INSERT INTO deploymentSettings VALUES (?, 'automatic', 'main', 0, 86400, NULL, NULL)`).run(rented.id);
     db.prepare(`INSERT INTO settings VALUES ('hub', ?)`).run(JSON.stringify({ agentAccess: 'owner' }));
     db.close();
