@@ -4,6 +4,7 @@ import Database from 'better-sqlite3';
 import type { Change } from '../contract/owner.ts';
 import { messageOf } from '../contract/refusal.ts';
 import { StartFailure } from '../contract/start-failure.ts';
+import { damagedStore, isDamage, refuseDamagedStore, refuseLostStore } from './damage.ts';
 import { lockStateFolder } from './lock.ts';
 import { migrate } from './migrate.ts';
 import { migrations } from './migrations/index.ts';
@@ -85,8 +86,10 @@ function openDatabase(stateDir: string): { db: Database.Database; unlock: () => 
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
     chmodSync(stateDir, 0o700);
     unlock = lockStateFolder(stateDir);
+    refuseLostStore(file);
     db = new Database(file);
     chmodSync(file, 0o600);
+    refuseDamagedStore(db);
     migrate(db, migrations);
     db.pragma('journal_mode = WAL');
     // A 202 promises that the request survives a power cut. macOS needs fullfsync to keep that promise.
@@ -98,6 +101,7 @@ function openDatabase(stateDir: string): { db: Database.Database; unlock: () => 
     db?.close();
     unlock?.();
     if (error instanceof StartFailure) throw error;
+    if (isDamage(error)) throw damagedStore(file, messageOf(error));
     throw new StartFailure('unreadable-store', `Hallvi cannot open ${file}: ${messageOf(error)}`);
   }
 }

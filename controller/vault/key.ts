@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { closeSync, existsSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { KeyLocation } from '../contract/desktop.ts';
 import { messageOf, Refusal } from '../contract/refusal.ts';
 import { StartFailure } from '../contract/start-failure.ts';
+import { keyFiles } from '../store/key-files.ts';
 
 /**
  * The system keyring, as the desktop app reaches it. It guards the key; the guarded copy stays in the state folder.
@@ -24,11 +24,6 @@ export interface KeyKeeping {
   /** The key as its plain file holds it. Only an export, which the owner seals, may have this. */
   copy(): string;
 }
-
-export const keyFiles = (stateDir: string): Record<KeyLocation, string> => ({
-  file: join(stateDir, 'secrets.key'),
-  keyring: join(stateDir, 'secrets.key.keyring'),
-});
 
 const headless: Keyring = { encrypt: needDesktopApp, decrypt: needDesktopApp };
 

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import Database from 'better-sqlite3';
@@ -40,6 +40,38 @@ describe('a controller', () => {
 
     writeFileSync(file, 'not a database at all '.repeat(100));
     expect(await serve(stateDir)).toMatchObject(refusedWith(/cannot open .*hallvi\.db: file is not a database/));
+  });
+
+  test('never starts afresh beside a secrets key, whatever became of its database', async () => {
+    const hallvi = await startHallvi({ untouched: true });
+    const app = await hallvi.addApplication();
+    await app.putSecret('DB_PASSWORD', 'twelve-chars');
+    await hallvi.process.kill('SIGTERM');
+    const [file, key] = ['hallvi.db', 'secrets.key'].map((name) => join(hallvi.stateDir, name));
+    const [whole, keyBefore] = [readFileSync(file), readFileSync(key)];
+    const blank = new Database(':memory:').exec('VACUUM').serialize();
+
+    for (const [bytes, cause] of [
+      [Buffer.alloc(0), 'is empty, but the secrets key'],
+      [blank, 'is empty, but the secrets key'],
+      [Buffer.alloc(whole.length), 'The file is damaged'],
+      [whole.subarray(0, whole.length / 2), 'The file is damaged'],
+      [Buffer.from(whole).fill(0, 8_192, 16_384), 'The file is damaged'],
+    ]) {
+      writeFileSync(file, bytes);
+      expect(await serve(hallvi.stateDir)).toMatchObject(
+        refusedWith(new RegExp(`hallvi\\.db.*${cause}.*from a backup`)),
+      );
+      expect(readFileSync(file).equals(bytes)).toBe(true);
+    }
+    rmSync(file);
+    writeFileSync(`${file}.format-9`, '');
+    expect(await serve(hallvi.stateDir)).toMatchObject(refusedWith(/hallvi\.db is missing.*hallvi\.db\.format-9 has/));
+    expect([existsSync(file), readFileSync(key)]).toEqual([false, keyBefore]);
+
+    writeFileSync(file, whole);
+    await hallvi.start();
+    expect((await app.ask('/run echo twelve-chars')).evidence[0].output).toBe('[redacted DB_PASSWORD]\n');
   });
 
   test('never replaces a lost secrets key', async () => {

@@ -63,6 +63,23 @@ describeWith(['electron', 'display', 'linuxDesktop'], 'starting and stopping the
     expect(readFileSync(file).equals(before)).toBe(true);
   });
 
+  test('an emptied database beside its key is named, and the app starts once it is put back', async () => {
+    const headless = await startHallvi();
+    const { id } = await headless.addApplication();
+    await headless.process.kill('SIGTERM');
+    const file = join(headless.stateDir, 'hallvi.db');
+    const whole = readFileSync(file);
+    writeFileSync(file, '');
+
+    const app = launchDesktop(await desktopPlace({ env: desktop.env, home: headless.home }), '--hidden');
+    await until(() => app.output.stderr.includes('hallvi.db is empty'));
+    expect(readFileSync(file)).toHaveLength(0);
+    writeFileSync(file, whole);
+    await desktop.answer('Hallvi cannot open its data', 'Try again');
+    const listed = await headless.cli(['apps', '--json', '--controller', await app.running()]);
+    expect(listed.json.applications).toMatchObject([{ id }]);
+  });
+
   test('the stop signal ends it at once without asking, and the restart signal lets work finish first', async () => {
     const hallvi = await startDesktop({ env: desktop.env });
     const application = await hallvi.addApplication();

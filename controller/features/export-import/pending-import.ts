@@ -3,9 +3,9 @@ import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../contract/refusal.ts';
 import { ownKeyFile } from '../../hosts/ssh/key-pairs.ts';
+import { keyFiles } from '../../store/key-files.ts';
 import { lockStateFolder } from '../../store/lock.ts';
 import { now, storeFile } from '../../store/store.ts';
-import { keyFiles } from '../../vault/key.ts';
 import { removeAgentFiles } from '../handoffs/agent-files.ts';
 import { stageFolder, workFolder } from './places.ts';
 
