@@ -1,5 +1,5 @@
 import { homedir } from 'node:os';
-import { pipeline } from 'node:stream/promises';
+import { finished, pipeline } from 'node:stream/promises';
 import { passphraseHeader } from '../../contract/export-import.ts';
 import { messageOf, Refusal } from '../../contract/refusal.ts';
 import { exportImportRoutes } from '../../contract/routes/export-import.ts';
@@ -44,9 +44,9 @@ export const handlers = [
         chooseOwner,
       }).catch(explain);
     } finally {
-      // Reading on lets a client that is still sending receive a refusal.
+      // An answer may close the connection, and a client that was still sending would never see the refusal.
       await upload.return?.();
-      ctx.req.resume();
+      await finished(ctx.req.resume()).catch(() => {});
     }
   }),
   handle(exportImportRoutes.cancel, (_, { stateDir }) => dropImport(stateDir)),

@@ -140,7 +140,7 @@ describeWith(['sshd', 'browser'], 'moving to a new computer', () => {
     for (const label of ['Passphrase', 'Repeat it']) await from.getByLabel(label, { exact: true }).fill(sealedWith);
     const [download] = await Promise.all([
       from.waitForEvent('download'),
-      from.getByRole('button', { name: 'Export' }).click(),
+      from.getByRole('button', { name: 'Export', exact: true }).click(),
     ]);
     await checkScreen(from, 'settings-export');
 
