@@ -1,3 +1,8 @@
+. ../lib/network.sh
+
+# It comes before any change to the proxy, so that a failure leaves the other applications alone.
+create_proxy_network() { create_network "$network" --internal --label hallvi.proxy; }
+
 # Brings the proxy's container in line with the files in its folder, which must be the current one, and locked.
 run_proxy() {
   wanted="$proxy $(cat ./*.ports)"
@@ -14,7 +19,6 @@ run_proxy() {
     *) echo "Another user of this server runs hallvi-proxy (${found%%|*}). Connect as that user."; return 1 ;;
   esac
   case $found in *" $network "*) ;; *)
-    docker network inspect "$network" >/dev/null 2>&1 || docker network create --internal --label hallvi.proxy "$network" >/dev/null || return 1
     for each in $(docker network ls -q --filter label=hallvi.proxy); do command docker network connect "$each" hallvi-proxy 2>/dev/null; done
   esac
   case $found in

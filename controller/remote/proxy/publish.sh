@@ -5,6 +5,7 @@ network=$stack-proxy proxy=$HOME/.hallvi/proxy force=''
 change() {
   check_home_format
   cd "$proxy" && exec 7>lock && lock 7 && [ -e "$stack.loaded" ] || fail 'The proxy does not know this application. Deploy it first.'
+  create_proxy_network || exit 1
   before=$(cat "$stack.tls.site" 2>/dev/null)
   [ -z "$site" ] || [ -e _public.ports ] || need_ports
   [ -z "$root_certificates" ] || put "$stack.roots" "$root_certificates"

@@ -7,6 +7,7 @@ start_proxy() (
   ignore_sigterm
   (umask 077; mkdir -p "$proxy") && cd "$proxy" || exit 1
   exec 7>lock && lock 7
+  create_proxy_network || exit 1
   put Caddyfile "$caddyfile"
   [ -e "$stack.logs/since" ] || { mkdir -p "$stack.logs" && put "$stack.logs/since" "$(date +%s)"; }
   put "$stack.site" "$site"
@@ -18,3 +19,9 @@ start_proxy() (
     fail 'The proxy did not start.'
   fi
 )
+
+remove_proxy_network() (
+  cd "$proxy" && exec 7>lock && lock 7 || exit 0
+  command docker network disconnect "$network" hallvi-proxy
+  command docker network rm "$network"
+) >/dev/null 2>&1

@@ -10,10 +10,10 @@
 : "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site:?}"
 
 deploy() {
-  step 'Start the proxy'; start_proxy
+  step 'Start the proxy'; read_networks "$start"; start_proxy
   if [ "$kind" = deploy ]; then step Build; build; fi
   if [ -n "$backs_up" ]; then step 'Back up'; back_up; fi
-  step 'Start the services'; lock_data; start_services
+  step 'Start the services'; lock_data; make_networks "$start"; start_services
   if [ -n "$migrate" ]; then step Migrate; run_migration; fi
   step 'Start the web service'; start_web
   step 'Check its health'; await_web; start_later_services; enable_restart
@@ -55,6 +55,7 @@ run_migration() {
 . ./health.sh
 . ./shared-files.sh
 . ./volumes.sh
+. ./networks.sh
 . ./docker.sh
 . ../proxy/start.sh
 . ../lib/traffic.sh

@@ -36,7 +36,7 @@ recover_from_cut_off() {
 
 put_back() {
   [ -n "$touched" ] || return 0
-  [ -n "$previous" ] || { stop $(containers); return $?; }
+  [ -n "$previous" ] || { stop_for_good $(containers); return $?; }
   for name in $jobs; do stop $(containers_of "$name"); done
   if [ -n "$replaced" ]; then stop $(containers --filter label=hallvi.start); else remove $(other_webs "$previous"); fi
   use "$previous"
@@ -82,5 +82,7 @@ tidy() {
     grep -qsx "${each##*:}" good || command docker rmi "$each" >/dev/null 2>&1
   done
   remove_built_volumes
+  remove_unused_networks
+  [ -e current ] || remove_proxy_network
   [ "$kind" != deploy ] || docker builder prune -f --keep-storage 5GB >/dev/null 2>&1
 }

@@ -47,12 +47,27 @@ const resource = z.looseObject({
 });
 const resources = z.record(z.string(), resource).default({});
 
+const network = resource.extend({
+  driver: z.string().optional(),
+  internal: z.boolean().optional(),
+  attachable: z.boolean().optional(),
+  enable_ipv4: z.boolean().optional(),
+  enable_ipv6: z.boolean().optional(),
+  labels: z.record(z.string(), z.coerce.string()).optional(),
+  ipam: z
+    .object({
+      driver: z.string().optional(),
+      config: z.array(z.looseObject({ subnet: z.string().optional() })).optional(),
+    })
+    .optional(),
+});
+
 export const composeConfig = z.object({
   services: z.record(z.string(), service).default({}),
   configs: files,
   secrets: files,
   volumes: resources,
-  networks: resources,
+  networks: z.record(z.string(), network).default({}),
 });
 
 export type ComposeConfig = z.output<typeof composeConfig>;

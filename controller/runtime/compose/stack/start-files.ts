@@ -18,6 +18,7 @@ import {
   sharedPaths,
   unescapeDollars,
 } from './mounts.ts';
+import { networksFile } from './networks.ts';
 import { mountPoints } from './storage.ts';
 
 const defaultHealthSeconds = 90;
@@ -48,6 +49,7 @@ export function startFiles(start: Start): Record<string, string> {
   return {
     'override.yaml': overrideFile(start, services, shared),
     plan: planFile(start, services, shared),
+    networks: networksFile(start.config, start.stack),
     shared: lines(outermost(shared)),
     folders: lines(
       Object.keys(start.config.volumes).flatMap(
