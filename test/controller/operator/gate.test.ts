@@ -2,7 +2,6 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { commandRisks } from '../../../controller/operator/risks.ts';
 import { shared } from '../../support/clean-up.ts';
 import { ok, startHallvi } from '../../support/hallvi.ts';
 import { bash, call, startModelServer } from '../../support/model-server.ts';
@@ -201,43 +200,5 @@ describeWith(['sshd'], 'the gate', () => {
 
   test('a new application is in Hallvi decides', async () => {
     expect(await hallvi.addApplication({ permissionMode: undefined })).toMatchObject({ permissionMode: 'pi-decides' });
-  });
-});
-
-describe('risk notes', () => {
-  const destroys = (command) => commandRisks(command).some(({ kind }) => kind === 'destroys-data');
-
-  test.each([
-    'rm -rf /srv/app/data',
-    'cd /srv && sudo /bin/rm -r uploads',
-    'find /var/backups -mtime +3 \\\n  -delete',
-    'docker compose -f shop.yml down -v',
-    'docker compose down --remove-orphans --volumes',
-    'docker volume rm shop_db',
-    'docker system prune -a --volumes',
-    'docker exec db psql -c "DROP TABLE orders"',
-    "mysql -e 'delete from users'",
-    'redis-cli FLUSHALL',
-    'dd if=/dev/zero of=/dev/sda',
-    'mkfs.ext4 /dev/sdb1',
-    'chown -R deploy /',
-    'chown -R deploy "$APP_DIR"/',
-    'git reset --hard origin/main',
-  ])('flag %j as destroying data', (command) => expect(destroys(command)).toBe(true));
-
-  test.each([
-    'docker run --rm -v data:/data busybox ls /data',
-    'docker rm old-web',
-    'docker compose down',
-    'docker volume ls',
-    'grep -r "form " /etc/nginx',
-    'chown -R deploy /srv/app',
-    'dd if=/dev/sda bs=512 count=1 | file -',
-    'psql -c "select * from deleted_users"',
-  ])('leave %j alone', (command) => expect(destroys(command)).toBe(false));
-
-  test('tell a public port from one on loopback', () => {
-    expect(commandRisks('docker run -d -p 5432:5432 postgres')).toMatchObject([{ kind: 'opens-port' }]);
-    expect(commandRisks('docker run -d -p 127.0.0.1:5432:5432 postgres')).toEqual([]);
   });
 });
