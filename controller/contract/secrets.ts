@@ -5,7 +5,38 @@ export interface SecretItem {
   updatedAt: string;
 }
 
-export interface SecretsImport {
+/** A value that a secret had until it was replaced or removed. */
+export interface EarlierSecret {
+  id: number;
+  name: string;
+  storedAt: string;
+  replacedAt: string;
+}
+
+export interface DatabasePassword {
+  name: string;
+  /** The databases that have it. */
+  services: string[];
+}
+
+/** The stored secrets beside those of the running release, as its server has them now. */
+export interface SecretsInUse {
+  /** Those that were replaced, added or removed since it started. */
+  outdated: string[];
+  databasePasswords: DatabasePassword[];
+  /** Why they could not be compared. */
+  problem: string | null;
+}
+
+export const rotationAdvice = ({ name, services }: DatabasePassword): string =>
+  `${name} is the password of ${services.join(' and ')}, and a new value here does not change it there. /rotate ${name} changes it in the database and the application together.`;
+
+export interface SecretsStored {
+  /** Present when a database's password was replaced. */
+  warnings?: string[];
+}
+
+export interface SecretsImport extends SecretsStored {
   added: string[];
   replaced: string[];
   /** Those whose value holds `${NAME}`, which Compose would have expanded and Hallvi keeps as written. */

@@ -1,11 +1,16 @@
 import { Refusal } from '../contract/refusal.ts';
+import { deleteEarlierSecret, keepEarlierSecret, sealedEarlierValues } from '../store/secrets.ts';
+import type { Store } from '../store/store.ts';
 import type { Vault } from './vault.ts';
 
+interface Keeping {
+  store: Store;
+  vault: Vault;
+  application: { id: string };
+}
+
 /** The values of an application's secrets, by name. All of them must exist. */
-export function secretValues(
-  { vault, application }: { vault: Vault; application: { id: string } },
-  names: string[],
-): Record<string, string> {
+export function secretValues({ vault, application }: Omit<Keeping, 'store'>, names: string[]): Record<string, string> {
   return Object.fromEntries(
     names.map((name) => {
       const value = vault.get(application.id, name);
@@ -14,4 +19,29 @@ export function secretValues(
       return [name, value];
     }),
   );
+}
+
+/** The value that it had becomes an earlier one, and one that is brought back stops being that. */
+export function replaceSecret({ store, vault, application: { id } }: Keeping, name: string, value: string): void {
+  if (vault.get(id, name) === value) return;
+  store.write(() => {
+    keepEarlierSecret(store, id, name);
+    for (const earlier of sealedEarlierValues(store, id, name))
+      if (vault.unseal(earlier.sealedValue) === value) deleteEarlierSecret(store, earlier.id);
+    vault.put(id, name, value);
+    store.announce({ topic: 'application', applicationId: id });
+  });
+}
+
+export function removeSecret({ store, vault, application: { id } }: Keeping, name: string): void {
+  store.write(() => {
+    keepEarlierSecret(store, id, name);
+    vault.remove(id, name);
+    store.announce({ topic: 'application', applicationId: id });
+  });
+}
+
+/** Newest first. */
+export function earlierValues({ store, vault, application }: Keeping, name: string): string[] {
+  return sealedEarlierValues(store, application.id, name).map(({ sealedValue }) => vault.unseal(sealedValue));
 }

@@ -49,7 +49,9 @@ export function ImportForm({ applicationId, onImported, onCancel }: ImportFormPr
           }}
         />
       </div>
-      <p className="soft small">A name that is already stored gets the new value. The others stay as they are.</p>
+      <p className="soft small">
+        A name that is already stored gets the new value, and keeps its earlier one. The others stay as they are.
+      </p>
     </Form>
   );
 }

@@ -1,4 +1,5 @@
 import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
+import { type DatabasePassword, rotationAdvice } from '../../controller/contract/secrets.ts';
 import { call } from '../api/call.ts';
 import './secrets.css';
 import { type ReactNode, useId, useState } from 'react';
@@ -13,18 +14,27 @@ interface SecretFormProps {
   name?: string;
   /** The names that have a value already. */
   stored?: string[];
+  databasePasswords?: DatabasePassword[];
   onDone?(): void;
   actions?: ReactNode;
 }
 
 /** The value is a text area, because a password field would drop the line breaks of a pasted key. */
-export function SecretForm({ applicationId, name: given, stored = [], onDone, actions }: SecretFormProps): ReactNode {
+export function SecretForm({
+  applicationId,
+  name: given,
+  stored = [],
+  databasePasswords,
+  onDone,
+  actions,
+}: SecretFormProps): ReactNode {
   const [typed, setTyped] = useState('');
   const [value, setValue] = useState('');
   const generating = useAction();
   const id = useId();
   const name = given ?? typed.trim();
   const exists = stored.includes(name);
+  const password = databasePasswords?.find((each) => each.name === name);
   const generate = () => generating.run(() => call(secretRoutes.generate, { applicationId, name }).then(onDone));
 
   return (
@@ -68,6 +78,7 @@ export function SecretForm({ applicationId, name: given, stored = [], onDone, ac
             : 'It starts or ends with a space or a line break, which will be part of the value.'}
         </p>
       </div>
+      {password && <p className="panel waiting">{rotationAdvice(password)} Hallvi offers that next.</p>}
       <Problem text={generating.problem} />
     </Form>
   );

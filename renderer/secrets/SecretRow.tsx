@@ -1,52 +1,56 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
 import type { SecretItem } from '../../controller/contract/secrets.ts';
 import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
-import { ExactText } from '../components/ExactText.tsx';
 import { Moment } from '../components/Moment.tsx';
-import { Problem } from '../components/Problem.tsx';
-import { useAction } from '../components/useAction.ts';
+import { Status } from '../components/Status.tsx';
+import { useReveal } from './useReveal.tsx';
 
 interface SecretRowProps {
   applicationId: string;
   secret: SecretItem;
-  onReplace(): void;
-  onRemove(): void;
+  /** The running release does not have this value. */
+  outdated: boolean;
+  /** By their labels. One that is false is not offered. */
+  actions: Record<string, (() => void) | false>;
 }
 
-/** The page holds a value only while it is shown. */
-export function SecretRow({ applicationId, secret, onReplace, onRemove }: SecretRowProps): ReactNode {
-  const [shown, setShown] = useState<string | null>(null);
-  const { problem, run } = useAction();
-  const read = async () => (await call(secretRoutes.reveal, { applicationId, name: secret.name })).value;
-  const button = (label: string, onClick: () => void) => (
-    <button type="button" className="button quiet small" aria-label={`${label} ${secret.name}`} onClick={onClick}>
-      {label}
-    </button>
-  );
+export function SecretRow({
+  applicationId,
+  secret: { name, updatedAt },
+  outdated,
+  actions,
+}: SecretRowProps): ReactNode {
+  const read = async () => (await call(secretRoutes.reveal, { applicationId, name })).value;
+  const reveal = useReveal(name, read);
 
   return (
     <li className="stack">
       <div className="row wraps">
-        <code className="secret-name grow clip">{secret.name}</code>
-        <span className="soft small">
-          Set <Moment at={secret.updatedAt} />
+        <code className="secret-name clip">{name}</code>
+        {outdated && <Status tone="warning">Not in use yet</Status>}
+        <span className="soft small grow">
+          Set <Moment at={updatedAt} />
         </span>
-        {shown === null
-          ? button('Reveal', () => run(async () => setShown(await read())))
-          : button('Hide', () => setShown(null))}
+        {Object.entries(actions).map(
+          ([label, act]) =>
+            act && (
+              <button
+                key={label}
+                type="button"
+                className="button quiet small"
+                aria-label={`${label} ${name}`}
+                onClick={act}
+              >
+                {label}
+              </button>
+            ),
+        )}
+        {reveal.button}
         <CopyButton label="Copy" text={read} />
-        {button('Replace', onReplace)}
-        {button('Remove', onRemove)}
       </div>
-      {shown === '' && <p className="soft">It is empty.</p>}
-      {shown && (
-        <pre>
-          <ExactText text={shown} />
-        </pre>
-      )}
-      <Problem text={problem} />
+      {reveal.value}
     </li>
   );
 }

@@ -49,6 +49,16 @@ describeWith(['browser'], "the owner's screens", () => {
     await press(page, 'Remove SENDER');
     await press(dialog, 'Remove secret');
     await list.getByText('SENDER').waitFor({ state: 'detached' });
+    await press(page, 'Bring back the earlier SENDER');
+    await press(page, 'Remove SENDER');
+    await press(dialog, 'Remove secret');
+    await press(page, 'Reveal the earlier SENDER');
+    const earlier = page.getByRole('region', { name: 'Earlier values' });
+    await earlier.getByText('Zoë').waitFor();
+    await checkScreen(page, 'secrets-earlier');
+    await press(page, 'Forget the earlier SENDER');
+    await press(dialog, 'Forget value');
+    await earlier.waitFor({ state: 'detached' });
 
     for (const [token, result] of [
       ['mistyped', 'refused the access token'],

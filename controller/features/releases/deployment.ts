@@ -8,6 +8,7 @@ import { afterCutOff } from '../../runtime/compose/release-scripts.ts';
 import { sendDeployment } from '../../runtime/compose/send.ts';
 import { createStepLog, cutOffLine } from '../../runtime/compose/steps.ts';
 import { secretValues } from '../../vault/application-secrets.ts';
+import { refuseLockOut } from '../secrets/lock-out.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
 import { addDeployment, addStack } from './queries.ts';
@@ -18,7 +19,12 @@ const timeoutSeconds = 3_600;
 /** After Stop the job puts the old release back, and ends as soon as it has. */
 const graceSeconds = 600;
 
-export async function runDeployment(plan: DeploymentPlan, context: DeploymentContext): Promise<Conclusion> {
+/** `beforeJob` runs once all is sent, and may still refuse. */
+export async function runDeployment(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  beforeJob = refuseLockOut,
+): Promise<Conclusion> {
   begin(plan, context);
   const log = createStepLog((text) => context.onOutput(() => ({ text, cut: false })));
   try {
@@ -30,6 +36,7 @@ export async function runDeployment(plan: DeploymentPlan, context: DeploymentCon
       log,
       signal,
     });
+    await beforeJob(plan, context, log);
   } catch (error) {
     context.quit.throwIfAborted();
     const stopped = context.stop.aborted;

@@ -1,6 +1,7 @@
 import type { Feature } from '../feature.ts';
 import { askForSecret, generateSecretCommand } from './commands.ts';
+import { rotate } from './rotate.ts';
 import { handlers } from './routes.ts';
 
 /** An application’s secrets. */
-export const secretsFeature = { commands: [askForSecret, generateSecretCommand], handlers } satisfies Feature;
+export const secretsFeature = { commands: [askForSecret, generateSecretCommand, rotate], handlers } satisfies Feature;

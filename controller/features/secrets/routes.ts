@@ -1,70 +1,108 @@
 import { parseInput, secretName } from '../../contract/inputs.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { secretRoutes } from '../../contract/routes/secrets.ts';
+import type { SecretsStored } from '../../contract/secrets.ts';
 import { decodeSaved } from '../../contract/text.ts';
 import type { RouteRequest } from '../../http/route.ts';
 import { answerCards } from '../../operator/cards.ts';
-import { listSecrets } from '../../store/secrets.ts';
+import type { Application } from '../../store/applications.ts';
+import { deleteEarlierSecret, findEarlierSecret, listEarlierSecrets, listSecrets } from '../../store/secrets.ts';
+import { removeSecret, replaceSecret } from '../../vault/application-secrets.ts';
 import { parseEnvFile } from '../../vault/env-file.ts';
 import { generateSecret } from '../../vault/generate.ts';
 import type { Backend } from '../feature.ts';
 import { applicationOf, handle } from '../feature.ts';
+import { passwordWarnings, secretsInUse } from './in-use.ts';
 
 export const handlers = [
   handle(secretRoutes.list, (request, backend) => ({
     secrets: listSecrets(backend.store, applicationOf(request, backend).id),
   })),
+  handle(secretRoutes.inUse, (request, backend) =>
+    secretsInUse(backend, applicationOf(request, backend), request.signal),
+  ),
   handle(secretRoutes.reveal, (request, backend) => ({ value: storedSecret(request, backend).value })),
   handle(secretRoutes.save, async (request, backend) => {
     const name = parseInput(secretName, request.params.name);
     const { value } = await request.body();
-    storeSecrets(backend, applicationOf(request, backend).id, new Map([[name, value]]));
+    return storeSecrets(backend, applicationOf(request, backend), new Map([[name, value]]));
   }),
   handle(secretRoutes.remove, (request, backend) => {
-    const { applicationId, name } = storedSecret(request, backend);
-    backend.vault.remove(applicationId, name);
-    backend.store.announce({ topic: 'application', applicationId });
+    const { application, name } = storedSecret(request, backend);
+    removeSecret({ ...backend, application }, name);
   }),
-  handle(secretRoutes.generate, (request, backend) => {
-    const { id } = applicationOf(request, backend);
+  handle(secretRoutes.generate, async (request, backend) => {
+    const application = applicationOf(request, backend);
     const name = parseInput(secretName, request.params.name);
-    if (backend.vault.get(id, name) !== undefined)
+    if (backend.vault.get(application.id, name) !== undefined)
       throw new Refusal(409, `${name} already has a value, which a database may depend on. Remove it first.`);
-    storeSecrets(backend, id, new Map([[name, generateSecret()]]));
+    await storeSecrets(backend, application, new Map([[name, generateSecret()]]));
   }),
   handle(secretRoutes.import, async (request, backend) => {
     const file = await request.body();
-    const { id } = applicationOf(request, backend);
+    const application = applicationOf(request, backend);
     const values = parseEnvFile('text' in file ? file.text : decodeSaved(Buffer.from(file.base64, 'base64')));
-    const before = new Set(listSecrets(backend.store, id).map(({ name }) => name));
-    storeSecrets(backend, id, values);
+    const before = new Set(listSecrets(backend.store, application.id).map(({ name }) => name));
     const names = [...values.keys()];
     return {
+      ...(await storeSecrets(backend, application, values)),
       added: names.filter((name) => !before.has(name)),
       replaced: names.filter((name) => before.has(name)),
       unexpanded: names.filter((name) => /\$\{[A-Za-z_]\w*[}:?+-]/.test(values.get(name) ?? '')),
     };
   }),
+
+  handle(secretRoutes.listEarlier, (request, backend) => ({
+    earlier: listEarlierSecrets(backend.store, applicationOf(request, backend).id),
+  })),
+  handle(secretRoutes.revealEarlier, (request, backend) => ({ value: earlierSecret(request, backend).value })),
+  handle(secretRoutes.bringBack, (request, backend) => {
+    const { application, name, value } = earlierSecret(request, backend);
+    return storeSecrets(backend, application, new Map([[name, value]]));
+  }),
+  handle(secretRoutes.forgetEarlier, (request, backend) => {
+    const { application, id } = earlierSecret(request, backend);
+    deleteEarlierSecret(backend.store, id);
+    backend.store.announce({ topic: 'application', applicationId: application.id });
+  }),
 ];
 
 /** Stores all or none, and answers the cards that asked for any of them. */
-function storeSecrets({ store, vault, operator }: Backend, applicationId: string, values: Map<string, string>): void {
+async function storeSecrets(
+  backend: Backend,
+  application: Application,
+  values: Map<string, string>,
+): Promise<SecretsStored> {
+  const { store, vault, operator } = backend;
+  const changed = [...values.keys()].filter((name) => vault.get(application.id, name) !== values.get(name));
   store.write(() => {
     for (const [name, value] of values) {
-      vault.put(applicationId, name, value);
-      answerCards(store, operator, applicationId, { kind: 'secret', name }, `The owner stored the secret ${name}.`);
+      replaceSecret({ store, vault, application }, name, value);
+      answerCards(store, operator, application.id, { kind: 'secret', name }, `The owner stored the secret ${name}.`);
     }
-    store.announce({ topic: 'application', applicationId });
   });
+  const warnings = await passwordWarnings(backend, application, changed);
+  return warnings.length > 0 ? { warnings } : {};
 }
 
 function storedSecret(
   request: RouteRequest<typeof secretRoutes.reveal>,
   backend: Backend,
-): { applicationId: string; name: string; value: string } {
-  const { id } = applicationOf(request, backend);
+): { application: Application; name: string; value: string } {
+  const application = applicationOf(request, backend);
   const name = parseInput(secretName, request.params.name);
-  const value = backend.vault.get(id, name);
+  const value = backend.vault.get(application.id, name);
   if (value === undefined) throw new Refusal(404, `This application has no secret named ${name}.`);
-  return { applicationId: id, name, value };
+  return { application, name, value };
+}
+
+function earlierSecret(
+  request: RouteRequest<typeof secretRoutes.revealEarlier>,
+  backend: Backend,
+): { application: Application; id: number; name: string; value: string } {
+  const application = applicationOf(request, backend);
+  const id = Number(request.params.earlierId);
+  const found = findEarlierSecret(backend.store, application.id, id);
+  if (!found) throw new Refusal(404, 'This application has no such earlier value.');
+  return { application, id, name: found.name, value: backend.vault.unseal(found.sealedValue) };
 }

@@ -52,6 +52,7 @@ put_back() {
 restart_previous() {
   make_way "$start"
   (share_files)
+  [ -z "${rotates-}" ] || restore_passwords
   find_outdated
   recreate $outdated
   await_listening $outdated

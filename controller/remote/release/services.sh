@@ -12,6 +12,7 @@ start_services() {
   done
   if [ -n "$in_place" ] && shared_files_differ; then hold_requests; fi
   touched=yes
+  [ -z "${rotates-}" ] || change_passwords # See secrets/rotate.sh.
   [ -z "$previous" ] || make_way "$previous"
   share_files
   first='' second=''
@@ -19,6 +20,7 @@ start_services() {
   recreate $first
   await_services $first
   await_listening $first
+  [ -z "${rotates-}" ] || confirm_passwords
 }
 
 # Only the built image can say whether it has volumes, and which port it exposes.

@@ -8,7 +8,16 @@ import { writeHistories } from '../../../support/history.ts';
 function rowCounts(hallvi) {
   const db = new Database(join(hallvi.stateDir, 'hallvi.db'), { readonly: true });
   cleanUp(() => db.close());
-  const tables = ['secrets', 'conversations', 'operations', 'requests', 'executions', 'outputs', 'steps'];
+  const tables = [
+    'secrets',
+    'earlierSecrets',
+    'conversations',
+    'operations',
+    'requests',
+    'executions',
+    'outputs',
+    'steps',
+  ];
   return () =>
     Object.fromEntries(tables.map((name) => [name, db.prepare(`SELECT count(*) FROM ${name}`).pluck().get()]));
 }
@@ -30,17 +39,25 @@ test('an application with running or interrupted work is not removed until that 
 test('removing deletes the secrets at once and the history behind it, even across a crash, and nothing else', async () => {
   const hallvi = await startHallvi();
   const [kept, removed] = [await hallvi.addApplication(), await hallvi.addApplication({ name: 'Shop' })];
-  for (const application of [kept, removed]) await application.putSecret('TOKEN', 'a-long-secret');
+  for (const application of [kept, removed])
+    for (const value of ['an-earlier-secret', 'a-long-secret']) await application.putSecret('TOKEN', value);
   await writeHistories(hallvi, [kept, 4], [removed, 4_000]);
   const count = rowCounts(hallvi);
 
   await ok(hallvi.owner('DELETE', removed.path));
   await hallvi.process.kill('SIGKILL');
-  expect(count().secrets).toBe(1);
+  expect(count()).toMatchObject({ secrets: 1, earlierSecrets: 1 });
 
   await hallvi.start();
-  await expect
-    .poll(count)
-    .toEqual({ secrets: 1, conversations: 1, operations: 2, requests: 2, executions: 2, outputs: 2, steps: 8 });
+  await expect.poll(count).toEqual({
+    secrets: 1,
+    earlierSecrets: 1,
+    conversations: 1,
+    operations: 2,
+    requests: 2,
+    executions: 2,
+    outputs: 2,
+    steps: 8,
+  });
   expect((await hallvi.addApplication({ name: 'Shop' })).id).not.toBe(removed.id);
 });

@@ -30,6 +30,7 @@ import { makeKey, startSshServer } from '../../../support/ssh-server.ts';
 
 const sealedWith = 'a päss phrase + 100% & more';
 const secret = 'the-database-password';
+const earlierSecret = 'what-it-was-before';
 
 function saved(content) {
   const file = join(scratchFolder(), 'file');
@@ -59,7 +60,7 @@ describeWith(['sshd', 'browser'], 'moving to a new computer', () => {
       name: 'Mine',
       host: { ...server.host, identityFile: ownersKey, keyPassphrase: 'opens my key' },
     });
-    await rented.putSecret('PASSWORD', secret);
+    for (const value of [earlierSecret, secret]) await rented.putSecret('PASSWORD', value);
     const history = await rented.ask('/run echo before the move');
     // Several records' worth of store, a branch that is watched, and a Hub that agents may use.
     const db = new Database(join(hallvi.stateDir, 'hallvi.db'));
@@ -193,9 +194,14 @@ describeWith(['sshd', 'browser'], 'moving to a new computer', () => {
     writeFileSync(join(home, 'id_mine'), ownersKey, { mode: 0o600 });
     const hallvi = await startHallvi({ home });
     const run = async ({ id }, command) => (await hallvi.cli(['exec', id, `/run ${command}`, '--json'])).json;
-    const reversed = [...secret].reverse().join('');
+    const reversed = [...`${secret} ${earlierSecret}`].reverse().join('');
     const echoed = await run(old.rented, `echo ${reversed} | rev`);
-    expect([echoed.status, echoed.evidence[0].output]).toEqual(['completed', '[redacted PASSWORD]\n']);
+    expect([echoed.status, echoed.evidence[0].output]).toEqual([
+      'completed',
+      '[redacted PASSWORD] [redacted PASSWORD]\n',
+    ]);
+    const [{ id }] = (await ok(hallvi.owner('GET', `${old.rented.path}/earlier-secrets`))).earlier;
+    expect((await ok(hallvi.owner('GET', `${old.rented.path}/earlier-secrets/${id}`))).value).toBe(earlierSecret);
     expect((await run(old.mine, 'true')).status).toBe('completed');
     const before = await ok(
       hallvi.http('GET', `/api${old.rented.path}/executions/${old.history.evidence[0].executionId}`),

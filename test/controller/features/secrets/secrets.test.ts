@@ -36,6 +36,50 @@ test('the owner lists, reveals, replaces and removes a secret, and nobody else c
   expect((await app.secrets('DELETE', '/KEY')).status).toBe(404);
 });
 
+test('a replaced, imported over or removed value stays sealed and hidden, until it is brought back or forgotten', async () => {
+  const hallvi = await startHallvi();
+  const [app, other] = [await hallvi.addApplication(), await hallvi.addApplication()];
+  const owner = (method, path, body) => ok(hallvi.owner(method, app.path + path, body));
+  const earlier = async () => (await owner('GET', '/earlier-secrets')).earlier;
+  const values = async () =>
+    Promise.all((await earlier()).map(async ({ id }) => (await owner('GET', `/earlier-secrets/${id}`)).value));
+  const echo = async () => (await app.ask('/run for n in 1 2 3; do echo value-no-$n; done')).evidence[0].output;
+  for (const value of ['value-no-1', 'value-no-2', 'value-no-2']) await app.putSecret('KEY', value);
+  await owner('POST', '/secrets/import', { text: 'KEY=value-no-3' });
+  await owner('DELETE', '/secrets/KEY');
+
+  await hallvi.restart();
+  expect(await values()).toEqual(['value-no-3', 'value-no-2', 'value-no-1']);
+  expect(await echo()).toBe('[redacted KEY]\n'.repeat(3));
+  expect([1, 2, 3].flatMap((n) => filesHolding(hallvi.stateDir, `value-no-${n}`))).toEqual([]);
+  const [third, second, first] = (await earlier()).map(({ id }) => `/earlier-secrets/${id}`);
+  for (const [method, path] of [
+    ['GET', first],
+    ['POST', `${first}/restore`],
+    ['DELETE', first],
+    ['GET', '/earlier-secrets/x'],
+  ])
+    expect((await hallvi.owner(method, other.path + path)).status).toBe(404);
+
+  await owner('POST', `${second}/restore`);
+  await owner('POST', `${first}/restore`);
+  await owner('DELETE', third);
+  expect([await owner('GET', '/secrets/KEY'), await values()]).toEqual([{ value: 'value-no-1' }, ['value-no-2']]);
+  await hallvi.restart();
+  expect(await echo()).toBe('[redacted KEY]\n[redacted KEY]\nvalue-no-3\n');
+});
+
+test('/rotate says what it needs', async () => {
+  const app = await addApplication();
+  await app.putSecret('KEY', 'a value');
+  for (const [message, cause] of [
+    ['/rotate', 'the name of one secret'],
+    ['/rotate OTHER', 'no secret named OTHER'],
+    ['/rotate KEY', 'Send /deploy first'],
+  ])
+    expect((await app.ask(message)).failure).toContain(cause);
+});
+
 test('an imported value reaches a command byte for byte, and no file or output', async () => {
   const app = await addApplication();
   await app.putSecret('HASH', 'older');

@@ -1,0 +1,54 @@
+/** Compares the stored secrets with those that the running release has on its server. */
+import { Refusal } from '../../contract/refusal.ts';
+import { rotationAdvice, type SecretsInUse } from '../../contract/secrets.ts';
+import { HostFailure } from '../../hosts/host.ts';
+import type { Services } from '../../operator/command.ts';
+import { readRunningSecrets } from '../../runtime/compose/secrets-in-use.ts';
+import type { Application } from '../../store/applications.ts';
+import { listEarlierSecrets, listSecrets } from '../../store/secrets.ts';
+import { findStack } from '../releases/queries.ts';
+import { runningDeployment } from '../releases/running.ts';
+import { namesFor } from './database-passwords.ts';
+
+const nothing: SecretsInUse = { outdated: [], databasePasswords: [], problem: null };
+
+export async function secretsInUse(
+  { store, vault, hosts }: Services,
+  application: Application,
+  signal: AbortSignal,
+): Promise<SecretsInUse> {
+  const { id, host } = application;
+  const [stack, release] = [findStack(store, id)?.name, runningDeployment(store, application)?.release];
+  if (!host || !stack || !release) return nothing;
+  try {
+    const running = await readRunningSecrets({ host: hosts.open(host), stack, signal });
+    const wanted = release.recipe.secrets ?? listSecrets(store, id).map(({ name }) => name);
+    const names = [...new Set([...wanted, ...running.values.keys()])];
+    return {
+      outdated: names.filter((name) => running.values.get(name) !== vault.get(id, name)).sort(),
+      databasePasswords: names.flatMap((name) => {
+        const accounts = running.accounts.filter((account) => namesFor(account, running).includes(name));
+        return accounts.length > 0 ? { name, services: [...new Set(accounts.map(({ service }) => service))] } : [];
+      }),
+      problem: null,
+    };
+  } catch (error) {
+    if (!(error instanceof Refusal || error instanceof HostFailure)) throw error;
+    return { ...nothing, problem: vault.redact(error.message) };
+  }
+}
+
+/** The values are stored by now, so a server that is slow or away only costs the warning. A release checks again. */
+export async function passwordWarnings(
+  services: Services,
+  application: Application,
+  names: string[],
+): Promise<string[]> {
+  const earlier = listEarlierSecrets(services.store, application.id);
+  const replaced = names.filter((name) => earlier.some((each) => each.name === name));
+  if (replaced.length === 0) return [];
+  const inUse = await secretsInUse(services, application, AbortSignal.timeout(10_000)).catch(() => nothing);
+  return inUse.databasePasswords
+    .filter(({ name }) => replaced.includes(name) && inUse.outdated.includes(name))
+    .map(rotationAdvice);
+}
