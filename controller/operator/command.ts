@@ -104,6 +104,8 @@ interface Declaration<Name extends string, Schema extends z.ZodType, Result> {
   slash?: SlashForm<z.output<Schema>>;
   /** It changes nothing on a server, in a repository or at a provider. */
   onlyReads?: true;
+  /** For a command of which some calls only read. The input is as it came, and may be malformed. */
+  callOnlyReads?(input: Record<string, unknown>): boolean;
   /** It may take the application down on purpose, so checks raise no alarm while it runs. */
   disrupts?: true;
   /** The ledger links its calls to the latest change of these settings, beside the mode. */
@@ -165,6 +167,10 @@ export function isGated(command: Command): command is GatedCommand {
 
 export function findCommand({ commands }: Pick<Services, 'commands'>, name: string): Command | undefined {
   return commands.find((command) => command.name === name);
+}
+
+export function onlyReads(command: Command, input: unknown): boolean {
+  return command.onlyReads ?? command.callOnlyReads?.(Object(input)) ?? false;
 }
 
 /** A side conversation only reads and never has to ask. It can therefore run beside the main one. */

@@ -1,4 +1,5 @@
 /** What a shell script would do, as far as its text shows. No list of programs is complete, so this guarantees nothing. */
+import { limits } from '../contract/limits.ts';
 import type { Risk } from '../contract/owner.ts';
 import type { Effect } from './shell/invocation.ts';
 import { effectsOf } from './shell/script.ts';
@@ -31,4 +32,9 @@ export function commandRisks(command: string): Risk[] {
 /** True only if all of it can be parsed, and every program in it is known to change nothing when called that way. */
 export function isReadOnly(command: string): boolean {
   return [...effectsOf(command)].every((effect) => effect === 'reads');
+}
+
+/** For the input of a command that runs a script, before that input has been checked. */
+export function scriptOnlyReads({ command }: Record<string, unknown>): boolean {
+  return typeof command === 'string' && command.length <= limits.commandCharacters && isReadOnly(command);
 }

@@ -28,6 +28,7 @@ export const hetznerRequest = gatedCommand({
   description:
     "Make any call to the Hetzner Cloud API in the owner's project. Hallvi adds the token, joins the pages of a list unless you ask for one, and waits for the actions that a change starts. To rent this application's server use rent_server, and for its DNS records set_dns_record.",
   rules: asksWithCause,
+  callOnlyReads: ({ method }) => typeof method === 'string' && method.trim().toUpperCase() === 'GET',
   input: z.object({
     intent,
     // The model's call is first checked against the outer schema alone, so that one must allow any case.

@@ -6,7 +6,7 @@ import { gatedCommand } from '../../operator/command.ts';
 import { ask, intent } from '../../operator/fields.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import { asJob } from '../../operator/job-command.ts';
-import { commandRisks } from '../../operator/risks.ts';
+import { commandRisks, scriptOnlyReads } from '../../operator/risks.ts';
 import { shellScript } from '../../providers/git/checkout/sandbox.ts';
 import { repositoryTarget } from './change-commands.ts';
 import { openCheckout, textWithoutNul } from './read-commands.ts';
@@ -18,6 +18,7 @@ export const repositoryBash = gatedCommand({
   description:
     "Run a bash script at the root of your checkout of the repository, on the owner's computer and not on the server. The checkout has no .git. Expect no secrets, no Docker, no network and none of the owner's files.",
   rules: asksWithCause,
+  callOnlyReads: scriptOnlyReads,
   input: z.object({
     intent,
     command: textWithoutNul.min(1).max(limits.repositoryCommandCharacters),

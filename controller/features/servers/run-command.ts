@@ -9,7 +9,7 @@ import { gatedCommand } from '../../operator/command.ts';
 import { ask, intent } from '../../operator/fields.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import { asJob, type JobPlan } from '../../operator/job-command.ts';
-import { commandRisks } from '../../operator/risks.ts';
+import { commandRisks, scriptOnlyReads } from '../../operator/risks.ts';
 import { secretValues } from '../../vault/application-secrets.ts';
 
 export const serverBash = gatedCommand({
@@ -17,6 +17,7 @@ export const serverBash = gatedCommand({
   description:
     "Run a bash script on the application's server, in the user's home folder. It has no terminal and no input, and nothing carries over between calls. You get its exit code and the end of its output, stdout and stderr together.",
   rules: asksWithCause,
+  callOnlyReads: scriptOnlyReads,
   slash: {
     words: '/run',
     help: 'Run a command on the server',

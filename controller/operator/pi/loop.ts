@@ -9,7 +9,7 @@ import { queuedRequests, takeRequests } from '../../store/requests.ts';
 import { addStep, stepsOfOperation } from '../../store/steps.ts';
 import { makeCall, refuseCall } from '../calls.ts';
 import type { Command, Run } from '../command.ts';
-import { findCommand, mayCall } from '../command.ts';
+import { findCommand, mayCall, onlyReads } from '../command.ts';
 import { isDirect } from '../direct-requests.ts';
 import { throttle } from '../throttle.ts';
 import { buildContext } from './context.ts';
@@ -82,8 +82,8 @@ async function takeTurn(
     draft.cancel();
     onDraft('');
   };
-  // The calls of one reply were planned together, so those after a refusal or an unknown result wait for Pi to hear of it.
-  let planHolds = true;
+  // The calls of one reply were planned together, so once that plan has gone wrong the rest wait for Pi to hear of it.
+  let setback: string | undefined;
   const turn: Turn = {
     system,
     messages,
@@ -101,16 +101,15 @@ async function takeTurn(
     async onCall({ id, name, input }, problem) {
       const command = findCommand(run, name);
       const call = { toolCallId: id, name, input };
+      if (setback) return void refuseCall(run, call, `An earlier call of the same reply ${setback}. Read that first.`);
       // A command that was withheld is refused by `makeCall`, which says why.
-      if (!command || (problem && mayCall(conversation, command)))
-        refuseCall(run, call, `The model's call was malformed. ${problem}`);
-      else if (!planHolds)
-        refuseCall(
-          run,
-          call,
-          'An earlier call of the same reply was declined, or its result is unknown. Read that first.',
-        );
-      else planHolds = ['succeeded', 'failed'].includes((await makeCall(run, command, call)).status);
+      const { status } =
+        !command || (problem && mayCall(conversation, command))
+          ? refuseCall(run, call, `The model's call was malformed. ${problem}`)
+          : await makeCall(run, command, call);
+      if (status === 'declined') setback = 'was declined';
+      else if (status === 'interrupted') setback = 'has an unknown result';
+      else if (status === 'failed' && !(command && onlyReads(command, input))) setback = 'failed';
     },
   };
   await model.takeTurn(turn).finally(clearDraft);

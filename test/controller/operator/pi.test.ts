@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -87,6 +88,39 @@ describe('Pi', () => {
       failure: expect.stringContaining('150 turns'),
       evidenceOmitted: 110,
     });
+  });
+});
+
+describe('the rest of a reply’s calls', () => {
+  async function after(first) {
+    const marker = join(hallvi.home, randomUUID());
+    const { model, app } = await withModel([{ calls: [...first.calls, ...bash(`touch ${marker}`).calls] }, 'Done.']);
+    const { status, evidence } = await app.ask('Two steps');
+    expect([status, evidence[0].status]).toEqual(['completed', 'failed']);
+    return { ran: existsSync(marker), heard: model.requests[1].messages.at(-1).content };
+  }
+
+  test.each([
+    ['a failed backup', call('back_up', {})],
+    ['a failed command that may change something', bash('mkdir no/such/folder')],
+    ['a command with an argument missing', call('server_bash', { command: 'touch half' })],
+    ['arguments that are not JSON', call('server_bash', '{"intent": "x", "command": "touch half')],
+    ['a tool that does not exist', call('backup', {})],
+    ['a failed change at a provider', call('hetzner_request', { intent: 'Make it', method: 'POST', path: '/volumes' })],
+  ])('do not run after %s', async (_name, first) => {
+    expect(await after(first)).toEqual({
+      ran: false,
+      heard: 'Nothing ran. An earlier call of the same reply failed. Read that first.',
+    });
+  });
+
+  test.each([
+    ['a failed command that only reads', bash('ls no-such-file')],
+    ['a malformed read', call('repository_read', {})],
+    ['a failed tool that only reads', call('read_logs', {})],
+    ['a failed read at a provider', call('hetzner_request', { intent: 'List', method: 'get', path: '/volumes' })],
+  ])('run after %s', async (_name, first) => {
+    expect((await after(first)).ran).toBe(true);
   });
 });
 
