@@ -55,6 +55,7 @@ export const limits = {
   bucketSeconds: 60,
   listedBackups: 500,
   safetyBackupDays: 30,
+  freshBackupMinutes: 15,
   logLinesRead: 1_000,
   logLinesShown: 3_000,
   logLineCharacters: 4_000,

@@ -10,6 +10,7 @@ import type { Sources } from '../providers/git/sources.ts';
 import type { ModelAccount } from '../providers/model/account.ts';
 import type { Application } from '../store/applications.ts';
 import type { Conversation } from '../store/conversations.ts';
+import type { Execution } from '../store/executions.ts';
 import type { Operation } from '../store/operations.ts';
 import type { Store } from '../store/store.ts';
 import type { Vault } from '../vault/vault.ts';
@@ -108,6 +109,8 @@ interface Declaration<Name extends string, Schema extends z.ZodType, Result> {
   callOnlyReads?(input: Record<string, unknown>): boolean;
   /** It may take the application down on purpose, so checks raise no alarm while it runs. */
   disrupts?: true;
+  /** What an operation's answer ends with, given its calls of this command that have a result, oldest first. */
+  afterword?(calls: Execution[]): string | undefined;
   /** The ledger links its calls to the latest change of these settings, beside the mode. */
   usesSettings?: Topic[];
 }

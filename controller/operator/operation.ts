@@ -2,7 +2,7 @@ import { limits } from '../contract/limits.ts';
 import { head } from '../contract/text.ts';
 import { cardsOfOperation, closeCard } from '../store/cards.ts';
 import type { Chat } from '../store/conversations.ts';
-import { findUnfinishedExecution } from '../store/executions.ts';
+import { executionsWithResults, findUnfinishedExecution } from '../store/executions.ts';
 import { beginOperation, type Ending, endOperation, type Operation } from '../store/operations.ts';
 import { queuedRequests, requestsOfOperation } from '../store/requests.ts';
 import { resumeCall } from './calls.ts';
@@ -37,11 +37,21 @@ export async function driveOperation(run: Run, onDraft: (text: string) => void):
   if (!ending || run.stop.aborted) ending = { status: 'aborted', answer: lastWords(run) };
 
   const { failure } = ending;
-  const ended = { ...ending, failure: failure && head(vault.redact(failure), limits.failureCharacters) };
+  const ended = {
+    ...ending,
+    answer: [ending.answer, ...afterwords(run)].filter(Boolean).join('\n\n') || null,
+    failure: failure && head(vault.redact(failure), limits.failureCharacters),
+  };
   store.write(() => {
     if (ended.status === 'aborted')
       for (const card of cardsOfOperation(store, operation.seq)) if (!card.closedAt) closeCard(store, card, null);
     logEnding(store, operation, ended);
     endOperation(store, operation, ended);
   });
+}
+
+/** What must be said however the operation ended, and whatever Pi chose to say. */
+function afterwords({ store, operation, commands }: Run): (string | undefined)[] {
+  const calls = executionsWithResults(store, operation.seq);
+  return commands.map(({ name, afterword }) => afterword?.(calls.filter(({ tool }) => tool === name)));
 }

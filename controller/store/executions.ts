@@ -106,6 +106,11 @@ export function explainPause(store: Store, execution: Execution, summary: string
   announceConversation(store, execution);
 }
 
+/** Keeps what an unfinished call has found so far, for when it is resumed. */
+export function saveResult(store: Store, id: string, result: unknown): void {
+  store.run('UPDATE executions SET result = ? WHERE id = ?', JSON.stringify(result), id);
+}
+
 export function finishExecution(
   store: Store,
   execution: Execution,
@@ -143,6 +148,11 @@ export function findUnfinishedExecution(store: Store, { chatId }: Chat): Executi
 export function executionsOfOperation(store: Store, operationSeq: number, limit: number): Execution[] {
   const sql = 'SELECT * FROM executions WHERE operationSeq = ? ORDER BY seq DESC LIMIT ?';
   return store.all<Execution>(sql, operationSeq, limit).reverse();
+}
+
+/** Oldest first. */
+export function executionsWithResults(store: Store, operationSeq: number): Execution[] {
+  return store.all('SELECT * FROM executions WHERE operationSeq = ? AND result IS NOT NULL ORDER BY seq', operationSeq);
 }
 
 export function countExecutionsOfOperation(store: Store, operationSeq: number): number {

@@ -67,9 +67,9 @@ function addReply(
   const blocks: { type: 'execution' | 'saved-information'; id: string }[] = [];
 
   // The operation's answer is the reply's body, so it is not a step too.
+  const isStep = (text: string) => text !== '' && !`${operation.answer ?? ''}\n\n`.startsWith(`${text}\n\n`);
   const steps = stepsOfOperation(store, operation.seq, stepsRead).filter(
-    (step) =>
-      step.kind === 'call' || (step.kind === 'reply' && !['', operation.answer].includes(replyText(step.reply))),
+    (step) => step.kind === 'call' || (step.kind === 'reply' && isStep(replyText(step.reply))),
   );
 
   for (const step of steps.slice(-stepsPerReply)) {

@@ -3,14 +3,24 @@ import { secretName } from '../../contract/inputs.ts';
 import { limits } from '../../contract/limits.ts';
 import type { Risk } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
+import { splitFirstWord } from '../../contract/text.ts';
 import { duration } from '../../contract/time.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { gatedCommand } from '../../operator/command.ts';
 import { ask, intent } from '../../operator/fields.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
-import { asJob, type JobPlan } from '../../operator/job-command.ts';
+import { asJob } from '../../operator/job-command.ts';
 import { commandRisks, scriptOnlyReads } from '../../operator/risks.ts';
 import { secretValues } from '../../vault/application-secrets.ts';
+import {
+  type BackupFirstPlan,
+  backedUp,
+  backupFirst,
+  howToUndo,
+  prepareBackupFirst,
+} from '../backups/before-commands.ts';
+
+const noBackup = '--no-backup';
 
 export const serverBash = gatedCommand({
   name: 'server_bash',
@@ -21,9 +31,13 @@ export const serverBash = gatedCommand({
   slash: {
     words: '/run',
     help: 'Run a command on the server',
-    parse: (command) => (command ? { intent: 'Run a command', command } : undefined),
+    parse: (text) => {
+      const [first, rest] = splitFirstWord(text);
+      const input = first === noBackup ? { command: rest, withoutBackup: true } : { command: text };
+      return input.command ? { intent: 'Run a command', ...input } : undefined;
+    },
     usage: 'Write the command after /run, as in: /run uptime',
-    argument: ({ command }) => command,
+    argument: ({ command, withoutBackup }) => (withoutBackup ? `${noBackup} ${command}` : command),
     rules: asksUnlessBypass('It was sent with /run, so no model has judged it.'),
   },
   input: z.object({
@@ -48,25 +62,30 @@ export const serverBash = gatedCommand({
       .boolean()
       .optional()
       .describe('Run the whole script as root, in root’s home folder. Use this instead of writing sudo on each line.'),
+    withoutBackup: z
+      .boolean()
+      .optional()
+      .describe('Only after the backup before a command has failed, as to repair that. The owner is asked.'),
     ask,
   }),
+  result: backedUp,
+  afterword: howToUndo,
 
-  prepare(
-    { intent, command, secrets = [], timeoutSeconds = limits.defaultTimeoutSeconds, asRoot = false, ask },
-    context,
-  ) {
+  prepare(input, context) {
+    const { intent, command, secrets = [], timeoutSeconds = limits.defaultTimeoutSeconds, asRoot = false, ask } = input;
     const { host } = context.application;
     if (!host) throw new Refusal(409, 'This application has no server yet. The owner chooses where it runs in Hallvi.');
     secretValues(context, secrets);
 
-    const risks: Risk[] = commandRisks(command);
+    const first = prepareBackupFirst(context, command, input.withoutBackup ?? false);
+    const risks: Risk[] = [...first.risks, ...commandRisks(command)];
     if (asRoot) risks.push({ kind: 'root', text: 'Runs as root.' });
     if (host.kind === 'local')
       risks.push({ kind: 'unconfined', text: 'Runs on this computer, with access to all your files.' });
-    const details = [{ label: 'Time limit', value: duration(timeoutSeconds * 1_000) }];
-    const plan: JobPlan = { host, command, secrets, timeoutSeconds, asRoot };
+    const details = [{ label: 'Time limit', value: duration(timeoutSeconds * 1_000) }, ...first.details];
+    const plan: BackupFirstPlan = { host, command, secrets, timeoutSeconds, asRoot, backup: first.backup };
     return { plan, ask: ask?.trim(), preview: { intent, target: hostLabel(host), command, details, secrets, risks } };
   },
 
-  ...asJob,
+  ...backupFirst(asJob),
 });
