@@ -4,7 +4,7 @@ import { findCommand, isGated } from './command.ts';
 import { unsealCall } from './sealed-call.ts';
 
 /** After this long, a host that still cannot be reached is taken to be gone. */
-const giveUpAfterMs = 7 * 86_400_000;
+export const giveUpAfterMs = 7 * 86_400_000;
 
 /**
  * Returns a function that removes, in the background, what an application's finished calls left on hosts.
@@ -20,7 +20,7 @@ export function createCleanUp(services: Services, quit: AbortSignal): (applicati
       try {
         const plan = unsealCall(services, execution)?.plan;
         if (plan && command && isGated(command))
-          await command.cleanUp?.(plan, { ...services, executionId: execution.id, quit });
+          await command.cleanUp?.(plan, { ...services, applicationId, executionId: execution.id, quit });
       } catch {
         if (Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs) return;
       }

@@ -136,7 +136,10 @@ export interface Runner<Plan, Result = never> {
   /** After a crash, finds out how `run` ended without repeating it. Without this the result is unknown. */
   resume?(plan: Plan, context: CallContext): Promise<CallEnd<Result>>;
   /** Runs once the result is committed. If it rejects it is tried again later. */
-  cleanUp?(plan: Plan, context: Services & { executionId: string; quit: AbortSignal }): Promise<void>;
+  cleanUp?(
+    plan: Plan,
+    context: Services & { applicationId: string; executionId: string; quit: AbortSignal },
+  ): Promise<void>;
 }
 
 /** It has nothing to show for an approval, so it never asks. */

@@ -55,6 +55,8 @@ export async function startDockerServer({ images = ['local/busybox:1'], shell = 
         return log.includes('API listen on');
       },
       () => `Docker to start: ${log}`,
+      // It starts all its containers first, and may have over a hundred.
+      600_000,
     );
     initPid = readFileSync(`/proc/${unshare.pid}/task/${unshare.pid}/children`, 'utf8').trim();
   }

@@ -47,8 +47,8 @@ export function filesHolding(folder, text) {
 }
 
 /** Resolves with the first truthy answer of `look`. */
-export async function until(look, what = look.toString()) {
-  const deadline = performance.now() + 45_000;
+export async function until(look, what = look.toString(), timeoutMs = 45_000) {
+  const deadline = performance.now() + timeoutMs;
   for (;;) {
     const found = await look();
     if (found) return found;

@@ -6,7 +6,7 @@ import type { Runner } from '../../operator/command.ts';
 import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
 import { asksUnlessBypass, neverAsks } from '../../operator/gate.ts';
 import { describeJobEnd } from '../../operator/job-result.ts';
-import { jobOf as deploymentJob } from '../releases/deployment.ts';
+import { cleanUpDeployment } from '../releases/deployment.ts';
 import { jobOf, runTask, type TaskEnd } from './run-task.ts';
 import {
   type BackupTask,
@@ -25,7 +25,7 @@ const asTask: Runner<BackupTask> = {
   run: async (task, context) => callEnd(await runTask(task, context, false)),
   resume: async (task, context) => callEnd(await runTask(task, context, true)),
   async cleanUp(task, context) {
-    if (task.deployment) await removeJob(deploymentJob(task.deployment, context), context.quit);
+    if (task.deployment) await cleanUpDeployment(task.deployment, context);
     await removeJob(jobOf(task, context), context.quit);
   },
 };

@@ -1,15 +1,14 @@
 import { z } from 'zod';
 import { recipeInput } from '../../contract/recipe.ts';
-import { removeJob } from '../../hosts/job.ts';
 import { findEvent } from '../../ledger/history/log.ts';
-import type { CallContext, PreparedCall, Services } from '../../operator/command.ts';
+import type { CallContext, PreparedCall } from '../../operator/command.ts';
 import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import { commandRisks } from '../../operator/risks.ts';
 import { getApplication } from '../../store/applications.ts';
 import type { Conclusion } from './conclusion.ts';
-import { jobOf, resumeDeployment, runDeployment } from './deployment.ts';
+import { cleanUpDeployment, resumeDeployment, runDeployment } from './deployment.ts';
 import { type DeploymentPlan, planDeploy, planRestart, planRollback } from './plan.ts';
 import { previewOf, reasonToAsk } from './preview.ts';
 import { keepRecipe } from './save-recipe.ts';
@@ -22,8 +21,7 @@ const asDeployment = {
   run: async (plan: DeploymentPlan, context: CallContext) => callEnd(plan, context, await runDeployment(plan, context)),
   resume: async (plan: DeploymentPlan, context: CallContext) =>
     callEnd(plan, context, await resumeDeployment(plan, context)),
-  cleanUp: (plan: DeploymentPlan, context: Services & { executionId: string; quit: AbortSignal }) =>
-    removeJob(jobOf(plan, context), context.quit),
+  cleanUp: cleanUpDeployment,
 } as const;
 
 export const deploy = gatedCommand({

@@ -25,7 +25,7 @@ export interface Conclusion {
 
 export async function conclude(
   plan: DeploymentPlan,
-  context: DeploymentContext,
+  context: Omit<DeploymentContext, 'stop' | 'onOutput'>,
   end: JobEnd,
   output: string,
 ): Promise<Conclusion> {
@@ -70,7 +70,7 @@ function resultOf(plan: DeploymentPlan, end: JobEnd, observed: ObservedStack | u
 
 async function visit(
   plan: DeploymentPlan,
-  { store, application, quit }: DeploymentContext,
+  { store, application, quit }: Pick<DeploymentContext, 'store' | 'application' | 'quit'>,
   observed: ObservedStack,
 ): Promise<Serving> {
   const release = observed.currentId && findDeployment(store, application.id, observed.currentId)?.release;

@@ -4,20 +4,25 @@ import { messageOf, Refusal } from '../../contract/refusal.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, type JobWatch, removeJob, runJob } from '../../hosts/job.ts';
-import { afterCutOff } from '../../runtime/compose/release-scripts.ts';
+import { giveUpAfterMs } from '../../operator/clean-up.ts';
+import type { Services } from '../../operator/command.ts';
 import { sendDeployment } from '../../runtime/compose/send.ts';
 import { createStepLog, cutOffLine } from '../../runtime/compose/steps.ts';
+import { getApplication, listApplications } from '../../store/applications.ts';
+import { getExecution, readOutput } from '../../store/executions.ts';
 import { secretValues } from '../../vault/application-secrets.ts';
 import { refuseLockOut } from '../secrets/lock-out.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
-import { addDeployment, addStack } from './queries.ts';
+import { addDeployment, addStack, findDeployment, latestDeployments } from './queries.ts';
+import { type CutOff, endedInOrder, keepRecovering, recover } from './recovery.ts';
 import { keepResult } from './result.ts';
 import { serverOf } from './running.ts';
 
 const timeoutSeconds = 3_600;
 /** After Stop the job puts the old release back, and ends as soon as it has. */
 const graceSeconds = 600;
+const recoverySeconds = 300;
 
 /** `beforeJob` runs once all is sent, and may still refuse. */
 export async function runDeployment(
@@ -57,7 +62,7 @@ export function resumeDeployment(plan: DeploymentPlan, context: DeploymentContex
   return follow(plan, context, collectJob);
 }
 
-export function jobOf(plan: DeploymentPlan, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
+function jobOf(plan: DeploymentPlan, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
   return { id: executionId, host: hosts.open(plan.host), timeoutSeconds, graceSeconds, asRoot: false };
 }
 
@@ -87,26 +92,49 @@ async function follow(
       context.onOutput(read);
     },
   });
-  if (end.kind === 'unknown') await recoverFromCutOff(plan, context, output());
+  if (!endedInOrder(end)) await recoverAtOnce(plan, context, output());
   return conclude(plan, context, end, output().text);
 }
 
-/** A job that died with its server never put things back. The approval covers that, so a second job does it. */
-async function recoverFromCutOff(
+const cutOffOf = (plan: DeploymentPlan, context: { hosts: Hosts; executionId: string }): CutOff => ({
+  job: jobOf(plan, context),
+  script: plan.scripts.job,
+});
+
+/** What this cannot do in a few minutes is left to `cleanUpDeployment`. */
+async function recoverAtOnce(
   plan: DeploymentPlan,
   context: DeploymentContext,
   before: { text: string; cut: boolean },
 ): Promise<void> {
-  const job = { ...jobOf(plan, context), id: `${context.executionId}-settle` };
-  const end = await runJob(
-    job,
-    { command: afterCutOff(plan.scripts.job), secrets: {} },
-    {
-      ...context,
-      onOutput: (read) =>
-        context.onOutput(() => ({ ...before, text: `${before.text}\n${cutOffLine}\n${read().text}` })),
-    },
-  );
-  // Running it again would do no harm, and neither does a folder that is left behind.
-  if (end.kind === 'exited') await removeJob(job, context.quit).catch(() => {});
+  await recover(cutOffOf(plan, context), {
+    quit: AbortSignal.any([context.quit, AbortSignal.timeout(recoverySeconds * 1_000)]),
+    onOutput: (read) => context.onOutput(() => ({ ...before, text: `${before.text}\n${cutOffLine}\n${read().text}` })),
+  }).catch(() => context.quit.throwIfAborted());
+}
+
+/** Once the call has ended. If its server was away then, this waits for it, puts things back and says what is true. */
+export async function cleanUpDeployment(
+  plan: DeploymentPlan,
+  context: Services & { executionId: string; applicationId: string; quit: AbortSignal },
+): Promise<void> {
+  const { store, applicationId, executionId, quit } = context;
+  const execution = getExecution(store, applicationId, executionId);
+  const isWanted = () => {
+    const host = listApplications(store).find(({ id }) => id === applicationId)?.host;
+    const isRecent = Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs;
+    return isRecent && Boolean(host && serverOf(host) === serverOf(plan.host));
+  };
+  const { exitCode } = execution;
+  const neverBegan = exitCode === null && findDeployment(store, applicationId, plan.id)?.result === 'failed';
+  if (!neverBegan && (exitCode === null || !endedInOrder({ kind: 'exited', exitCode }))) {
+    let hadWork = false;
+    await keepRecovering(cutOffOf(plan, context), { quit, onOutput: () => (hadWork = true) }, isWanted);
+    if (hadWork && isWanted() && latestDeployments(store, applicationId, 1)[0]?.id === plan.id) {
+      const application = getApplication(store, applicationId);
+      const late = { ...context, application, operation: { seq: execution.operationSeq } };
+      await conclude(plan, late, { kind: 'unknown', reason: '' }, readOutput(store, execution));
+    }
+  }
+  await removeJob(jobOf(plan, context), quit);
 }

@@ -2,13 +2,12 @@
 import { z } from 'zod';
 import { secretName } from '../../contract/inputs.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import { removeJob } from '../../hosts/job.ts';
 import { type CallContext, type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { asksUnlessBypass } from '../../operator/gate.ts';
 import { readNextSettings, type StackOnHost, signIn, storePasswords } from '../../runtime/compose/secrets-in-use.ts';
 import { replaceSecret, secretValues } from '../../vault/application-secrets.ts';
 import type { Conclusion } from '../releases/conclusion.ts';
-import { jobOf, resumeDeployment, runDeployment } from '../releases/deployment.ts';
+import { cleanUpDeployment, resumeDeployment, runDeployment } from '../releases/deployment.ts';
 import { breaksUrl, withPassword } from './database-passwords.ts';
 import { nextPassword } from './lock-out.ts';
 import { planRotation, previewRotation, type RotationPlan, servicesOf } from './rotation-plan.ts';
@@ -52,7 +51,7 @@ export const rotate = gatedCommand({
   },
 
   resume: async (plan, context) => conclude(plan, context, await resumeDeployment(plan.restart, context)),
-  cleanUp: (plan, context) => removeJob(jobOf(plan.restart, context), context.quit),
+  cleanUp: (plan, context) => cleanUpDeployment(plan.restart, context),
 });
 
 function placeOf({ restart }: RotationPlan, { hosts }: CallContext, signal: AbortSignal): StackOnHost {

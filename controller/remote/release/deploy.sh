@@ -10,7 +10,7 @@
 : "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site:?}"
 
 deploy() {
-  step 'Start the proxy'; read_networks "$start"; start_proxy
+  step 'Start the proxy'; read_networks "$start"; start_proxy; recover_earlier_deployments
   if [ "$kind" = deploy ]; then step Build; build; fi
   if [ -n "$backs_up" ]; then step 'Back up'; back_up; fi
   step 'Start the services'; lock_data; make_networks "$start"; start_services
@@ -52,6 +52,7 @@ run_migration() {
 
 . ./services.sh
 . ./finalize.sh
+. ./recover.sh
 . ./health.sh
 . ./shared-files.sh
 . ./volumes.sh
@@ -80,4 +81,5 @@ previous=$(cat current 2>/dev/null) || true
 use "$start"
 trap 'ending=stopped; exit 1' TERM
 trap finalize EXIT
+touch "starts/$start/unfinished"
 deploy

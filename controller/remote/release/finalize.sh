@@ -5,12 +5,10 @@ finalize() {
   ignore_sigterm
   trap - EXIT
   set +e
-  docker rm -f "$stack-migration" >/dev/null 2>&1
   if [ "$(cat current 2>/dev/null)" = "$start" ]; then
-    send_traffic
+    remove_migration
+    take_effect
     ending='done' result=0
-    { cat good 2>/dev/null; echo "$release"; } | sort -nu | tail -n "$kept_releases" >good.new && mv good.new good
-    put compose "$(cat ./current-compose.sh)" && chmod +x compose
     step 'Remove what it replaced'
     retire
   else
@@ -19,23 +17,24 @@ finalize() {
     if (put_back); then ending='done'; else ending=failed; fi
   fi
   tidy
+  rm -f "starts/$start/unfinished"
+  # While a recovery runs, the files of the next deployment may be arriving.
+  if [ -n "${cut_off-}" ]; then remove_unused_files "releases/$release" "starts/$start"; else remove_unused_files releases/* starts/*; fi
   step '' "$ending"
   exit $result
 }
 
-# How far the job got is not known, so this assumes the furthest that the containers allow.
-recover_from_cut_off() {
-  [ -e "starts/$start/plan" ] && exec 6>lock && lock -n 6 || exit 0
-  for _ in $(seq 120); do docker ps >/dev/null 2>&1 && break; sleep 1; done
-  previous=$(cat current 2>/dev/null) || true
-  use "$start"
-  touched=yes held=yes ending='done'
-  [ -n "$(containers --filter "label=hallvi.start=$previous")" ] || replaced=yes
-  finalize
+take_effect() {
+  send_traffic
+  { cat good 2>/dev/null; echo "$release"; } | sort -nu | tail -n "$kept_releases" >good.new && mv good.new good
+  put compose "$(cat ./current-compose.sh)" && chmod +x compose
 }
+
+remove_migration() { docker rm -f "$stack-migration" >/dev/null 2>&1; }
 
 put_back() {
   [ -n "$touched" ] || return 0
+  remove_migration
   [ -n "$previous" ] || { stop_for_good $(containers); return $?; }
   for name in $jobs; do stop $(containers_of "$name"); done
   if [ -n "$replaced" ]; then stop $(containers --filter label=hallvi.start); else remove $(other_webs "$previous"); fi
@@ -75,10 +74,6 @@ retire() {
 }
 
 tidy() {
-  for each in starts/*; do [ "${each#*/}" = "$(cat current 2>/dev/null)" ] || rm -rf "$each"; done
-  for each in releases/*; do
-    case ${each#*/} in *[!0-9]*) ;; *) grep -qsx "${each#*/}" good || rm -rf "$each" ;; esac
-  done
   for each in $(docker images --format '{{.Repository}}:{{.Tag}}' "$images/*"); do
     grep -qsx "${each##*:}" good || command docker rmi "$each" >/dev/null 2>&1
   done
@@ -86,4 +81,15 @@ tidy() {
   remove_unused_networks
   [ -e current ] || remove_proxy_network
   [ "$kind" != deploy ] || docker builder prune -f --keep-storage 5GB >/dev/null 2>&1
+}
+
+remove_unused_files() {
+  for each; do
+    case $each in
+      "starts/$(cat current 2>/dev/null)") ;;
+      starts/*) [ -e "$each/unfinished" ] || rm -rf "$each" ;;
+      releases/*[!0-9]*) ;;
+      *) grep -qsx "${each#*/}" good || rm -rf "$each" ;;
+    esac
+  done
 }

@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { backupSettings } from '../../../controller/contract/backups.ts';
 import { withParameters } from '../../../controller/hosts/parameters.ts';
 import { installScript } from '../../../controller/runtime/compose/backup-scripts.ts';
-import { deploymentScripts } from '../../../controller/runtime/compose/release-scripts.ts';
+import { afterCutOff, deploymentScripts } from '../../../controller/runtime/compose/release-scripts.ts';
 import { currentScript } from '../../../controller/runtime/compose/state.ts';
 import { readSteps } from '../../../controller/runtime/compose/steps.ts';
 import { findProgram } from '../../support/needs.ts';
@@ -84,6 +84,31 @@ describe.each(shells.map((words) => [words.join(' '), words]))('under %s', (_nam
     const { run, read } = server({ 'starts/old/plan': plan('old', { health_seconds: 0 }) });
     const { steps, printed } = run(scripts.job, '1');
     expect(steps.at(-1), printed).toBe('Put things back: failed');
+    expect(read('proxy/shop.upstream')).toBe('web-old:3000');
+  });
+
+  const cutOff = (id) => ({ [`starts/${id}/unfinished`]: '', '../../proxy/shop.upstream': '127.0.0.1:1' });
+
+  test('recovery lets visitors go after a job that was cut off, and does nothing after one that ended', () => {
+    const { run, read } = server(cutOff('new'));
+    expect(run(afterCutOff(scripts.job)).steps).toEqual(['Put things back: done']);
+    expect(read('proxy/shop.upstream')).toBe('web-old:3000');
+    expect(server().run(afterCutOff(scripts.job))).toMatchObject({ status: 0, printed: '' });
+  });
+
+  test('recovery starts nothing on data that a restore is replacing', () => {
+    const { run, read } = server({ ...cutOff('new'), 'backups/stopped': '' });
+    expect(run(`sleep() { :; }\n${afterCutOff(scripts.job)}`)).toMatchObject({
+      status: 75,
+      printed: expect.stringMatching(/^A restore has stopped.*\n$/),
+    });
+    expect([read('proxy/shop.upstream'), read('apps/shop/starts/new/unfinished')]).toEqual(['127.0.0.1:1', '']);
+  });
+
+  test('a deployment first recovers one that was cut off, even if it then fails before it changes anything', () => {
+    const { run, read } = server({ ...cutOff('lost'), 'starts/lost/plan': plan('lost') });
+    const { steps, printed } = run(scripts.job.replace("backs_up=''", 'backs_up=yes'));
+    expect(steps, printed).toContain('Back up: failed');
     expect(read('proxy/shop.upstream')).toBe('web-old:3000');
   });
 
