@@ -116,7 +116,7 @@ export type Step = { seq: number; at: string } & (
   | { kind: 'request'; request: RequestItem; dropped: boolean }
   | { kind: 'reply'; text: string }
   | { kind: 'call'; call: Evidence; command: string | null }
-  | { kind: 'end'; status: OperationStatus; note: string | null; usage: Usage }
+  | { kind: 'end'; status: OperationStatus; note: string | null; usage: Usage; afterword?: string }
 );
 
 /** One page of a conversation, oldest step first, with what is happening now. */

@@ -39,7 +39,7 @@ export async function driveOperation(run: Run, onDraft: (text: string) => void):
   const { failure } = ending;
   const ended = {
     ...ending,
-    answer: [ending.answer, ...afterwords(run)].filter(Boolean).join('\n\n') || null,
+    answer: [ending.answer, afterwordOf(run, operation)].filter(Boolean).join('\n\n') || null,
     failure: failure && head(vault.redact(failure), limits.failureCharacters),
   };
   store.write(() => {
@@ -50,8 +50,10 @@ export async function driveOperation(run: Run, onDraft: (text: string) => void):
   });
 }
 
-/** What must be said however the operation ended, and whatever Pi chose to say. */
-function afterwords({ store, operation, commands }: Run): (string | undefined)[] {
-  const calls = executionsWithResults(store, operation.seq);
-  return commands.map(({ name, afterword }) => afterword?.(calls.filter(({ tool }) => tool === name)));
+/** What must be said however the operation ended, and whatever Pi chose to say. It is empty for most. */
+export function afterwordOf({ store, commands }: Pick<Services, 'store' | 'commands'>, { seq }: Operation): string {
+  const calls = executionsWithResults(store, seq);
+  return commands
+    .flatMap(({ name, afterword }) => afterword?.(calls.filter(({ tool }) => tool === name)) ?? [])
+    .join('\n\n');
 }

@@ -73,6 +73,7 @@ function BlockView({ block, applicationId }: { block: Block; applicationId: stri
               <p>{plainText(block.note ?? '')}</p>
             </div>
           )}
+          {block.afterword && <p>{plainText(block.afterword)}</p>}
           {block.usage.inputTokens > 0 && <p className="soft small">{describeUsage(block.usage)}</p>}
         </>
       );

@@ -37,29 +37,6 @@ describeWith(['docker', 'restic'], 'a backup before commands', () => {
     await noJobsLeft();
   });
 
-  test('goes on when Hallvi is killed, and the command does not run', async () => {
-    const before = await shop.count();
-    const { request, release } = await sendHeld();
-    await shop.hallvi.restart();
-    await shop.app.continue();
-    await release();
-    expect((await ended(request)).failure).toContain('The command did not run');
-    expect([await shop.count(), await shop.read()]).toEqual([before + 1, 'first']);
-    await noJobsLeft();
-  });
-
-  test('is still named when Hallvi is killed during a command that then fails', async () => {
-    const request = await shop.app.send(`/run ${waitsFor('go')}; touch tidied; exit 3`);
-    await request.printed('started');
-    await shop.hallvi.restart();
-    await run('touch go');
-    await shop.app.continue();
-    const { status, answer, result } = await ended(request);
-    expect(status).toBe('failed');
-    expect(result).toEqual({ backup: { id: expect.stringMatching(/^\w{8}$/), at: expect.any(String) } });
-    expect(answer).toContain(`/restore ${result.backup.id}`);
-  });
-
   test('is left out of a /run --no-backup, and once the plan turns it off', async () => {
     const runsWithout = async (message) => {
       await shop.ageBackups();
@@ -70,5 +47,27 @@ describeWith(['docker', 'restic'], 'a backup before commands', () => {
     await runsWithout('/run --no-backup touch tidied');
     await completed(await shop.app.send(`/backup plan ${shop.destination} beforeCommands=false`));
     await runsWithout('/run touch tidied');
+    await completed(await shop.app.send(`/backup plan ${shop.destination}`));
+  });
+
+  test('outlives a kill of Hallvi without starting the command, and is named after a kill during the command', async () => {
+    const before = await shop.count();
+    const { request, release } = await sendHeld();
+    await shop.hallvi.restart();
+    await shop.app.continue();
+    await release();
+    expect((await ended(request)).failure).toContain('The command did not run');
+    expect([await shop.count(), await shop.read()]).toEqual([before + 1, 'first']);
+    await noJobsLeft();
+
+    const second = await shop.app.send(`/run ${waitsFor('go')}; touch tidied; exit 3`);
+    await second.printed('started');
+    await shop.hallvi.restart();
+    await run('touch go');
+    await shop.app.continue();
+    const { status, answer, result } = await ended(second);
+    expect(status).toBe('failed');
+    expect(result).toEqual({ backup: { id: expect.stringMatching(/^\w{8}$/), at: expect.any(String) } });
+    expect(answer).toContain(`/restore ${result.backup.id}`);
   });
 });

@@ -1,6 +1,7 @@
 import { limits } from '../../contract/limits.ts';
 import type { RequestItem, Step, Timeline } from '../../contract/owner.ts';
 import { replyText } from '../../contract/reply.ts';
+import { afterwordOf } from '../../operator/operation.ts';
 import { type Chat, readUnsent } from '../../store/conversations.ts';
 import { executionAt } from '../../store/executions.ts';
 import { operationAt, usageOf } from '../../store/operations.ts';
@@ -48,7 +49,9 @@ function step(backend: Backend, stored: StoredStep): Step {
     }
     case 'end': {
       const operation = operationAt(store, stored.operationSeq);
-      return { ...place, kind: 'end', status: operation.status, note: operation.failure, usage: usageOf(operation) };
+      const { status, failure: note } = operation;
+      const afterword = afterwordOf(backend, operation) || undefined;
+      return { ...place, kind: 'end', status, note, usage: usageOf(operation), afterword };
     }
   }
 }

@@ -1,5 +1,6 @@
 import { expect } from 'vitest';
 import { completed, ended } from '../../../support/backups.ts';
+import { screenshot, startBrowser } from '../../../support/browser.ts';
 import { shared } from '../../../support/clean-up.ts';
 import { bash, call } from '../../../support/model-server.ts';
 import { describeWith } from '../../../support/needs.ts';
@@ -7,7 +8,7 @@ import { story } from '../../../support/story.ts';
 import { startGuardedShop } from './guarded-shop.ts';
 
 /** test/long/ has the rest. */
-describeWith(['docker', 'restic'], 'a backup before commands', () => {
+describeWith(['docker', 'restic', 'browser'], 'a backup before commands', () => {
   const shop = shared(startGuardedShop);
   const chapter = story(400_000);
 
@@ -56,7 +57,12 @@ describeWith(['docker', 'restic'], 'a backup before commands', () => {
     expect(evidence.map(({ output }) => output).join('')).not.toContain('Stored the backup');
     expect([await shop.count(), await shop.read()]).toEqual([2, 'spoiled']);
 
-    const restore = await app.send(/\/restore \w+$/.exec(answer)[0]);
+    const [undo] = /\/restore \w+$/.exec(answer);
+    const page = await (await startBrowser()).openAsOwner(shop.hallvi, app.path);
+    await page.getByText(undo).waitFor();
+    await screenshot(page, 'backup-before-commands');
+
+    const restore = await app.send(undo);
     await ended(restore);
     await restore.approve();
     await completed(restore);
