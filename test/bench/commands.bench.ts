@@ -38,7 +38,7 @@ test('reading one command of the longest length, and ten of a tenth of it', asyn
   const results = [];
   for (const [shape, [start, piece, end]] of Object.entries(shapes)) {
     const command = (length) => start + piece.repeat(length / piece.length) + end;
-    const { short, long } = await medians(3, {
+    const { short, long } = await medians(5, {
       short: () => processorMs(Array(10).fill(command(limits.commandCharacters / 10))),
       long: () => processorMs([command(limits.commandCharacters)]),
     });

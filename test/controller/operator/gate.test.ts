@@ -30,6 +30,10 @@ describeWith(['sshd'], 'the gate', () => {
       reply: (touch) => bash(`rm -rf ~/old-uploads; ${touch}`),
       waitsIn: ['always-ask', 'pi-decides'],
     },
+    'a command that destroys data through a pipe': {
+      reply: (touch) => bash(`find ~/old-uploads -type f | xargs -r rm; ${touch}`),
+      waitsIn: ['always-ask', 'pi-decides'],
+    },
     'a command on this computer': {
       reply: (touch) => bash(touch),
       host: { kind: 'local' },

@@ -96,7 +96,8 @@ export const databases: Programs = {
     const runsFile = has('-f --file') || words.some((word) => word.endsWith('.js'));
     return [readsIf(!runsFile), ...(given.length > 0 ? given : [call.input()]).map((code) => mongoEffect(call, code))];
   },
-  'dropdb pg_dropcluster pg_resetwal': () => 'deletes-rows',
+  'dropdb pg_dropcluster': () => 'deletes-rows',
+  pg_resetwal: ({ args }) => (optionsOf(args, '-D').has('-n -V -? --dry-run') ? 'reads' : 'deletes-rows'),
   pg_restore: ({ args }) => {
     const { has } = optionsOf(args, '-d -f -h -p -U -F -j -n -t -L');
     return has('-c --clean') ? 'deletes-rows' : readsIf(has('-l --list') && !has('-f --file'));
