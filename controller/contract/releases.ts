@@ -44,6 +44,8 @@ export interface Deployments {
   recipe: Recipe;
   /** Why the last request's deployment could not even begin, if that is how it ended. */
   refusal: string | null;
+  /** The data that the newest deployment would have lost, if that is why it stopped. */
+  dataAtRisk: string[];
   /** Newest first. */
   history: DeploymentItem[];
   hasEarlier: boolean;
@@ -83,4 +85,12 @@ export interface ObservedServices {
   observedAt: string | null;
   /** Why they could not be inspected just now. */
   problem: string | null;
+}
+
+/** Data that is in a container itself and in no mount, so that it goes when the container does. */
+export interface UnkeptData {
+  service: string;
+  /** Such as "a PostgreSQL database". */
+  what: string;
+  path: string;
 }

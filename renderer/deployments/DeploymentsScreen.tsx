@@ -15,6 +15,7 @@ import { useAction } from '../components/useAction.ts';
 import { ApprovalCard } from '../conversation/ApprovalCard.tsx';
 import { EditDetails } from '../overview/EditDetails.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
+import { DataAtRisk } from './DataAtRisk.tsx';
 import { DeploymentRow } from './DeploymentRow.tsx';
 import { RecipeForm } from './RecipeForm.tsx';
 import { RunningRelease } from './RunningRelease.tsx';
@@ -57,6 +58,9 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
         <p className="panel waiting">
           The conversation was interrupted. <Link href={`/applications/${id}`}>Continue or stop it</Link> first.
         </p>
+      )}
+      {idle && answer?.history[0] && answer.dataAtRisk.length > 0 && (
+        <DataAtRisk application={application} deployment={answer.history[0]} risks={answer.dataAtRisk} />
       )}
       {answer?.current && (
         <RunningRelease deployment={answer.current} link={answer.link}>

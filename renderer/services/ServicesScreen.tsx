@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { isDown, type ServiceItem } from '../../controller/contract/releases.ts';
+import { isDown, type ServiceItem, type UnkeptData } from '../../controller/contract/releases.ts';
 import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { counted } from '../../controller/contract/text.ts';
 import { useRead } from '../api/useRead.ts';
@@ -10,8 +10,10 @@ import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
+import { ServiceData } from './ServiceData.tsx';
 
 const readEveryMs = 10_000;
+const readUnkeptEveryMs = 120_000;
 
 const roles = {
   web: 'Answers visitors',
@@ -28,6 +30,12 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
     { everyMs: readEveryMs },
   );
 
+  const unkept = useRead(releaseRoutes.unkeptData, { applicationId: id }, { everyMs: readUnkeptEveryMs });
+  const checkAgain = () => {
+    readAgain();
+    unkept.readAgain();
+  };
+
   const failure = problem ?? answer?.problem ?? null;
   const lead = answer?.observedAt ? (
     <>
@@ -37,7 +45,7 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
     'The containers of the running release.'
   );
   const refresh = (
-    <button type="button" className="button" onClick={readAgain}>
+    <button type="button" className="button" onClick={checkAgain}>
       Check again
     </button>
   );
@@ -49,7 +57,9 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
 
   return (
     <Page title="Services" lead={lead} actions={refresh} wide>
-      <Problem text={failure} />
+      <Problem
+        text={failure ?? (unkept.problem && `Hallvi could not look for data outside the volumes. ${unkept.problem}`)}
+      />
       {!answer && !failure && <Status tone="busy">Checking the server</Status>}
       {answer?.services.length === 0 && !failure && (
         <Empty title="No release is running" action={deploy}>
@@ -59,7 +69,12 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
       {answer && answer.services.length > 0 && (
         <ul className="list">
           {answer.services.map((service) => (
-            <Service key={service.name} service={service} stale={failure !== null} />
+            <Service
+              key={service.name}
+              service={service}
+              stale={failure !== null}
+              unkept={unkept.problem ? undefined : unkept.answer?.unkept.filter((it) => it.service === service.name)}
+            />
           ))}
         </ul>
       )}
@@ -67,8 +82,16 @@ export function ServicesScreen({ application: { id } }: ApplicationProps): React
   );
 }
 
-function Service({ service, stale }: { service: ServiceItem; stale: boolean }): ReactNode {
-  const { name, role, image, state, restarts, restartsByItself, startedAt, ports, mounts } = service;
+function Service({
+  service,
+  stale,
+  unkept,
+}: {
+  service: ServiceItem;
+  stale: boolean;
+  unkept: UnkeptData[] | undefined;
+}): ReactNode {
+  const { name, role, image, state, restarts, restartsByItself, startedAt, ports } = service;
   const [tone, word] = statusOf(service);
   return (
     <li className="stack" aria-label={name}>
@@ -104,12 +127,7 @@ function Service({ service, stale }: { service: ServiceItem; stale: boolean }): 
               {address === '127.0.0.1' ? 'from the server only' : <strong>open to the network on {address}</strong>}
             </dd>
           ))}
-          {mounts.length > 0 && <dt>Data</dt>}
-          {mounts.map(({ source, target, writable }) => (
-            <dd key={target}>
-              <code>{target}</code> <span className="soft">{writable ? `kept in ${source}` : `reads ${source}`}</span>
-            </dd>
-          ))}
+          <ServiceData service={service} unkept={unkept} />
         </dl>
       )}
     </li>

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { recipeInput } from '../recipe.ts';
-import type { DeploymentDetail, Deployments, ObservedServices } from '../releases.ts';
+import type { DeploymentDetail, Deployments, ObservedServices, UnkeptData } from '../releases.ts';
 import type { Routes } from '../route.ts';
 import { json, numberInQuery, ownerApplication } from '../route.ts';
 
@@ -20,4 +20,6 @@ export const releaseRoutes = {
   },
   saveRecipe: { method: 'PUT', path: `${ownerApplication}/recipe`, body: recipeInput },
   services: { method: 'GET', path: `${ownerApplication}/services`, answer: json<ObservedServices>() },
+  /** Docker compares each container with its image, so this takes longer than `services`. */
+  unkeptData: { method: 'GET', path: `${ownerApplication}/services/unkept`, answer: json<{ unkept: UnkeptData[] }>() },
 } as const satisfies Routes;

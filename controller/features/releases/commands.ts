@@ -8,10 +8,28 @@ import { asksWithCause } from '../../operator/gate.ts';
 import { commandRisks } from '../../operator/risks.ts';
 import { getApplication } from '../../store/applications.ts';
 import type { Conclusion } from './conclusion.ts';
+import { acceptFlag } from './data-loss.ts';
 import { cleanUpDeployment, resumeDeployment, runDeployment } from './deployment.ts';
 import { type DeploymentPlan, planDeploy, planRestart, planRollback } from './plan.ts';
 import { previewOf, reasonToAsk } from './preview.ts';
 import { keepRecipe } from './save-recipe.ts';
+
+const acceptDataLoss = z
+  .boolean()
+  .optional()
+  .describe(
+    'Only after this same call stopped with data at risk, and the owner said to lose or share that data. It accepts what was named then, and nothing else.',
+  );
+
+/** Takes the flag off the text after a command's name. */
+function readFlag(text: string): { rest: string | undefined; acceptDataLoss: true | undefined } {
+  const words = text.split(/\s+/);
+  const rest = words.filter((word) => word !== acceptFlag).join(' ');
+  return { rest: rest || undefined, acceptDataLoss: words.includes(acceptFlag) || undefined };
+}
+
+const withFlag = (argument: string | number | undefined, accepts: boolean | undefined) =>
+  `${argument ?? ''} ${accepts ? acceptFlag : ''}`.trim();
 
 /** The rest of a command whose call is a deployment. */
 const asDeployment = {
@@ -27,14 +45,17 @@ const asDeployment = {
 export const deploy = gatedCommand({
   name: 'deploy',
   description:
-    'Release one commit on the server: build it, migrate, start it beside the old release, check its health and switch the traffic. A release that fails takes no traffic, and you get the step and its log. It needs a Compose file or a Dockerfile, in the repository or in the recipe. The result says whether the application answered at its private link, which opens on the owner’s computer only.',
+    'Release one commit on the server: build it, migrate, start it beside the old release, check its health and switch the traffic. A release that fails takes no traffic, and you get the step and its log. One that would erase, leave behind or share data stops first, and names it. It needs a Compose file or a Dockerfile, in the repository or in the recipe. The result says whether the application answered at its private link, which opens on the owner’s computer only.',
   usesSettings: ['recipe'],
   slash: {
     words: '/deploy',
     help: 'Release the newest commit, or a branch, tag or commit that you name',
-    parse: (ref) => (/\s/.test(ref) ? undefined : { ref: ref || undefined }),
+    parse(text) {
+      const { rest: ref, acceptDataLoss } = readFlag(text);
+      return ref?.includes(' ') ? undefined : { ref, acceptDataLoss };
+    },
     usage: 'Write /deploy alone, or with one branch, tag or commit, as in: /deploy main',
-    argument: ({ ref }) => ref,
+    argument: ({ ref, acceptDataLoss }) => withFlag(ref, acceptDataLoss),
   },
   input: z.object({
     ref: z
@@ -44,9 +65,10 @@ export const deploy = gatedCommand({
       .max(250)
       .optional()
       .describe('A branch, tag or commit. Default: the application’s branch.'),
+    acceptDataLoss,
     ask,
   }),
-  prepare: async ({ ref, ask }, context) => prepared(await planDeploy(context, ref), ask),
+  prepare: async ({ ref, ask, ...options }, context) => prepared(await planDeploy(context, ref, options), ask),
   ...asDeployment,
 });
 
@@ -56,17 +78,22 @@ export const rollback = gatedCommand({
   slash: {
     words: '/rollback',
     help: 'Go back to an earlier release',
-    parse: (release) => ({ release: release || undefined }),
-    argument: ({ release }) => release?.toString(),
+    parse(text) {
+      const { rest: release, acceptDataLoss } = readFlag(text);
+      return { release, acceptDataLoss };
+    },
+    argument: ({ release, acceptDataLoss }) => withFlag(release, acceptDataLoss),
   },
   input: z.object({
     release: z
       .union([z.int(), z.string().trim().min(1).max(64)])
       .optional()
       .describe('Its number or commit. Default: the good release before the running one.'),
+    acceptDataLoss,
     ask,
   }),
-  prepare: async ({ release, ask }, context) => prepared(await planRollback(context, release?.toString()), ask),
+  prepare: async ({ release, ask, ...options }, context) =>
+    prepared(await planRollback(context, release?.toString(), options), ask),
   ...asDeployment,
 });
 
@@ -77,9 +104,14 @@ export const restart = gatedCommand({
   slash: {
     words: '/restart',
     help: 'Restart what is running',
+    parse(text) {
+      const { rest, acceptDataLoss } = readFlag(text);
+      return rest ? undefined : { acceptDataLoss };
+    },
+    argument: ({ acceptDataLoss }) => withFlag(undefined, acceptDataLoss),
   },
-  input: z.object({ ask }),
-  prepare: async ({ ask }, context) => prepared(await planRestart(context), ask),
+  input: z.object({ acceptDataLoss, ask }),
+  prepare: async ({ ask, ...options }, context) => prepared(await planRestart(context, options), ask),
   ...asDeployment,
 });
 

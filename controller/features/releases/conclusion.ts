@@ -3,12 +3,14 @@
 import { get } from 'node:http';
 import { messageOf } from '../../contract/refusal.ts';
 import { type DeploymentResult, migrationWarning } from '../../contract/releases.ts';
-import { tail } from '../../contract/text.ts';
+import { clipped, tail } from '../../contract/text.ts';
 import type { JobEnd } from '../../hosts/job.ts';
 import { findEvent } from '../../ledger/history/log.ts';
 import { checkAgent } from '../../runtime/compose/access-log.ts';
+import { readUnkeptData, risksThatStopped } from '../../runtime/compose/data-risks.ts';
 import { readSteps } from '../../runtime/compose/steps.ts';
 import { changeApplication, getApplication } from '../../store/applications.ts';
+import { requestToAccept } from './data-loss.ts';
 import { inspectStack, rememberObserved } from './inspect.ts';
 import { linkUrl } from './links.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
@@ -40,19 +42,26 @@ export async function conclude(
     if (result === 'live' && !getApplication(store, application.id).address)
       changeApplication(store, application.id, { address: linkUrl(plan.linkPort) });
   });
-  const serving: Serving =
-    typeof observed === 'string' ? { kind: 'unobserved', reason: observed } : await visit(plan, context, observed);
+  const [serving, unkept]: [Serving, string] =
+    typeof observed === 'string'
+      ? [{ kind: 'unobserved', reason: observed }, '']
+      : await Promise.all([
+          visit(plan, context, observed),
+          result === 'live' ? warnOfUnkeptData(plan, context, observed) : '',
+        ]);
   quit.throwIfAborted();
 
-  const { headline, cause } = describeEnd(plan, result, end, context.vault.redact(output));
+  const { headline, cause, nextStep } = describeEnd(plan, result, end, context.vault.redact(output));
   const state = describeServing(plan, result, serving);
-  const summary = [`${headline}. ${state}`, cause].filter(Boolean).join('\n');
+  const summary = [`${headline}. ${state}`, cause, unkept].filter(Boolean).join('\n');
   const body = context.vault.redact(summary);
   const causes = [findEvent(store, application.id, 'release', context.executionId)];
   recordDeployment(store, application.id, {
     result,
     serving,
     headline,
+    nextStep,
+    hasUnkeptData: unkept !== '',
     body,
     operationSeq: context.operation.seq,
     causes,
@@ -91,7 +100,28 @@ async function visit(
   });
 }
 
-function describeEnd({ kind, release }: DeploymentPlan, result: DeploymentResult, end: JobEnd, output: string) {
+/** The best time to hear of it is the first release, while there is nothing to lose. */
+async function warnOfUnkeptData(
+  { host, stack }: DeploymentPlan,
+  { hosts, quit }: Pick<DeploymentContext, 'hosts' | 'quit'>,
+  { services }: ObservedStack,
+): Promise<string> {
+  const unkept = await readUnkeptData(hosts.open(host), stack, quit).catch(() => []);
+  return unkept
+    .filter(({ service }) => services.some(({ name, role }) => name === service && role !== 'job'))
+    .map(
+      ({ service, what, path }) =>
+        `Not kept: ${service} has ${what} at ${path}, which is in no volume. Mount one there.`,
+    )
+    .join('\n');
+}
+
+function describeEnd(
+  { kind, release }: DeploymentPlan,
+  result: DeploymentResult,
+  end: JobEnd,
+  output: string,
+): { headline: string; cause?: string; nextStep?: string } {
   const name = describeRelease(release);
   const [done, subject] = {
     deploy: [`Deployed ${name}`, `R${name.slice(1)}`],
@@ -101,6 +131,12 @@ function describeEnd({ kind, release }: DeploymentPlan, result: DeploymentResult
   if (result === 'live') return { headline: done as string, cause: kind === 'rollback' ? migrationWarning : '' };
 
   const step = readSteps(output).find(({ status }) => status !== 'done');
+  if (step && risksThatStopped(output).length > 0) {
+    const nextStep = `Keep the data as its log says, or accept the loss with: ${requestToAccept(kind, release)}`;
+    const found = clipped(step.output.replace(/^(At risk|Accepted) \(\d+\)/gm, '$1'), 1_500);
+    const cause = `${found}\nTo go on all the same, send: ${requestToAccept(kind, release)}`;
+    return { headline: `${subject} stopped, because it would put data at risk`, cause, nextStep };
+  }
   const at = step ? ` at the step “${step.name}”` : '';
   if (end.kind === 'unknown') return { headline: `${subject} was cut off${at}`, cause: end.reason };
   if (end.kind === 'never-started') return { headline: `${subject} was interrupted before it changed anything` };

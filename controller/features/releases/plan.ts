@@ -18,6 +18,7 @@ import type { Store } from '../../store/store.ts';
 import { secretValues } from '../../vault/application-secrets.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { readBackups } from '../backups/queries.ts';
+import { risksToAccept } from './data-loss.ts';
 import { chooseLinkPort } from './links.ts';
 import { findStack, lastReleaseNumber, readRecipe } from './queries.ts';
 import { lastObserved, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
@@ -43,7 +44,15 @@ export interface DeploymentPlan extends Deployment {
   scripts: DeploymentScripts;
 }
 
-export async function planDeploy(context: ReleaseContext, ref: string | undefined): Promise<DeploymentPlan> {
+export interface PlanOptions {
+  acceptDataLoss?: boolean;
+}
+
+export async function planDeploy(
+  context: ReleaseContext,
+  ref: string | undefined,
+  options?: PlanOptions,
+): Promise<DeploymentPlan> {
   const { store, sources, application } = context;
   hostOf(application);
   const signal = AbortSignal.any([context.stop, context.quit]);
@@ -54,20 +63,29 @@ export async function planDeploy(context: ReleaseContext, ref: string | undefine
   const recipe = await resolveRecipe(folder, saved, secrets).finally(dispose);
   // A store from an old export is behind its server, which keeps only its highest numbers.
   const last = Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? []));
-  return plan(context, 'deploy', { ...commit, number: last + 1, recipe });
+  return plan(context, 'deploy', { ...commit, number: last + 1, recipe }, options);
 }
 
-export function planRollback(context: ReleaseContext, wanted: string | undefined): Promise<DeploymentPlan> {
-  return plan(context, 'rollback', releaseToRollBackTo(context.store, context.application, wanted));
+export function planRollback(
+  context: ReleaseContext,
+  wanted: string | undefined,
+  options?: PlanOptions,
+): Promise<DeploymentPlan> {
+  return plan(context, 'rollback', releaseToRollBackTo(context.store, context.application, wanted), options);
 }
 
-export function planRestart(context: ReleaseContext): Promise<DeploymentPlan> {
+export function planRestart(context: ReleaseContext, options?: PlanOptions): Promise<DeploymentPlan> {
   const running = runningDeployment(context.store, context.application);
   if (!running) throw new Refusal(409, 'No release of this application is running on its server. Send /deploy first.');
-  return plan(context, 'restart', running.release);
+  return plan(context, 'restart', running.release, options);
 }
 
-async function plan(context: ReleaseContext, kind: DeploymentKind, release: Release): Promise<DeploymentPlan> {
+async function plan(
+  context: ReleaseContext,
+  kind: DeploymentKind,
+  release: Release,
+  options: PlanOptions = {},
+): Promise<DeploymentPlan> {
   const { store, application } = context;
   const host = hostOf(application);
   const id = randomBytes(8).toString('hex');
@@ -77,7 +95,8 @@ async function plan(context: ReleaseContext, kind: DeploymentKind, release: Rele
   const secrets = secretNames(context, release.recipe);
   secretValues(context, secrets);
   const backsUp = kind === 'deploy' ? backsUpFirst(context, host, release.recipe) : undefined;
-  const deployment = { id, kind, host, stack, linkPort, release, secrets, backsUp };
+  const accepted = options.acceptDataLoss ? risksToAccept(store, application, kind, release) : undefined;
+  const deployment = { id, kind, host, stack, linkPort, release, secrets, backsUp, accepted };
   const replaces = runningDeployment(store, application)?.release ?? null;
   return { ...deployment, replaces, scripts: deploymentScripts(deployment) };
 }

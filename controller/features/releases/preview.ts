@@ -9,7 +9,7 @@ import { describeRelease } from './running.ts';
 
 export function previewOf(plan: DeploymentPlan): CallPreview {
   return {
-    intent: intentOf(plan),
+    intent: plan.accepted ? `${intentOf(plan)}, accepting a loss of data` : intentOf(plan),
     target: hostLabel(plan.host),
     steps: stepsOf(plan),
     command: commandOf(plan),
@@ -31,12 +31,13 @@ function intentOf({ kind, release }: DeploymentPlan): string {
   return `${kind === 'rollback' ? 'Roll back to' : 'Restart'} ${describeRelease(release)}`;
 }
 
-function stepsOf({ kind, release: { recipe }, replaces, backsUp }: DeploymentPlan): string[] {
+function stepsOf({ kind, release: { recipe }, replaces, backsUp, accepted }: DeploymentPlan): string[] {
   const builds = kind === 'deploy';
   return [
     builds && 'Check the disk space, and send this commit to the server',
     builds && 'Build its images',
     backsUp && 'Back up the data, since this release migrates it',
+    `Stop if ${accepted ? 'any other ' : ''}data would be erased, left behind, or shared with a container outside the application`,
     kind === 'restart'
       ? 'Restart the services that run the application’s code, with the secrets as they are now'
       : 'Start the services that changed',
@@ -79,8 +80,9 @@ function detailsOf({ kind, release, replaces, linkPort, backsUp }: DeploymentPla
   ];
 }
 
-function risksOf({ kind, host, release: { recipe } }: DeploymentPlan): Risk[] {
+function risksOf({ kind, host, release: { recipe }, accepted = [] }: DeploymentPlan): Risk[] {
   const risks: (Risk | false)[] = [
+    ...accepted.map(({ text }): Risk => ({ kind: 'destroys-data', text })),
     kind === 'rollback' && { kind: 'disrupts', text: migrationWarning },
     ...(recipe.publicPorts ?? []).map(
       (port): Risk => ({ kind: 'opens-port', text: `Opens port ${port} to the internet.` }),

@@ -20,6 +20,10 @@ interface Ended {
   result: DeploymentResult;
   serving: Serving;
   headline: string;
+  /** In place of the usual advice after a failure. */
+  nextStep?: string;
+  /** Some of the running release's data is in no mount. */
+  hasUnkeptData: boolean;
   body: string;
   operationSeq: number;
   causes: Cause[];
@@ -47,18 +51,30 @@ export function recordDeployment(store: Store, applicationId: string, ended: End
   );
 }
 
-function verdict({ result, serving, headline }: Ended): Pick<StoredRecord, 'status' | 'title' | 'nextStep'> {
+function verdict({
+  result,
+  serving,
+  headline,
+  nextStep = logAdvice,
+  hasUnkeptData,
+}: Ended): Pick<StoredRecord, 'status' | 'title' | 'nextStep'> {
   if (serving.kind === 'unobserved')
     return { status: 'warning', title: `${headline}, and the server did not answer`, nextStep: 'Check that it is on.' };
   const running = serving.kind === 'release';
   if (running && !serving.answers)
     return { status: 'failed', title: `Release ${serving.release.number} does not answer`, nextStep: restartAdvice };
+  if (hasUnkeptData)
+    return {
+      status: 'warning',
+      title: `${headline}, with data that is in no volume`,
+      nextStep: 'The Services screen names it.',
+    };
   if (result === 'live' || result === 'stopped')
     return { status: running ? 'verified' : 'info', title: headline, nextStep: null };
-  const nextStep = 'Read its log in Deployments, fix the cause, and send it again.';
   return { status: running ? 'warning' : 'failed', title: headline, nextStep };
 }
 
+const logAdvice = 'Read its log in Deployments, fix the cause, and send it again.';
 const restartAdvice = 'Send /restart, or ask Pi to look.';
 
 /** Names the services that were seen to be down, for as long as any is. */

@@ -1,6 +1,7 @@
 import { Refusal } from '../../contract/refusal.ts';
 import { releaseRoutes } from '../../contract/routes/releases.ts';
 import { HostFailure } from '../../hosts/host.ts';
+import { readUnkeptData } from '../../runtime/compose/data-risks.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { inspectStack, rememberObserved } from './inspect.ts';
 import { findDeployment, findStack } from './queries.ts';
@@ -45,5 +46,15 @@ export const handlers = [
     }
     const observed = lastObserved(store, application);
     return vault.redactJson({ services: observed?.services ?? [], observedAt: observed?.observedAt ?? null, problem });
+  }),
+  handle(releaseRoutes.unkeptData, async (request, backend) => {
+    const { store, hosts, vault } = backend;
+    const application = applicationOf(request, backend);
+    const stack = findStack(store, application.id);
+    if (!stack || !application.host || !lastObserved(store, application)?.currentId) return { unkept: [] };
+    const unkept = await readUnkeptData(hosts.open(application.host), stack.name, request.signal).catch((error) => {
+      throw error instanceof HostFailure ? new Refusal(503, error.message) : error;
+    });
+    return vault.redactJson({ unkept });
   }),
 ];

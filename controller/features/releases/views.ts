@@ -6,6 +6,7 @@ import { latestRequests } from '../../store/requests.ts';
 import type { Store } from '../../store/store.ts';
 import type { Backend } from '../feature.ts';
 import { deploy, restart, rollback } from './commands.ts';
+import { risksFoundBy } from './data-loss.ts';
 import { linkUrl } from './links.ts';
 import { findStack, latestDeployments, readRecipe, type StoredDeployment } from './queries.ts';
 import { rollbackChoices, runningDeployment } from './running.ts';
@@ -41,6 +42,7 @@ export function deployments({ store, operator, links }: Backend, application: Ap
     link: running && stack ? { url: linkUrl(stack.linkPort), problem: links.problem(application.id) } : null,
     recipe: readRecipe(store, application.id),
     refusal: refusal(store, application),
+    dataAtRisk: latest[0] ? risksFoundBy(store, latest[0]).map(({ text }) => text) : [],
     history: latest.slice(0, count).map(item),
     hasEarlier: latest.length > count,
   };

@@ -7,13 +7,14 @@
 #   shared/      what containers mount from the        compose  `docker compose` for the running release
 #                repository, kept across releases
 : "${stack:?}" "${start:?}" "${kind:?}" "${migrate?}" "${backs_up?}" "${kept_releases:?}"
-: "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site:?}"
+: "${accepted?}" "${system_paths:?}" "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site:?}"
 
 deploy() {
   step 'Start the proxy'; read_networks "$start"; start_proxy; recover_earlier_deployments
   if [ "$kind" = deploy ]; then step Build; build; fi
   if [ -n "$backs_up" ]; then step 'Back up'; back_up; fi
-  step 'Start the services'; lock_data; make_networks "$start"; start_services
+  step 'Check the data'; lock_data; check_data
+  step 'Start the services'; make_networks "$start"; start_services
   if [ -n "$migrate" ]; then step Migrate; run_migration; fi
   step 'Start the web service'; start_web
   step 'Check its health'; await_web; start_later_services; enable_restart
@@ -50,6 +51,7 @@ run_migration() {
   [ "$code" = 0 ] || fail "The migration command exited with code $code."
 }
 
+. ./check-data.sh
 . ./services.sh
 . ./finalize.sh
 . ./recover.sh

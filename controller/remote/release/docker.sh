@@ -23,7 +23,6 @@ other_webs() {
   containers -a --filter label=hallvi.start --format '{{.ID}} {{.Label "hallvi.start"}}' | awk -v kept="$1" '$2 != kept { print $1 }'
 }
 
-recreate() { [ $# = 0 ] || compose up -d --no-build --no-deps --force-recreate "$@"; }
 stop() { [ $# = 0 ] || docker stop "$@" >/dev/null; }
 remove() { [ $# = 0 ] || docker rm -f "$@" >/dev/null; }
 # With "restart: always", a stopped container would be back after a reboot.

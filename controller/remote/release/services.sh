@@ -1,10 +1,9 @@
 # Starting the services that a deployment changes, and no others.
 # shellcheck disable=SC2046,SC2086 # Container ids and service names are split into words.
 
+# It starts what check_data found outdated, so that no container is replaced unchecked.
 start_services() {
   read_web_image
-  name_volumes
-  find_outdated
   for name in $outdated; do
     among "$name" $needed || continue
     if among "$name" $own; then note_if_silent "$name"; else patient=yes; fi
@@ -42,6 +41,7 @@ find_outdated() {
   for entry in $services; do
     name=${entry%=*} wanted=" $entry="
     if among "$name" $jobs; then [ "$kind" = deploy ] || continue
+    elif has_moved "$name"; then :
     elif ! among "$name" $own; then
       case $running in *"$wanted"*) [ "$kind" = restart ] && is_unwell "$name" || continue ;; esac
     elif [ "$kind" != restart ]; then
@@ -49,6 +49,36 @@ find_outdated() {
     fi
     outdated="$outdated $name"
   done
+}
+
+# A volume's name is no part of a fingerprint. This also holds while the deployment is being undone.
+has_moved() { grep -qsxF "$1" "starts/$start/moved"; }
+
+# is_as_wanted NAME CONTAINER: whether a new container would be the same as this one, but for the files in it.
+is_as_wanted() {
+  ! has_moved "$1" && ! among "$1" $jobs || return 1
+  made=$(docker inspect -f '{{index .Config.Labels "hallvi.start"}} {{index .Config.Labels "hallvi.config"}} {{.Image}}' "$2") || return 1
+  [ "$1" != "$web" ] || { [ "${made%% *}" = "$started" ]; return $?; }
+  made=${made#* }
+  among "$1=${made% *}" $services || return 1
+  ! among "$1" $own || [ "${made#* }" = "$(docker image inspect -f '{{.Id}}' "$(image_of "$1")")" ]
+}
+
+# Gives each service a new container. One that is as wanted and has data of its own is only restarted.
+recreate() {
+  renewed=''
+  for each; do restart_for_its_data "$each" || renewed="$renewed $each"; done
+  [ -z "$renewed" ] || compose up -d --no-build --no-deps --force-recreate $renewed
+}
+
+restart_for_its_data() {
+  for existing in $(containers -a --filter "label=com.docker.compose.service=$1"); do
+    is_as_wanted "$1" "$existing" && [ -n "$(unkept_data "$existing" || echo unknown)" ] || continue
+    echo "Restarting $1 in the container that it has, which holds data."
+    docker restart "$existing" >/dev/null || fail "The container of $1 did not start."
+    return 0
+  done
+  return 1
 }
 
 # Docker lists a container as running while it is unhealthy, paused, or between two crashes.
@@ -92,7 +122,7 @@ start_web() {
 replace_web() {
   replaced=yes
   stop $(containers --filter label=hallvi.start)
-  recreate --scale "$web=1" "$web"
+  restart_for_its_data "$web" || compose up -d --no-build --no-deps --force-recreate --scale "$web=1" "$web"
 }
 
 # The new web container has the real data, so a reboot must not start it until it has been found healthy.

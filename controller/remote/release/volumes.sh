@@ -17,6 +17,7 @@ name_volumes() {
       key=hallvi-$key$(printf %s "$path" | tr -c a-zA-Z0-9 -)-$(printf %s "$path" | cksum | cut -d ' ' -f 1)
       entries="$entries{type: volume, source: $key, target: '$(printf %s "$path" | sed "s/['$]/&&/g")'}, "
       declared="$declared$key: {}, "
+      printf 'mount\t%s\t%s\t%s\trw\n' "$name" "$path" "${stack}_$key" >>"starts/$start/layout"
     done <<PATHS
 $paths
 PATHS

@@ -11,6 +11,8 @@ import configure from '../../remote/release/configure.sh';
 import deploy from '../../remote/release/deploy.sh';
 import receive from '../../remote/release/receive.sh';
 import writeFiles from '../../remote/release/write-files.sh';
+import { systemPaths } from './data-mounts.ts';
+import type { DataRisk } from './data-risks.ts';
 import { proxyParameters } from './proxy.ts';
 import type { Release } from './release.ts';
 
@@ -27,6 +29,8 @@ export interface Deployment {
   secrets: string[];
   /** For a release that migrates data: whether it is backed up first. */
   backsUp?: boolean;
+  /** The risks to data that it may go on with. Any other stops it. */
+  accepted?: DataRisk[];
 }
 
 export interface DeploymentScripts {
@@ -38,7 +42,7 @@ export interface DeploymentScripts {
 }
 
 export function deploymentScripts(deployment: Deployment): DeploymentScripts {
-  const { id: start, kind, host, stack, linkPort, release, backsUp = false } = deployment;
+  const { id: start, kind, host, stack, linkPort, release, backsUp = false, accepted = [] } = deployment;
   const place = { stack, release: release.number };
   return {
     receive: kind === 'deploy' ? withParameters(receive, place) : null,
@@ -50,6 +54,8 @@ export function deploymentScripts(deployment: Deployment): DeploymentScripts {
       kind,
       migrate: (kind === 'deploy' && release.recipe.migrate) || '',
       backs_up: backsUp,
+      accepted: accepted.map(({ id }) => id).join(' '),
+      system_paths: systemPaths.source,
       kept_releases: keptReleases,
       ...proxyParameters({ stack, linkPort, local: host.kind === 'local' }),
     }),

@@ -41,7 +41,7 @@ test('a typed request is shown in its slash form', () => {
 test.each([
   ['deplyo', {}, /"deplyo" is not a command that a request can name.* deploy,/],
   ['save_recipe', {}, /not a command that a request can name/],
-  ['deploy', { branch: 'main' }, /deploy has no input "branch". It takes ref, ask./],
+  ['deploy', { branch: 'main' }, /deploy has no input "branch". It takes ref, acceptDataLoss, ask./],
   ['back_up', { now: true }, /It takes none/],
   ['deploy', { ref: 7 }, /"ref" is not valid/],
   ['restore', {}, /"copy" is required/],

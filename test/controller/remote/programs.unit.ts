@@ -51,7 +51,14 @@ describe.each(shells.map((words) => [words.join(' '), words]))('under %s', (_nam
     const home = scratchFolder();
     const files = { '../../../bin/docker': docker, current: 'old', good: '1\n', 'releases/1/compose.yaml': '' };
     for (const [id, compose] of Object.entries({ old: 'true', new: 'echo no such image; false' }))
-      for (const [name, text] of Object.entries({ plan: plan(id), compose, log: '', shared: '', folders: '' }))
+      for (const [name, text] of Object.entries({
+        plan: plan(id),
+        compose,
+        log: '',
+        shared: '',
+        folders: '',
+        layout: '',
+      }))
         files[`starts/${id}/${name}`] = text;
     for (const [name, text] of Object.entries({ ...files, ...changes })) {
       const file = join(home, '.hallvi/apps/shop', name);

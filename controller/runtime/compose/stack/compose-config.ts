@@ -30,9 +30,11 @@ const service = z.looseObject({
         source: z.string().optional(),
         target: z.string(),
         read_only: z.boolean().optional(),
+        volume: z.looseObject({ subpath: z.string().optional() }).optional(),
       }),
     )
     .default([]),
+  volumes_from: z.array(z.string()).optional(),
   configs: fileUse,
   secrets: fileUse,
   deploy: z.looseObject({}).optional(),

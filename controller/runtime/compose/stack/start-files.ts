@@ -19,7 +19,7 @@ import {
   unescapeDollars,
 } from './mounts.ts';
 import { networksFile } from './networks.ts';
-import { mountPoints } from './storage.ts';
+import { layoutRecords, mountPoints } from './storage.ts';
 
 const defaultHealthSeconds = 90;
 
@@ -57,6 +57,7 @@ export function startFiles(start: Start): Record<string, string> {
       ),
     ),
     mounts: lines(mountPoints(services)),
+    layout: lines(layoutRecords(start.config, services, (source) => sharedSource(start, source, shared))),
   };
 }
 

@@ -94,10 +94,13 @@ describeWith(['docker', 'postgres'], 'Releases that could lose data, or stay dow
 
       await lone.saveRecipe({});
       lone.repository.commit({ Dockerfile: `${dockerfile}VOLUME /srv/data\n`, version: 'crashes' });
-      expect((await ask(lone, '/deploy')).failure).toContain('The cache is not configured');
+      expect((await ask(lone, '/deploy')).failure).toContain('web has files at /my files, in the volume');
+      expect((await ask(lone, '/deploy --accept-data-loss')).failure).toContain('The cache is not configured');
       expect(await kept()).toEqual(['done', 'mine', 'mine']);
 
-      await must(lone, '/deploy', { Dockerfile: dockerfile, version: 'v3' });
+      lone.repository.commit({ Dockerfile: dockerfile, version: 'v3' });
+      expect((await ask(lone, '/deploy')).failure).toContain('This release mounts nothing there');
+      await must(lone, '/deploy --accept-data-loss');
       await must(lone, '/rollback');
       expect(await kept()).toEqual(['done', 'mine', 'mine']);
     },

@@ -1,0 +1,9 @@
+# unkept_data CONTAINER: a line for each database or folder of uploads that is in the container itself and in no mount,
+# and so goes when the container does. It fails if Docker cannot tell.
+unkept_data() {
+  # Docker gives up on a file that vanishes while it looks.
+  changes=$(docker diff "$1" 2>/dev/null || docker diff "$1" 2>/dev/null || docker diff "$1") || return 1
+  printf '%s\n' "$changes" | sed -n 's/^[AC] //p' | LC_ALL=C sort | DISPOSABLE=$(disposable_paths "$1") awk "$(cat ./find-data.awk)"
+}
+
+disposable_paths() { docker inspect -f '{{with index .Config.Labels "hallvi.disposable"}}{{.}}{{end}}' "$1"; }

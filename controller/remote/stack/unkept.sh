@@ -1,0 +1,12 @@
+# Changes nothing. Prints a line for each piece of data that is in no mount: the service, what it is, and where.
+: "${stack:?}" "${seconds:?}"
+. ../lib/containers.sh
+. ../lib/time-limit.sh
+. ../lib/unkept.sh
+docker() { within "$seconds" env docker "$@"; }
+
+listed=$(containers -a --format '{{.ID}} {{.Label "com.docker.compose.service"}}') || exit $?
+[ -z "$listed" ] || echo "$listed" | while read -r id name; do
+  found=$(unkept_data "$id") || exit 1
+  [ -z "$found" ] || printf '%s\n' "$found" | sed "s/^/$name	/"
+done

@@ -1,0 +1,33 @@
+/** What the server says of data that a deployment would lose, and of data that nothing keeps. */
+import type { UnkeptData } from '../../contract/releases.ts';
+import type { Host } from '../../hosts/host.ts';
+import { withParameters } from '../../hosts/parameters.ts';
+import unkeptProgram from '../../remote/stack/unkept.sh';
+import { answerSeconds, askDocker } from './ask.ts';
+import { readSteps } from './steps.ts';
+
+export interface DataRisk {
+  /** A checksum of the words, so accepting one risk accepts no other. */
+  id: string;
+  text: string;
+}
+
+/** The risks that stopped a deployment, from what remote/release/check-data.sh printed. None if it ended otherwise. */
+export function risksThatStopped(output: string): DataRisk[] {
+  const check = readSteps(output).find(({ status }) => status !== 'done');
+  if (check?.name !== 'Check the data' || check.status !== 'failed' || !/^At risk /m.test(check.output)) return [];
+  return [...check.output.matchAll(/^(?:At risk|Accepted) \((\d+)\): (.*)$/gm)].map(([, id = '', text = '']) => ({
+    id,
+    text,
+  }));
+}
+
+export async function readUnkeptData(host: Host, stack: string, signal: AbortSignal): Promise<UnkeptData[]> {
+  const printed = await askDocker(host, withParameters(unkeptProgram, { stack, seconds: answerSeconds + 5 }), {
+    signal,
+  });
+  const lines = new Set(printed.split('\n').filter(Boolean));
+  return [...lines]
+    .map((line) => line.split('\t'))
+    .map(([service = '', what = '', path = '']) => ({ service, what, path }));
+}
