@@ -23,7 +23,9 @@ other_webs() {
   containers -a --filter label=hallvi.start --format '{{.ID}} {{.Label "hallvi.start"}}' | awk -v kept="$1" '$2 != kept { print $1 }'
 }
 
-stop() { [ $# = 0 ] || docker stop "$@" >/dev/null; }
+# Docker goes on with a stop whose client was ended, so put_back has to know which containers only seem to be running.
+note_stopping() { echo "$*" >>"starts/$start/stopping" || true; }
+stop() { [ $# = 0 ] || { note_stopping "$@"; docker stop "$@" >/dev/null; }; }
 remove() { [ $# = 0 ] || docker rm -f "$@" >/dev/null; }
 # With "restart: always", a stopped container would be back after a reboot.
 stop_for_good() { restart_policy no "$@" && stop "$@"; }

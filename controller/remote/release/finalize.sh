@@ -33,10 +33,12 @@ take_effect() {
 remove_migration() { docker rm -f "$stack-migration" >/dev/null 2>&1; }
 
 put_back() {
-  [ -n "$touched" ] || return 0
+  [ -n "$touched$held" ] || return 0
   remove_migration
   [ -n "$previous" ] || { stop_for_good $(containers); return $?; }
   for name in $jobs; do stop $(containers_of "$name"); done
+  stop $(for id in $(containers); do ! grep -qsw "$id" "starts/$start/stopping" || echo "$id"; done)
+  [ -n "$(containers --filter "label=hallvi.start=$previous")" ] || [ -z "$held" ] || replaced=yes
   if [ -n "$replaced" ]; then stop $(containers --filter label=hallvi.start); else remove $(other_webs "$previous"); fi
   use "$previous"
   kind=rollback patient=yes policy=''

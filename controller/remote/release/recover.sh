@@ -39,12 +39,11 @@ await_data() {
   [ ! -e backups/stopped ] || { echo 'A restore has stopped the application. Try again once it has ended.'; return 1; }
 }
 
-# How far the job got is not known, so this assumes the furthest that the containers allow.
+# How far the job got is not known, so this assumes that it changed containers and held visitors.
 take_over() {
   previous=$(cat current 2>/dev/null) || true
   use "$start"
   touched=yes held=yes ending='done'
-  [ -n "$(containers --filter "label=hallvi.start=$previous")" ] || replaced=yes
   [ "$previous" = "$start" ] || return 0
   # It had taken effect, but some services had no restart policy yet.
   kind=rollback

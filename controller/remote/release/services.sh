@@ -68,6 +68,7 @@ is_as_wanted() {
 recreate() {
   renewed=''
   for each; do restart_for_its_data "$each" || renewed="$renewed $each"; done
+  for each in $renewed; do note_stopping $(containers_of "$each"); done
   [ -z "$renewed" ] || compose up -d --no-build --no-deps --force-recreate $renewed
 }
 

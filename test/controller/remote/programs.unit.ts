@@ -94,6 +94,18 @@ describe.each(shells.map((words) => [words.join(' '), words]))('under %s', (_nam
     expect(read('proxy/shop.upstream')).toBe('web-old:3000');
   });
 
+  test('Stop, while requests drain and before anything has changed, lets the held visitors go', () => {
+    const stopsOnce = `case $* in *netstat*) [ -e stopped ] || { : >stopped; kill -TERM $PPID; } ;; *IPAddress*) echo 10.0.0.2 ;; esac\n`;
+    const { run, read } = server({
+      '../../../bin/docker': docker.replace('case', () => `${stopsOnce}case`),
+      'starts/new/shared': 'settings\n',
+      'releases/1/settings': 'changed',
+    });
+    const { steps, printed } = run(scripts.job);
+    expect(steps.slice(-2), printed).toEqual(['Start the services: stopped', 'Put things back: done']);
+    expect(read('proxy/shop.upstream')).toBe('web-old:3000');
+  });
+
   const cutOff = (id) => ({ [`starts/${id}/unfinished`]: '', '../../proxy/shop.upstream': '127.0.0.1:1' });
 
   test('recovery lets visitors go after a job that was cut off, and does nothing after one that ended', () => {
