@@ -34,6 +34,21 @@ export const backupSettings = z.strictObject({
   beforeMigrations: z.boolean().default(true).describe('Back up before each release that migrates.'),
   beforeCommands: z.boolean().default(true).describe('Back up before Pi’s first command that may change data.'),
   exclude: z.array(z.string().max(500)).max(50).default([]).describe('Mounts to leave out, each as SERVICE:/PATH.'),
+  stop: z
+    .array(z.string().max(200))
+    .max(20)
+    .default([])
+    .describe('Services to stop while their files are copied, for a database that Hallvi cannot dump.'),
+  dump: z
+    .array(
+      z
+        .string()
+        .max(2_000)
+        .regex(/^[\w.-]+:.*\S/s, 'Write a dump command as SERVICE:COMMAND.'),
+    )
+    .max(20)
+    .default([])
+    .describe('Each SERVICE:COMMAND runs in that container before its files are copied. Its output is backed up too.'),
 });
 export type BackupSettings = z.output<typeof backupSettings>;
 
@@ -64,13 +79,18 @@ export function describeRetention({ keepDaily, keepWeekly, keepMonthly }: Backup
   return `Every backup for 48 hours, then ${keepDaily} daily, ${keepWeekly} weekly and ${keepMonthly} monthly`;
 }
 
-export type Engine = 'postgres' | 'mysql' | 'redis';
+export type Engine = 'postgres' | 'mysql' | 'mongodb' | 'redis';
 
 export const dataMountWords = {
   postgres: 'PostgreSQL, dumped while it runs',
   mysql: 'MySQL or MariaDB, dumped while it runs',
+  mongodb: 'MongoDB, dumped while it runs',
   redis: 'Redis, dumped while it runs',
   files: 'Files',
+  running: 'A database that is copied while running, and may not open',
+  command: 'Copied while running, after a dump command',
+  stopped: 'Copied while its service is stopped',
+  missing: 'Missing from the backups',
   excluded: 'Left out by the plan',
   system: 'Left out: it belongs to the server',
 };
@@ -81,7 +101,11 @@ export interface DataMount {
   how: keyof typeof dataMountWords;
   /** How many SQLite databases were found in it. */
   sqlite: number;
+  /** It is in the container itself, and goes when that does. */
+  unmounted?: boolean;
 }
+
+export const serviceOf = (entry: string): string => entry.slice(0, entry.indexOf(':'));
 
 export interface Backup {
   id: string;
@@ -91,6 +115,15 @@ export interface Backup {
   release: number | null;
   commit: string | null;
   bytes: number | null;
+  /** Why it is never the latest. It can still be restored by its id. */
+  unusable?: string;
+  /** What it lacks of the last full backup, in words, and that backup's id. */
+  lost?: { what: string; full: string };
+}
+
+/** The one that `latest` means. The list is newest first. */
+export function latestBackup(backups: Backup[]): Backup | undefined {
+  return backups.find(({ kind, unusable }) => kind === 'backup' && !unusable);
 }
 
 export interface BackupRun {
@@ -101,7 +134,7 @@ export interface BackupRun {
   text: string;
 }
 
-/** What a inspect the server found. Lists are newest first. */
+/** What an inspection of the server found. Lists are newest first. */
 export interface ObservedBackups {
   observedAt: string;
   /** Whether the container that keeps the schedule is running. */
@@ -113,16 +146,36 @@ export interface ObservedBackups {
   copies: Backup[];
   runs: BackupRun[];
   holdings: DataMount[];
+  /** The services whose volumes were seen to be gone. It stands until a restore, or a backup that has lost nothing. */
+  erased?: { services: string[]; since: string };
+  /** The data that a restore replaced has not been uploaded yet. */
+  unsent?: boolean;
+  /** The server's backup program is from an earlier Hallvi. */
+  outdated?: boolean;
+}
+
+/** What the newest backup has lost. Restoring a backup answers that, whichever the owner chose. */
+export function unacceptedLoss({ copies, runs }: ObservedBackups): Backup['lost'] {
+  const newest = latestBackup(copies);
+  return runs.some(({ kind, ok, at }) => kind === 'restore' && ok && at > (newest?.at ?? ''))
+    ? undefined
+    : newest?.lost;
 }
 
 export interface BackupStatus {
   tone: 'good' | 'warning' | 'bad' | 'unknown';
   text: string;
   nextStep?: string;
+  /** A warning that the owner is notified of, as of a failure. */
+  notifies?: true;
+  /** The application may be running empty. */
+  awaitsData?: true;
 }
 
 export interface Backups {
   plan: { settings: BackupSettings; repository: string; onThisServer: boolean } | null;
+  /** The plan that was turned off, whose backups can still be restored. */
+  stoppedPlan?: { settings: BackupSettings; repository: string };
   standing: BackupStatus | null;
   seen: ObservedBackups | null;
   /** What the running release has that holds data. */

@@ -14,7 +14,13 @@ export interface Finding {
   /** What a server or the system said, for the owner and Pi. */
   detail?: string;
   nextStep?: string;
+  /** A warning that becomes an incident if it lasts, as a failure does. */
+  notifies?: true;
+  /** The application may be running empty, so no incident has ended, whatever answers. */
+  awaitsData?: true;
 }
+
+export const raisesIncident = ({ status, notifies }: Finding): boolean => status === 'failed' || notifies === true;
 
 export interface Incident {
   id: string;

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import type { Backup, ObservedBackups } from '../../controller/contract/backups.ts';
+import { type Backup, type BackupRun, latestBackup, type ObservedBackups } from '../../controller/contract/backups.ts';
 import { size } from '../../controller/contract/text.ts';
 import { Moment } from '../components/Moment.tsx';
 import { Status } from '../components/Status.tsx';
@@ -15,41 +15,41 @@ export function BackupList({
 }): ReactNode {
   const [count, setCount] = useState(pageSize);
   if (copies.length === 0) return null;
+  const lastFull = latestBackup(copies)?.lost?.full;
   return (
     <section className="stack" aria-label="Backups">
       <h2>Backups</h2>
       <ul className="list">
-        {copies.slice(0, count).map((copy) => {
-          const trial = runs.find(
-            (run) => run.copy === copy.id && (run.kind === 'drill' || (run.kind === 'restore' && run.ok)),
-          );
-          const facts = [
-            copy.kind === 'safety' && 'Safety backup, before a restore',
-            copy.release !== null && `Release ${copy.release}`,
-            copy.bytes !== null && size(copy.bytes),
-          ];
-          return (
-            <li key={copy.id} className="row backup-row">
-              <Moment at={copy.at} />
-              <code>{copy.id}</code>
-              <span className="grow soft small">{facts.filter(Boolean).join(' · ')}</span>
-              {trial && (
-                <Status tone={trial.ok ? 'good' : 'bad'}>
-                  {trial.ok ? 'Restored and checked' : 'Failed its drill'}
-                </Status>
-              )}
-              <button
-                type="button"
-                className="button small"
-                aria-label={`Restore ${copy.id}`}
-                disabled={!onRestore}
-                onClick={() => onRestore?.(copy)}
-              >
-                Restore
-              </button>
-            </li>
-          );
-        })}
+        {copies
+          .filter(({ id }, index) => index < count || id === lastFull)
+          .map((copy) => {
+            const trial = runs.find(
+              (run) => run.copy === copy.id && (run.kind === 'drill' || (run.kind === 'restore' && run.ok)),
+            );
+            const facts = [
+              copy.kind === 'safety' && 'Safety backup, before a restore',
+              copy.id === lastFull && 'The last full backup',
+              copy.release !== null && `Release ${copy.release}`,
+              copy.bytes !== null && size(copy.bytes),
+            ];
+            return (
+              <li key={copy.id} className="row backup-row">
+                <Moment at={copy.at} />
+                <code>{copy.id}</code>
+                <span className="grow soft small">{facts.filter(Boolean).join(' · ')}</span>
+                <Verdict backup={copy} trial={trial} />
+                <button
+                  type="button"
+                  className="button small"
+                  aria-label={`Restore ${copy.id}`}
+                  disabled={!onRestore}
+                  onClick={() => onRestore?.(copy)}
+                >
+                  Restore
+                </button>
+              </li>
+            );
+          })}
       </ul>
       {copies.length > count && (
         <div>
@@ -60,4 +60,10 @@ export function BackupList({
       )}
     </section>
   );
+}
+
+function Verdict({ backup: { unusable, lost }, trial }: { backup: Backup; trial: BackupRun | undefined }): ReactNode {
+  if (trial && !trial.ok) return <Status tone="bad">Failed its drill</Status>;
+  if (unusable || lost) return <Status tone="warning">{unusable ?? 'Has lost data'}</Status>;
+  return trial && <Status tone="good">Restored and checked</Status>;
 }

@@ -3,7 +3,7 @@ import { sendCommand } from '../api/send-command.ts';
 import './backups.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import type { Backup } from '../../controller/contract/backups.ts';
+import { type Backup, unacceptedLoss } from '../../controller/contract/backups.ts';
 import { limits } from '../../controller/contract/limits.ts';
 import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
@@ -30,14 +30,17 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
   const [planning, setPlanning] = useState(false);
   const [restoring, setRestoring] = useState<Backup | 'latest' | null>(null);
   const command = useAction();
-  const send = (name: 'back_up' | 'drill_backup' | 'stop_backups') =>
+  const send = (name: 'back_up' | 'drill_backup' | 'accept_backup' | 'stop_backups') =>
     command.run(() => sendCommand(application, name, {}));
-  const { answer, problem } = useRead(backupRoutes.read, { applicationId: id }, { everyMs: readEveryMs });
   // The server takes backups by itself, and tells nobody.
+  const { answer, problem } = useRead(backupRoutes.read, { applicationId: id }, { everyMs: readEveryMs });
 
   const idle = status === 'idle' && !command.busy;
-  const { plan, seen, standing, holdings = [] } = answer ?? {};
-  const inForce = plan?.onThisServer && !seen?.awaitsRestore;
+  const { plan, stoppedPlan, seen, standing, holdings = [] } = answer ?? {};
+  const inForce = plan?.onThisServer && !seen?.awaitsRestore && !seen?.erased;
+  const hasBackups = Boolean(seen?.copies.length);
+  const lost = seen && unacceptedLoss(seen);
+  const lastFull = seen?.copies.find((copy) => copy.id === lost?.full);
   const button = (label: string, onClick: () => void, kind = '') => (
     <button type="button" className={`button ${kind}`} disabled={!idle} onClick={onClick}>
       {label}
@@ -67,7 +70,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       )}
       {answer && !plan && approvals.length === 0 && (
         <Empty
-          title="Nothing is backed up"
+          title={hasBackups ? 'Backups are off' : 'Nothing is backed up'}
           action={holdings.length > 0 && button('Set up backups', () => setPlanning(true), 'primary')}
         >
           {holdings.length > 0
@@ -75,11 +78,20 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
             : 'Once a release with a volume, a bind mount or a database is running, Hallvi proposes a plan here.'}
         </Empty>
       )}
-      {seen && standing && <StatusPanel status={standing} seen={seen} stale={Boolean(answer?.problem)} />}
-      {plan && (
-        <PlanFacts applicationId={id} plan={plan}>
-          {button('Change', () => setPlanning(true), 'small')}
-          {plan.onThisServer && button('Turn off', () => send('stop_backups'), 'small quiet')}
+      {seen && standing && (
+        <StatusPanel status={standing} seen={seen} stale={Boolean(answer?.problem)}>
+          {lost && plan?.onThisServer && (
+            <>
+              {lastFull && button('Restore the last full backup', () => setRestoring(lastFull))}
+              {button('Accept the loss', () => send('accept_backup'))}
+            </>
+          )}
+        </StatusPanel>
+      )}
+      {(plan || hasBackups) && (
+        <PlanFacts applicationId={id} plan={plan ?? stoppedPlan} inForce={Boolean(plan)}>
+          {plan && button('Change', () => setPlanning(true), 'small')}
+          {plan?.onThisServer && button('Turn off', () => send('stop_backups'), 'small quiet')}
         </PlanFacts>
       )}
       {holdings.length > 0 && <DataMounts holdings={holdings} />}
@@ -89,7 +101,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
         <Dialog title="Backup plan" wide onClose={() => setPlanning(false)}>
           <PlanForm
             application={application}
-            settings={plan?.settings}
+            settings={(plan ?? stoppedPlan)?.settings}
             holdings={holdings}
             onDone={() => setPlanning(false)}
           />
@@ -119,6 +131,7 @@ function RestoreDialog({
           The application is stopped, and its data is replaced. All that was written since goes into a safety backup,
           which is kept for {limits.safetyBackupDays} days.
         </p>
+        {backup !== 'latest' && backup.lost && <Status tone="warning">This backup has lost {backup.lost.what}.</Status>}
       </Form>
     </Dialog>
   );

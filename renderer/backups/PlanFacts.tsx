@@ -13,32 +13,43 @@ import { useAction } from '../components/useAction.ts';
 
 interface PlanFactsProps {
   applicationId: string;
-  plan: NonNullable<Backups['plan']>;
+  /** A plan that an earlier Hallvi turned off has left only its password. */
+  plan: Backups['stoppedPlan'];
+  inForce: boolean;
   /** Buttons. */
   children: ReactNode;
 }
 
-export function PlanFacts({ applicationId, plan: { settings, repository }, children }: PlanFactsProps): ReactNode {
+export function PlanFacts({ applicationId, plan, inForce, children }: PlanFactsProps): ReactNode {
   const [shown, setShown] = useState<string | null>(null);
   const { problem, run } = useAction();
   const read = async () => (await call(backupRoutes.password, { applicationId })).value;
   return (
     <section className="stack" aria-label="Plan">
       <div className="row">
-        <h2 className="grow">Plan</h2>
+        <h2 className="grow">{inForce ? 'Plan' : 'Where the backups are'}</h2>
         {children}
       </div>
       <dl className="facts">
-        <dt>Schedule</dt>
-        <dd>{describeSchedule(settings)}</dd>
-        <dt>Keeps</dt>
-        <dd>{describeRetention(settings)}</dd>
-        <dt>Drills</dt>
-        <dd>{describeDrills(settings)}</dd>
-        <dt>Repository</dt>
-        <dd>
-          <code>{repository}</code>
-        </dd>
+        {plan && inForce && (
+          <>
+            <dt>Schedule</dt>
+            <dd>{describeSchedule(plan.settings)}</dd>
+            <dt>Keeps</dt>
+            <dd>{describeRetention(plan.settings)}</dd>
+            <dt>Drills</dt>
+            <dd>{describeDrills(plan.settings)}</dd>
+          </>
+        )}
+        {plan && (
+          <>
+            {' '}
+            <dt>Repository</dt>
+            <dd>
+              <code>{plan.repository}</code>
+            </dd>
+          </>
+        )}
         <dt>restic password</dt>
         <dd className="row">
           {shown ? (

@@ -4,6 +4,7 @@ import {
   backupSettings,
   type DataMount,
   dataMountWords,
+  serviceOf,
 } from '../../controller/contract/backups.ts';
 import { parseInput } from '../../controller/contract/inputs.ts';
 import { backupRoutes } from '../../controller/contract/routes/backups.ts';
@@ -37,13 +38,21 @@ export function PlanForm({ application, settings = usual, holdings, onDone }: Pl
   const [typed, setTyped] = useState<Partial<Record<keyof typeof counts, string>>>({});
   const [key, setKey] = useState({ keyId: '', secret: '' });
   const choose = (changes: Partial<BackupSettings>) => setChosen({ ...chosen, ...changes });
-  const optional = holdings.filter(({ how }) => how !== 'system');
+  // Data in no mount is no longer listed once it has been left out.
+  const unlisted = settings.exclude.filter((mount) => !holdings.some((each) => each.mount === mount));
+  const optional: DataMount[] = [
+    ...holdings.filter(({ how }) => how !== 'system'),
+    ...unlisted.map((mount) => ({ mount, how: 'excluded' as const, sqlite: 0 })),
+  ];
+  const undumped = holdings.filter(({ how }) => /^(running|command|stopped)$/.test(how)).map(({ mount }) => mount);
+  const services = [...new Set([...[...undumped, ...settings.dump].map(serviceOf), ...settings.stop])];
+  const otherDumps = (service: string) => chosen.dump.filter((entry) => serviceOf(entry) !== service);
 
   async function propose(): Promise<void> {
     const numbers = Object.entries(typed).map(([name, text]) => [name, text ? Number(text) : undefined]);
-    const exclude = chosen.exclude.filter((mount) => optional.some((dataMount) => dataMount.mount === mount));
+    const dump = chosen.dump.filter((entry) => !/^[^:]*:\s*$/.test(entry));
     const region = (kind === 'bucket' && chosen.region?.trim()) || undefined;
-    const plan = parseInput(backupSettings, { ...chosen, ...Object.fromEntries(numbers), exclude, region });
+    const plan = parseInput(backupSettings, { ...chosen, ...Object.fromEntries(numbers), dump, region });
     if (kind === 'bucket' && (key.keyId || key.secret || plan.destination !== settings.destination))
       await call(backupRoutes.saveBucketKey, {
         applicationId: application.id,
@@ -126,10 +135,27 @@ export function PlanForm({ application, settings = usual, holdings, onDone }: Pl
           </div>
         ))}
       </fieldset>
+      {services.map((service) => (
+        <fieldset key={service} className="backup-ticks">
+          <legend>Hallvi cannot dump {service}</legend>
+          {tick(`Stop ${service} while its files are copied`, chosen.stop.includes(service), (on) =>
+            choose({ stop: on ? [...chosen.stop, service] : chosen.stop.filter((other) => other !== service) }),
+          )}
+          <Field
+            label={`Dump command for ${service}`}
+            hint="It runs in the container first. Its output is backed up too."
+            value={chosen.dump.find((entry) => serviceOf(entry) === service)?.slice(service.length + 1) ?? ''}
+            onChange={(command) => choose({ dump: [...otherDumps(service), `${service}:${command}`] })}
+          />
+        </fieldset>
+      ))}
       <fieldset className="backup-ticks">
         <legend>Also</legend>
         {tick('Back up before a release that migrates', chosen.beforeMigrations, (beforeMigrations) =>
           choose({ beforeMigrations }),
+        )}
+        {tick('Back up before Pi runs a command that may change data', chosen.beforeCommands, (beforeCommands) =>
+          choose({ beforeCommands }),
         )}
         {tick('Start the application in a drill, where it has no network', chosen.bootInDrills, (bootInDrills) =>
           choose({ bootInDrills }),

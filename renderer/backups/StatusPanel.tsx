@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { BackupStatus, ObservedBackups } from '../../controller/contract/backups.ts';
+import { type BackupStatus, latestBackup, type ObservedBackups } from '../../controller/contract/backups.ts';
 import { ago } from '../../controller/contract/time.ts';
 import { Age, Moment } from '../components/Moment.tsx';
 import { Status } from '../components/Status.tsx';
@@ -10,16 +10,26 @@ export function StatusPanel({
   status,
   seen,
   stale,
+  children,
 }: {
   status: BackupStatus;
   seen: ObservedBackups;
   stale: boolean;
+  /** Buttons that take the next step. */
+  children?: ReactNode;
 }): ReactNode {
   const { tone, text, nextStep } = status;
-  const newest = seen.copies.find(({ kind }) => kind === 'backup');
+  const newest = latestBackup(seen.copies);
   const proof = seen.runs.find(({ kind, ok }) => kind !== 'backup' && ok);
   return (
     <section className="panel stack backup-status" aria-label="State">
+      {nextStep && (
+        <div>
+          <Status tone={tone}>{text}</Status>
+          <p className="soft">{nextStep}</p>
+        </div>
+      )}
+      {children && <div className="row">{children}</div>}
       <div className="row">
         <div className="grow">
           <Status tone={tone === 'good' && !stale ? 'good' : 'unknown'}>
@@ -30,12 +40,6 @@ export function StatusPanel({
         </div>
         {seen.running && !stale && <Status tone="busy">{underWay[seen.running]}</Status>}
       </div>
-      {nextStep && (
-        <div>
-          <Status tone={tone}>{text}</Status>
-          <p className="soft">{nextStep}</p>
-        </div>
-      )}
       <dl className="facts">
         <dt>Newest backup</dt>
         <dd>{newest ? <Age at={newest.at} /> : 'None yet'}</dd>

@@ -1,5 +1,5 @@
-/** Stand-ins for the images that backups use, and for two more databases, from this machine's real programs. */
-import { findDockerProgram, findProgram } from './needs.ts';
+/** Stand-ins for the images that backups use, and for more databases, from this machine's real programs. */
+import { findDockerProgram, findProgram, mongoFolder } from './needs.ts';
 
 /** All that the real `apk` is asked for is sqlite3, so that is all this one can add. */
 const apk = `#!/bin/sh
@@ -23,6 +23,28 @@ fi
 exec mariadbd $options
 `;
 
+/** The official image makes its first user with mongosh, which conda-forge does not have. This sends that one command. */
+const firstUser = `const { MONGO_INITDB_ROOT_USERNAME: createUser, MONGO_INITDB_ROOT_PASSWORD: pwd } = process.env;
+const int = (n) => Buffer.from(Int32Array.of(n).buffer);
+const text = (words) => Buffer.from(words + String.fromCharCode(0));
+const sized = (...parts) => Buffer.concat([int(Buffer.concat(parts).length + 4), ...parts]);
+const field = ([name, value]) => typeof value === "string"
+  ? [Buffer.of(2), text(name), int(text(value).length), text(value)] : [Buffer.of(4), text(name), bson(value)];
+const bson = (object) => sized(...Object.entries(object).flatMap(field), Buffer.of(0));
+const socket = require("node:net").connect("/tmp/first.sock").on("data", () => socket.destroy());
+socket.write(sized(int(1), int(0), int(2013), int(0), Buffer.of(0), bson({ createUser, pwd, roles: ["root"], $db: "admin" })));`;
+
+const mongoEntry = `#!/bin/sh -e
+cd /tmp
+if [ ! -e /data/db/WiredTiger ]; then
+  mongod --dbpath /data/db --bind_ip /tmp/first.sock --fork --logpath first.log --pidfilepath /tmp/first.pid
+  node -e '${firstUser}'
+  kill "$(cat first.pid)"
+  while [ -s /data/db/mongod.lock ]; do sleep 0.1; done
+fi
+exec mongod --dbpath /data/db --auth --bind_ip_all --wiredTigerCacheSizeGB 0.25
+`;
+
 export const backupImages = {
   'docker:28.5.1-cli': () => ({
     programs: [findProgram('docker')],
@@ -39,6 +61,14 @@ export const backupImages = {
     paths: ['/usr/share/mysql'],
     entry: mariadbEntry,
     changes: ['VOLUME /var/lib/mysql', 'EXPOSE 3306', 'CMD ["/entry"]'],
+  }),
+  'local/mongo:1': () => ({
+    paths: ['mongod', 'mongodump', 'mongorestore', 'mongoimport', 'mongoexport'].map(
+      (name) => `${mongoFolder}/${name}`,
+    ),
+    programs: [process.execPath],
+    entry: mongoEntry,
+    changes: [`ENV PATH=${mongoFolder}:/usr/bin:/bin`, 'VOLUME /data/db', 'EXPOSE 27017', 'CMD ["/entry"]'],
   }),
   'local/redis:1': () => ({
     programs: ['redis-server', 'redis-cli'].map((name) => findProgram(name)),

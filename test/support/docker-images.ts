@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { inject } from 'vitest';
 import { backupImages } from './backup-images.ts';
-import { findDockerProgram, findPostgres, nodeRedFolder } from './needs.ts';
+import { findDockerProgram, findPostgres, nodeRedFolder, timescaleSystem } from './needs.ts';
 
 /** Initialises its data on first start, with the variables that the official image reads. */
 const postgresEntry = `#!/bin/sh -e
@@ -42,6 +42,17 @@ const images = {
     changes: [
       'ENV XDG_CONFIG_HOME=/config XDG_DATA_HOME=/data',
       'CMD ["caddy","run","--config","/etc/caddy/Caddyfile","--adapter","caddyfile"]',
+    ],
+  }),
+  /** Its library is not preloaded until a test says so, as in an image that leaves that to a first-start script. */
+  'local/timescaledb:1': () => ({
+    prepare: `libraries=$(chroot ${timescaleSystem} sh -c 'ldd /usr/lib/postgresql/17/bin/* 2>/dev/null' | grep -o '[[:space:]]/[^ :]*' | sort -u)
+      chroot ${timescaleSystem} tar -chf - $libraries /usr/lib/postgresql/17 /usr/share/postgresql/17 /usr/share/zoneinfo/UTC | tar -xf - --exclude bitcode`,
+    entry: postgresEntry,
+    changes: [
+      'ENV PATH=/usr/lib/postgresql/17/bin:/usr/bin:/bin PGDATA=/var/lib/postgresql/data PGHOST=/tmp',
+      'EXPOSE 5432',
+      'CMD ["/entry"]',
     ],
   }),
   'local/postgres:1': () => {

@@ -27,6 +27,10 @@ export const findCgroups = () =>
 /** What .ci/build-server-system makes. */
 export const serverSystem = '/opt/hallvi-test/debian13';
 
+/** .ci/install-long-programs makes these two. */
+export const mongoFolder = '/opt/hallvi-test/mongodb/bin';
+export const timescaleSystem = '/opt/hallvi-test/timescaledb';
+
 export const nodeRedFolder = '/opt/hallvi-test/node-red';
 
 /** The Rust coreutils, which Ubuntu has in place of GNU's from 25.10 on. */
@@ -45,6 +49,7 @@ const needs = {
   sudo: apt('sudo'),
   busybox: apt('busybox', 'busybox-static'),
   uutils: { has: () => existsSync(`${uutilsFolder}/dd`), get: 'sudo apt-get install rust-coreutils' },
+  jq: apt('jq'),
   shellcheck: { has: () => findProgram('shellcheck') && findProgram('jq'), get: 'sudo apt-get install shellcheck jq' },
   root: { has: () => process.platform === 'linux' && process.getuid() === 0, get: 'sudo npm test (on Linux)' },
   /** All that `startDockerServer` uses. */
@@ -71,6 +76,8 @@ const needs = {
     get: 'sudo .ci/run (on Linux)',
   },
   mariadb: apt('mariadbd', 'mariadb-server'),
+  mongodb: { has: () => existsSync(`${mongoFolder}/mongod`), get: 'sudo .ci/install-long-programs' },
+  timescaledb: { has: () => existsSync(`${timescaleSystem}/.built`), get: 'sudo .ci/install-long-programs' },
   redis: apt('redis-server'),
   browser: { has: findBrowser, get: 'sudo apt-get install chromium' },
   display: { has: () => process.platform === 'darwin' || findProgram('Xvfb'), get: 'sudo apt-get install xvfb' },

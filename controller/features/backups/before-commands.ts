@@ -1,6 +1,6 @@
 /** No list of destructive commands is complete, so under a plan a backup comes before any that may change something. */
 import { z } from 'zod';
-import type { Backup, ObservedBackups } from '../../contract/backups.ts';
+import { type Backup, latestBackup, type ObservedBackups } from '../../contract/backups.ts';
 import { limits } from '../../contract/limits.ts';
 import type { CallPreview } from '../../contract/owner.ts';
 import { collectJob, removeJob } from '../../hosts/job.ts';
@@ -85,7 +85,7 @@ export function howToUndo(calls: Execution[]): string | undefined {
 
 /** The newest backup that can be restored, if it is recent and no restore has replaced the data since. */
 export function freshBackup({ copies, runs }: ObservedBackups, nowMs: number): Backup | undefined {
-  const newest = copies.find((each) => each.kind === 'backup' && !('unusable' in each));
+  const newest = latestBackup(copies);
   if (!newest || runs.some(({ kind, ok, at }) => kind === 'restore' && ok && at > newest.at)) return undefined;
   const ageMs = nowMs - Date.parse(newest.at);
   return ageMs >= 0 && ageMs < freshMinutes * 60_000 ? newest : undefined;
@@ -114,7 +114,7 @@ async function findOrTakeBackup(task: BackupTask, context: CallContext): Promise
 
   const taken = seen()?.copies.find(({ id, kind }) => kind === 'backup' && !known.has(id));
   if (!taken) return notRun('The backup ended, but the server does not list it.');
-  if ('unusable' in taken) return notRun(`The backup ${taken.id} cannot be relied on. ${taken.unusable}`);
+  if (taken.unusable) return notRun(`The backup ${taken.id} cannot be relied on. ${taken.unusable}`);
   // What is shown from here on is the command's own output.
   context.onOutput(() => ({ text: '', cut: false }));
   return resultOf(taken);

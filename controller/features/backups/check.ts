@@ -23,11 +23,14 @@ export const backupsCheck: Check = {
   },
 
   judge({ store, vault, subject: { application }, printed: [printed], now }) {
-    if (printed?.exitCode)
-      return { finding: { status: 'unknown', found: 'Docker did not say whether backups are running' } };
+    if (printed?.exitCode) {
+      const { awaitsData } = backupStatusOf(store, application) ?? {};
+      return { finding: { status: 'unknown', found: 'Docker did not say whether backups are running', awaitsData } };
+    }
     if (printed) saveInspection({ store, vault }, application.id, printed.text, new Date(now).toISOString());
     const status = backupStatusOf(store, application);
     if (!status) return {};
-    return { finding: { status: statuses[status.tone], found: status.text, nextStep: status.nextStep } };
+    const { tone, text, ...rest } = status;
+    return { finding: { status: statuses[tone], found: text, ...rest } };
   },
 };

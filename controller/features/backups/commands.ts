@@ -7,18 +7,13 @@ import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.
 import { asksUnlessBypass, neverAsks } from '../../operator/gate.ts';
 import { describeJobEnd } from '../../operator/job-result.ts';
 import { cleanUpDeployment } from '../releases/deployment.ts';
+import { prepareRestore, restoreWarning } from './restore.ts';
 import { jobOf, runTask, type TaskEnd } from './run-task.ts';
-import {
-  type BackupTask,
-  prepareInstall,
-  prepareRemoval,
-  prepareRestore,
-  prepareRun,
-  restoreWarning,
-} from './tasks.ts';
+import { type BackupTask, prepareAcceptance, prepareInstall, prepareRemoval, prepareRun } from './tasks.ts';
 import { backupsView } from './view.ts';
 
-const usage = 'Send /backup alone, /backup drill, /backup off, or a plan, as in: /backup plan /mnt/backups';
+const usage =
+  'Send /backup alone, /backup drill, /backup accept, /backup off, or a plan, as in: /backup plan /mnt/backups';
 
 /** The rest of a command whose call is a backup task. Even one that never asks is sealed, to be collected after a crash. */
 const asTask: Runner<BackupTask> = {
@@ -72,7 +67,8 @@ export const planBackups = gatedCommand({
 
 export const backUp = gatedCommand({
   name: 'back_up',
-  description: 'Take a backup now, under the plan. Do so before anything that could lose data. It stops nothing.',
+  description:
+    'Take a backup now, under the plan. Do so before anything that could lose data. It stops only what the plan says.',
   rules: neverAsks,
   slash: {
     words: '/backup',
@@ -99,10 +95,25 @@ export const drillBackup = gatedCommand({
   ...asTask,
 });
 
+export const acceptLoss = gatedCommand({
+  name: 'accept_backup',
+  description:
+    'Accept that the data which the newest backup has lost was meant to go, and take a backup. Only when the owner says so.',
+  rules: asksUnlessBypass('The last backup that has the lost data would no longer be kept.'),
+  slash: {
+    words: '/backup accept',
+    help: 'Accept that what the newest backup has lost was meant to go',
+    usage,
+  },
+  input: z.object({}),
+  prepare: (_input, context) => prepareAcceptance(context),
+  ...asTask,
+});
+
 export const restoreBackup = gatedCommand({
   name: 'restore',
   description:
-    'Replace the application’s data with a backup, after taking a safety backup. On a new server it deploys first. If it fails, the present data stays.',
+    'Replace the application’s data with a backup, and keep what it replaces as a safety backup. On a new server it deploys first. If it fails, the present data stays.',
   rules: asksUnlessBypass(restoreWarning),
   disrupts: true,
   slash: {
@@ -138,17 +149,20 @@ export const stopBackups = gatedCommand({
   ...asTask,
 });
 
-export const commands = [backupStatus, planBackups, backUp, drillBackup, restoreBackup, stopBackups];
+export const commands = [backupStatus, planBackups, backUp, drillBackup, acceptLoss, restoreBackup, stopBackups];
 
 /** The settings in the words after `/backup plan`, still to be parsed. */
 function readPlanWords([place, ...words]: string[]): Record<string, unknown> {
   const pairs = words.map((word) => word.split(/=(.*)/s, 2) as [string, string?]);
   const read = (text = '') => (/^(\d+|true|false)$/.test(text) ? JSON.parse(text.replace(/^0+(?=\d)/, '')) : text);
   const unescaped = (text = '') => new URLSearchParams(`_=${text.replace(/[+&]/g, encodeURIComponent)}`).get('_');
+  const repeated = (wanted: string) => pairs.filter(([name]) => name === wanted).map(([, text]) => unescaped(text));
   return {
     ...Object.fromEntries(pairs.map(([name, value]) => [name, read(value)])),
     destination: place,
-    exclude: pairs.filter(([name]) => name === 'exclude').map(([, mount]) => unescaped(mount)),
+    exclude: repeated('exclude'),
+    stop: repeated('stop'),
+    dump: repeated('dump'),
   };
 }
 

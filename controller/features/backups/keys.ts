@@ -1,14 +1,36 @@
 /** These are kept apart from the application's secrets, which its containers get: it must not be able to delete its own backups. */
-import { type BackupSettings, isBucket } from '../../contract/backups.ts';
+import { hash } from 'node:crypto';
+import { isBucket } from '../../contract/backups.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { quote } from '../../hosts/quote.ts';
 import { generateSecret } from '../../vault/generate.ts';
 import type { Vault } from '../../vault/vault.ts';
+import type { BackupPlan } from './queries.ts';
 
 const passwordScope = (applicationId: string) => `backups ${applicationId}`;
-/** A key is only ever used for the bucket that it was given for. */
-const bucketScope = (applicationId: string, destination: string) =>
-  `backups ${destination.split('/', 4).join('/')} ${applicationId}`;
+const keyNames = ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY'];
+
+type Variables = Record<string, string>;
+
+/** A key is only ever used for the bucket that it was given for. It is pending until a server has used it. */
+function bucketKeys(vault: Vault, applicationId: string, destination: string) {
+  const slot = (words: string) => {
+    const scope = `${words} ${destination.split('/', 4).join('/')} ${applicationId}`;
+    return {
+      get(): Variables | undefined {
+        const entries = keyNames.map((name) => [name, vault.get(scope, name)]);
+        return entries.every(([, value]) => value !== undefined) ? Object.fromEntries(entries) : undefined;
+      },
+      put(key: Variables): void {
+        for (const [name, value] of Object.entries(key)) vault.put(scope, name, value);
+      },
+      remove(): void {
+        for (const name of keyNames) vault.remove(scope, name);
+      },
+    };
+  };
+  return { working: slot('backups'), pending: slot('backups pending') };
+}
 
 export function resticPassword(vault: Vault, applicationId: string): string | undefined {
   return vault.get(passwordScope(applicationId), 'RESTIC_PASSWORD');
@@ -19,32 +41,55 @@ export function saveBucketKey(
   applicationId: string,
   { destination, keyId, secret }: { destination: string; keyId: string; secret: string },
 ): void {
-  vault.put(bucketScope(applicationId, destination), 'AWS_ACCESS_KEY_ID', keyId);
-  vault.put(bucketScope(applicationId, destination), 'AWS_SECRET_ACCESS_KEY', secret);
+  bucketKeys(vault, applicationId, destination).pending.put({
+    AWS_ACCESS_KEY_ID: keyId,
+    AWS_SECRET_ACCESS_KEY: secret,
+  });
 }
 
-export function bucketKey(vault: Vault, applicationId: string, destination: string): Record<string, string> {
-  const names = isBucket(destination) ? ['AWS_ACCESS_KEY_ID', 'AWS_SECRET_ACCESS_KEY'] : [];
-  return Object.fromEntries(
-    names.map((name) => {
-      const value = vault.get(bucketScope(applicationId, destination), name);
-      if (value === undefined)
-        throw new Refusal(409, 'Hallvi has no access key for that bucket. The owner enters it on the Backups screen.');
-      return [name, value];
-    }),
-  );
+/** The names of the secrets that a plan for this destination is sent. */
+export function keyNamesFor(vault: Vault, applicationId: string, destination: string): string[] {
+  if (!isBucket(destination)) return ['RESTIC_PASSWORD'];
+  const { working, pending } = bucketKeys(vault, applicationId, destination);
+  if (!working.get() && !pending.get())
+    throw new Refusal(409, 'Hallvi has no access key for that bucket. The owner enters it on the Backups screen.');
+  return ['RESTIC_PASSWORD', ...keyNames];
 }
 
-/** The first call makes the password. It never changes, and is stored before any repository can have it. */
-export function keysFile(vault: Vault, applicationId: string, { destination, region }: BackupSettings): string {
+/**
+ * A new plan gets the pending key. A restore gets the one that has worked, and the pending one to fall back on.
+ * The first call makes the password. It never changes, and is stored before any repository can have it.
+ */
+export function keysFile(
+  vault: Vault,
+  applicationId: string,
+  plan: BackupPlan,
+  forRestore: boolean,
+): { text: string; newKey?: string } {
   if (!resticPassword(vault, applicationId))
     vault.put(passwordScope(applicationId), 'RESTIC_PASSWORD', generateSecret());
-  const variables = {
-    RESTIC_PASSWORD: resticPassword(vault, applicationId),
-    ...bucketKey(vault, applicationId, destination),
-    ...(region && { AWS_DEFAULT_REGION: region }),
-  };
-  return Object.entries(variables)
-    .map(([name, value]) => `export ${quote(`${name}=${value}`)}\n`)
-    .join('');
+  const { destination, region } = plan.settings;
+  const keys = bucketKeys(vault, applicationId, destination);
+  const [working, pending] = [keys.working.get(), keys.pending.get()];
+  const first = forRestore ? (working ?? pending) : (pending ?? working);
+  const lines = (variables: object | undefined, start = '') =>
+    Object.entries(variables ?? {}).map(([name, value]) => `${start}export ${quote(`${name}=${value}`)}\n`);
+  const text = [
+    ...lines({ RESTIC_PASSWORD: resticPassword(vault, applicationId), ...first }),
+    ...lines(region ? { AWS_DEFAULT_REGION: region } : {}),
+    ...lines(first === pending || !forRestore ? {} : pending, '# or: '),
+  ].join('');
+  return { text, newKey: pending && first === pending ? fingerprint(plan, pending) : undefined };
 }
+
+/** Once the bucket has taken or refused the key that a plan was sent with. One that was entered since stays pending. */
+export function resolvePendingKey(vault: Vault, applicationId: string, plan: BackupPlan, worked: boolean): void {
+  const { working, pending } = bucketKeys(vault, applicationId, plan.settings.destination);
+  const key = pending.get();
+  if (!key || fingerprint(plan, key) !== plan.newKey) return;
+  if (worked) working.put(key);
+  // With no other to go back to, the owner may yet give it the rights that it lacks.
+  if (working.get()) pending.remove();
+}
+
+const fingerprint = ({ id }: BackupPlan, key: Variables) => hash('sha256', JSON.stringify([id, key])).slice(0, 12);

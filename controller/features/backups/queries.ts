@@ -8,33 +8,41 @@ export interface BackupPlan {
   server: string;
   settings: BackupSettings;
   approvedAt: string;
+  /** Tells which bucket key it was sent with, when that one had not been used before. */
+  newKey?: string;
 }
 
 export interface StoredBackups {
   plan: BackupPlan | null;
   sent: BackupPlan | null;
+  /** The plan that was turned off. */
+  stopped: BackupPlan | null;
   /** It outlives its server, since the backups do. */
   seen: ObservedBackups | null;
 }
 
 export function readBackups(store: Store, applicationId: string): StoredBackups {
-  const sql = 'SELECT plan, sent, seen FROM backups WHERE applicationId = ?';
+  const sql = 'SELECT plan, sent, stopped, seen FROM backups WHERE applicationId = ?';
   const row = store.get<Record<keyof StoredBackups, string>>(sql, applicationId);
   const column = (name: keyof StoredBackups) => JSON.parse(row?.[name] ?? 'null');
   // A plan that an older Hallvi stored lacks the newer settings, and gets their defaults.
-  const plan = (name: 'plan' | 'sent'): BackupPlan | null => {
+  const plan = (name: 'plan' | 'sent' | 'stopped'): BackupPlan | null => {
     const stored = column(name);
     return stored && { ...stored, settings: backupSettings.parse(stored.settings) };
   };
-  return { plan: plan('plan'), sent: plan('sent'), seen: column('seen') };
+  return { plan: plan('plan'), sent: plan('sent'), stopped: plan('stopped'), seen: column('seen') };
 }
 
 /** Announces only a real change. A screen inspects the server at each announcement, which would otherwise never end. */
 export function saveBackups(store: Store, applicationId: string, changes: Partial<StoredBackups>): void {
   const before = readBackups(store, applicationId);
   const after = { ...before, ...changes };
-  const columns = [after.plan, after.sent, after.seen].map((value) => value && JSON.stringify(value));
-  store.run('REPLACE INTO backups (applicationId, plan, sent, seen) VALUES (?, ?, ?, ?)', applicationId, ...columns);
+  const columns = [after.plan, after.sent, after.stopped, after.seen].map((value) => value && JSON.stringify(value));
+  store.run(
+    'REPLACE INTO backups (applicationId, plan, sent, stopped, seen) VALUES (?, ?, ?, ?, ?)',
+    applicationId,
+    ...columns,
+  );
   const contentOf = (backups: StoredBackups) =>
     JSON.stringify({ ...backups, seen: { ...backups.seen, observedAt: '' } });
   if (contentOf(before) !== contentOf(after)) store.announce({ topic: 'application', applicationId });

@@ -4,12 +4,13 @@ import { limits } from '../../contract/limits.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, runJob } from '../../hosts/job.ts';
+import type { Store } from '../../store/store.ts';
 import type { Conclusion } from '../releases/conclusion.ts';
 import { resumeDeployment, runDeployment } from '../releases/deployment.ts';
 import type { DeploymentContext } from '../releases/plan.ts';
 import { inspectBackups } from './inspect.ts';
-import { keysFile } from './keys.ts';
-import { saveBackups } from './queries.ts';
+import { keysFile, resolvePendingKey } from './keys.ts';
+import { readBackups, saveBackups } from './queries.ts';
 import type { BackupTask } from './tasks.ts';
 
 export type TaskEnd =
@@ -48,20 +49,31 @@ export async function runTask(task: BackupTask, context: DeploymentContext, resu
   const job = jobOf(task, context);
   const end = await (resuming ? collectJob(job, watch) : runJob(job, { command: task.job, secrets: {} }, watch));
 
-  if (task.removesPlan && end.kind === 'exited' && end.exitCode === 0)
-    saveBackups(store, application.id, { plan: null, sent: null });
+  if (task.removesPlan && end.kind === 'exited' && end.exitCode === 0) turnOff(store, application.id);
   // If this fails, the next round of checks tries again.
   await inspectBackups(context, { ...application, host: task.host }, quit).catch(() => quit.throwIfAborted());
   const parts = output().text.split(/^(?===?> )/m);
   const said = parts.filter((part) => part.startsWith('=> ')).map((part) => part.slice(3).trim());
+  const { sent } = readBackups(store, application.id);
+  if (sent?.newKey && sent.id === task.install?.plan.id && said.join().includes('refused the access key')) {
+    resolvePendingKey(context.vault, application.id, sent, false);
+    said.push('Enter the key again on the Backups screen. Any key that worked before is still the one in use.');
+  }
   return { job: end, said: said.join('\n') };
+}
+
+function turnOff(store: Store, applicationId: string): void {
+  const { plan, stopped } = readBackups(store, applicationId);
+  saveBackups(store, applicationId, { plan: null, sent: null, stopped: plan ?? stopped });
 }
 
 async function sendKeys({ install, host }: BackupTask, context: DeploymentContext): Promise<void> {
   if (!install) return;
   const { store, vault, hosts, application, stop, quit } = context;
-  const input = Readable.from([keysFile(vault, application.id, install.plan.settings)]);
-  saveBackups(store, application.id, { sent: install.plan });
+  const { text, newKey } = keysFile(vault, application.id, install.plan, install.purpose !== undefined);
+  const input = Readable.from([text]);
+  const plan = { ...install.plan, newKey };
+  saveBackups(store, application.id, install.purpose === 'restore-only' ? { stopped: plan } : { sent: plan });
   const sent = await hosts.open(host).run(install.keysScript, { input, signal: AbortSignal.any([stop, quit]) });
   if (sent.exitCode !== 0)
     throw new Refusal(409, `The keys could not be stored on the server: ${sent.stderr.trim().split('\n').at(-1)}`);

@@ -1,15 +1,15 @@
 /** Works out what each request about backups will run, and what the owner reads of it. Nothing here changes a server. */
 import { randomBytes } from 'node:crypto';
 import {
-  type Backup,
   type BackupSettings,
   dataMountWords,
   describeDrills,
   describeRetention,
   describeSchedule,
   isBucket,
+  latestBackup,
+  serviceOf,
 } from '../../contract/backups.ts';
-import { limits } from '../../contract/limits.ts';
 import type { CallPreview, HostAddress, Risk } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
@@ -20,15 +20,15 @@ import {
   repositoryOf,
   runScript,
 } from '../../runtime/compose/backup-scripts.ts';
-import { likelyDataMounts } from '../../runtime/compose/data-mounts.ts';
+import { knownDataMounts, likelyDataMounts } from '../../runtime/compose/data-mounts.ts';
 import { now } from '../../store/store.ts';
 import { inspectStack, rememberObserved } from '../releases/inspect.ts';
-import { type DeploymentPlan, planDeploy, type ReleaseContext } from '../releases/plan.ts';
+import type { DeploymentPlan, ReleaseContext } from '../releases/plan.ts';
 import { previewOf } from '../releases/preview.ts';
 import { findStack, type ObservedStack } from '../releases/queries.ts';
 import { serverOf } from '../releases/running.ts';
 import { inspectBackups } from './inspect.ts';
-import { bucketKey } from './keys.ts';
+import { keyNamesFor } from './keys.ts';
 import { type BackupPlan, readBackups } from './queries.ts';
 import { isOnServer } from './status.ts';
 
@@ -36,7 +36,8 @@ export interface BackupTask {
   host: HostAddress;
   /** Goes first, on a server that runs no release. */
   deployment?: DeploymentPlan;
-  install?: { plan: BackupPlan; keysScript: string };
+  /** With a purpose, the plan is installed so that a restore can run. After `restore-only`, backups stay off. */
+  install?: { plan: BackupPlan; keysScript: string; purpose?: 'restore' | 'restore-only' };
   removesPlan?: boolean;
   job: string;
 }
@@ -49,16 +50,29 @@ export interface PreparedTask {
 export async function prepareInstall(context: ReleaseContext, settings: BackupSettings): Promise<PreparedTask> {
   const { host, stack, observed } = await inspectRelease(context);
   if (!observed.currentId) throw new Refusal(409, 'No release is running on the server. Send /deploy first.');
-  const dataMounts = likelyDataMounts(observed.services, settings.exclude);
-  const unknown = settings.exclude.find((mount) => !dataMounts.some((each) => each.mount === mount));
+  const { plan: before, seen: known } = readBackups(context.store, context.application.id);
+  const unmounted = (known?.holdings ?? [])
+    .filter((each) => each.unmounted)
+    .map((each) => (settings.exclude.includes(each.mount) ? { ...each, how: 'excluded' as const } : each));
+  const dataMounts = knownDataMounts(likelyDataMounts(observed.services, settings), unmounted);
+  const names = observed.services.filter(({ role }) => role !== 'job').map(({ name }) => name);
+  const absent = [...settings.stop, ...settings.dump.map(serviceOf)].find((name) => !names.includes(name));
+  if (absent !== undefined)
+    throw new Refusal(400, `The release has no service "${absent}" to stop or dump. It has: ${names.join(', ')}.`);
+  const twice = settings.dump.map(serviceOf).find((name, index, all) => all.indexOf(name) < index);
+  if (twice) throw new Refusal(400, `The plan has two dump commands for ${twice}. Join them with &&.`);
+  // Data in no mount is no longer listed once it has been left out.
+  const leftOut = before?.settings.exclude ?? [];
+  const unknown = settings.exclude.find(
+    (mount) => ![...leftOut, ...dataMounts.map((each) => each.mount)].includes(mount),
+  );
   const mounts = dataMounts.map(({ mount }) => mount).join(', ') || 'none';
   if (unknown)
     throw new Refusal(400, `The release has no writable mount "${unknown}" to leave out. It has: ${mounts}.`);
   if (dataMounts.every(({ how }) => how === 'excluded' || how === 'system'))
     throw new Refusal(409, 'No service has a volume or a writable bind mount to copy, so there is nothing to back up.');
 
-  const { install, script, secrets } = installation(context, host, stack, settings, false);
-  const { plan: before, seen: known } = readBackups(context.store, context.application.id);
+  const { install, script, secrets } = installation(context, host, stack, settings);
   const task = { host, install, job: `${script}\n${runScript(stack, 'first')}` };
   return prepared(task, {
     intent: `Back up to ${settings.destination}, from now on`,
@@ -74,6 +88,7 @@ export async function prepareInstall(context: ReleaseContext, settings: BackupSe
         label: 'Later',
         value: 'SQLite databases among the files, and mounts that a release adds, are found at each run',
       },
+      ...settings.dump.map((value) => ({ label: 'Dump command', value })),
       { label: 'Repository', value: repositoryOf(settings, stack) },
       { label: 'Schedule', value: describeSchedule(settings) },
       { label: 'Keeps', value: describeRetention(settings) },
@@ -82,6 +97,7 @@ export async function prepareInstall(context: ReleaseContext, settings: BackupSe
     secrets,
     risks: [
       usesDocker,
+      ...settings.stop.map((name) => note(`Each backup stops ${name} while its files are copied, and visitors wait.`)),
       ...(isBucket(settings.destination) ? [] : [note('A folder on the server’s own disk is lost with the server.')]),
       ...(before && (!isOnServer(before, context.application) || known?.awaitsRestore)
         ? [note('This brings no data from the old server, whose backups will expire in turn. /restore brings it.')]
@@ -103,71 +119,29 @@ export function prepareRemoval(context: ReleaseContext): PreparedTask {
   return prepared(task, { intent: 'Stop taking backups', risks: [note('No more backups will be taken.')] });
 }
 
-export async function prepareRestore(context: ReleaseContext, wanted: string): Promise<PreparedTask> {
-  const { store, application } = context;
-  const { host, stack, observed } = await inspectRelease(context);
-  await inspectBackups(context, application, context.quit);
-  const { plan, seen: known } = readBackups(store, application.id);
-  if (!plan) throw new Refusal(409, noPlan);
-
-  // Only a server that has been taking the backups can say which is the newest.
-  const informed = isOnServer(plan, application) && known?.scheduled && !known.awaitsRestore;
-  const backup = known?.copies.find(({ id, kind }) =>
-    wanted === 'latest' ? kind === 'backup' : wanted.startsWith(id),
-  );
-  if (informed && !backup) throw new Refusal(404, `There is no backup "${wanted}". The Backups screen lists them.`);
-  const exact = informed && backup ? backup.id : wanted;
-  const deployment = observed.currentId ? undefined : await planDeploy(context, backup?.commit ?? undefined);
-  const first = deployment && previewOf(deployment);
-  // Installing it afresh is also what lets the approval list every command.
-  const { install, script, secrets } = installation(context, host, stack, plan.settings, true);
-  const job = `${script}\n${runScript(stack, `restore ${exact}`)}`;
-
+/** Takes a backup that is compared with the newest one, and no longer with the last full one. */
+export async function prepareAcceptance(context: ReleaseContext): Promise<PreparedTask> {
+  const { host, stack } = installedPlan(context);
+  await inspectBackups(context, context.application, context.quit);
+  const lost = latestBackup(readBackups(context.store, context.application.id).seen?.copies ?? [])?.lost;
+  if (!lost) throw new Refusal(409, 'The newest backup has lost nothing, so there is nothing to accept.');
   return prepared(
-    { host, deployment, install, job },
+    { host, job: runScript(stack, 'backup accept') },
     {
-      intent: `Replace the application’s data with ${exact === 'latest' ? 'the newest backup' : `the backup ${exact}`}`,
-      steps: [
-        ...(first ? [`${first.intent}, since this server runs none`] : []),
-        'Read the backup, load its databases in scratch containers, and check them',
-        'Hold visitors in the proxy, and stop the application',
-        'Take a safety backup of the present data',
-        'Replace the data, and start the application. If it is not healthy, put the present data back',
-        ...(informed ? [] : ['Take the backups over, so that any other server takes no more backups']),
-      ],
-      details: [
-        { label: exact === 'latest' ? 'Newest backup known' : 'Backup', value: describeBackup(backup) },
-        { label: 'Repository', value: repositoryOf(plan.settings, stack) },
-        ...(first?.details ?? []),
-      ],
-      secrets: [...secrets, ...(first?.secrets ?? [])],
-      risks: [
-        {
-          kind: 'destroys-data',
-          text: restoreWarning,
-        },
-        note('The application is stopped while its data is replaced.'),
-        ...(informed ? [] : [usesDocker]),
-        ...(first?.risks.filter(({ kind }) => kind !== 'unconfined') ?? []),
-      ],
+      intent: 'Accept that this data is gone, and back up what there is now',
+      details: [{ label: 'Gone', value: lost.what }],
+      risks: [{ kind: 'destroys-data', text: `The backup ${lost.full}, which has it, will expire like any other.` }],
     },
   );
 }
 
-export const restoreWarning = `All that was written since the backup is replaced. The safety backup keeps it for ${limits.safetyBackupDays} days.`;
-const noPlan =
+export const noPlan =
   'This application has no backup plan. Set one up on the Backups screen, or send /backup plan with a destination.';
-const note = (text: string): Risk => ({ kind: 'disrupts', text });
-const usesDocker: Risk = {
+export const note = (text: string): Risk => ({ kind: 'disrupts', text });
+export const usesDocker: Risk = {
   kind: 'root',
   text: 'The container that takes the backups uses Docker, so it can control the whole server.',
 };
-
-function describeBackup(backup: Backup | undefined): string {
-  if (!backup) return 'Hallvi has not seen it. It is looked for in the repository';
-  const from = backup.commit ? `, from release ${backup.release} (${backup.commit.slice(0, 7)})` : '';
-  return `${backup.id}, taken ${backup.at.slice(0, 16).replace('T', ' ')} UTC${from}`;
-}
 
 function installedPlan({ store, application }: ReleaseContext): { host: HostAddress; stack: string } {
   const { plan } = readBackups(store, application.id);
@@ -181,7 +155,7 @@ function installedPlan({ store, application }: ReleaseContext): { host: HostAddr
   return { host: application.host, stack };
 }
 
-async function inspectRelease(
+export async function inspectRelease(
   context: ReleaseContext,
 ): Promise<{ host: HostAddress; stack: string; observed: ObservedStack }> {
   const { store, hosts, application, stop, quit } = context;
@@ -193,22 +167,22 @@ async function inspectRelease(
   return { host, stack, observed };
 }
 
-function installation(
+export function installation(
   { vault, application }: ReleaseContext,
   host: HostAddress,
   stack: string,
   settings: BackupSettings,
-  forRestore: boolean,
+  purpose?: 'restore' | 'restore-only',
 ) {
   const plan = { id: randomBytes(8).toString('hex'), server: serverOf(host), settings, approvedAt: now() };
   return {
-    install: { plan, keysScript: keysScript(stack, plan.id) },
-    script: installScript(stack, plan, forRestore),
-    secrets: ['RESTIC_PASSWORD', ...Object.keys(bucketKey(vault, application.id, settings.destination))],
+    install: { plan, keysScript: keysScript(stack, plan.id), purpose },
+    script: installScript(stack, plan, purpose !== undefined),
+    secrets: keyNamesFor(vault, application.id, settings.destination),
   };
 }
 
-function prepared(task: BackupTask, shown: Partial<CallPreview> & { intent: string }): PreparedTask {
+export function prepared(task: BackupTask, shown: Partial<CallPreview> & { intent: string }): PreparedTask {
   const { host, deployment, install, job } = task;
   const parts = [
     deployment && previewOf(deployment).command,

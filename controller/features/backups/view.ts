@@ -3,14 +3,14 @@ import { Refusal } from '../../contract/refusal.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { repositoryOf } from '../../runtime/compose/backup-scripts.ts';
-import { likelyDataMounts } from '../../runtime/compose/data-mounts.ts';
+import { knownDataMounts, likelyDataMounts } from '../../runtime/compose/data-mounts.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { findStack } from '../releases/queries.ts';
 import { lastObserved } from '../releases/running.ts';
 import { inspectBackups } from './inspect.ts';
-import { readBackups } from './queries.ts';
+import { type BackupPlan, readBackups } from './queries.ts';
 import { backupStatusOf, isOnServer } from './status.ts';
 
 /** Inspects the server, and falls back on what was last seen there. */
@@ -27,19 +27,18 @@ export async function backupsView(
     if (!(error instanceof Refusal || error instanceof HostFailure)) throw error;
     problem = error.message;
   }
-  const { plan, seen } = readBackups(store, application.id);
-  const likely = likelyDataMounts(lastObserved(store, application)?.services ?? [], plan?.settings.exclude ?? []);
+  const { plan, stopped, seen } = readBackups(store, application.id);
+  const likely = likelyDataMounts(lastObserved(store, application)?.services ?? [], plan?.settings);
+  const describe = ({ settings }: BackupPlan) => ({
+    settings,
+    repository: repositoryOf(settings, findStack(store, application.id)?.name ?? ''),
+  });
   return {
-    plan: plan && {
-      settings: plan.settings,
-      repository: repositoryOf(plan.settings, findStack(store, application.id)?.name ?? ''),
-      onThisServer: isOnServer(plan, application),
-    },
+    plan: plan && { ...describe(plan), onThisServer: isOnServer(plan, application) },
+    ...(stopped && !plan && { stoppedPlan: describe(stopped) }),
     standing: backupStatusOf(store, application),
-    seen: plan && seen,
-    holdings: likely.map(
-      (dataMount) => (plan && seen?.holdings.find(({ mount }) => mount === dataMount.mount)) || dataMount,
-    ),
+    seen,
+    holdings: knownDataMounts(likely, seen?.holdings ?? []),
     problem,
   };
 }

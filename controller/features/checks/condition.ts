@@ -1,4 +1,5 @@
 import { ago } from '../../contract/time.ts';
+import type { Incident } from '../../contract/watching.ts';
 import type { Condition } from '../../contract/wire.ts';
 import type { Application } from '../../store/applications.ts';
 import { activeRecords, type StoredRecord } from '../../store/records.ts';
@@ -14,11 +15,14 @@ const freshForMs = 15 * 60_000;
 export function conditionOf(store: Store, application: Application): Condition {
   const watch = readWatch(store, application.id);
   const reading = currentReading(watch, application);
-  const [incident] = openIncidents(store, application.id);
+  const incidents = openIncidents(store, application.id);
+  const isWarning = ({ kind }: Incident) =>
+    reading?.findings.some(({ check, status, notifies }) => check === kind && status === 'warning' && notifies);
+  const incident = incidents.find((each) => !isWarning(each)) ?? incidents[0];
   if (incident) {
     const { kind, title, nextStep, confirmedAt } = incident;
     const observedAt = reading?.streaks[kind] ? reading.at : confirmedAt;
-    return { tone: 'bad', text: title, ...(nextStep && { nextStep }), observedAt };
+    return { tone: isWarning(incident) ? 'warn' : 'bad', text: title, ...(nextStep && { nextStep }), observedAt };
   }
 
   const recorded = fromRecords(activeRecords(store, application.id));

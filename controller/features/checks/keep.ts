@@ -1,3 +1,4 @@
+import { raisesIncident } from '../../contract/watching.ts';
 import { listApplications } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { retireOutdatedRecords } from '../releases/records.ts';
@@ -25,7 +26,7 @@ export function keepRounds(store: Store, rounds: Round[]): void {
 
       // Failures on either side of a gap are not in a row.
       const before = isStale(watch, Date.parse(at)) ? null : currentReading(watch, application);
-      const failing = findings.filter(({ status }) => status === 'failed').map(({ check }) => kindOf(check));
+      const failing = findings.filter(raisesIncident).map(({ check }) => kindOf(check));
       const streaks = Object.fromEntries(
         failing.map((kind) => {
           const { count = 0, since = at } = before?.streaks[kind] ?? {};

@@ -5,16 +5,17 @@ import { isBucket } from '../../contract/backups.ts';
 import { limits } from '../../contract/limits.ts';
 import { withParameters } from '../../hosts/parameters.ts';
 import { quote } from '../../hosts/quote.ts';
+import createContainers from '../../remote/backups/create-containers.sh';
 import inspect from '../../remote/backups/inspect.sh';
 import install from '../../remote/backups/install.sh';
 import program from '../../remote/backups/program/main.sh';
 import remove from '../../remote/backups/remove.sh';
 import storeKeys from '../../remote/backups/store-keys.sh';
-import { engineSigns, systemPaths } from './data-mounts.ts';
+import { engineSigns, systemPaths, undumpableImages } from './data-mounts.ts';
 import { stackPath } from './names.ts';
 
 /** Numbers the installed program's arguments and state files. One that names no format is 1. */
-const programFormat = 1;
+export const programFormat = 2;
 
 /** restic's own image has jq and a shell. The server adds Docker's client and sqlite3 to it, once. */
 const dockerfile = `FROM docker:28.5.1-cli AS docker
@@ -57,6 +58,9 @@ export function installScript(
     boots: settings.bootInDrills,
     retention: `--keep-daily ${keepDaily} --keep-weekly ${keepWeekly} --keep-monthly ${keepMonthly}`,
     excluded: JSON.stringify(settings.exclude),
+    stop: JSON.stringify(settings.stop),
+    dumps: JSON.stringify(settings.dump),
+    undumpable_images: undumpableImages,
     system_paths: systemPaths.source,
     engine_signs: JSON.stringify(engineSigns),
     bucket_seconds: limits.bucketSeconds,
@@ -72,6 +76,9 @@ export function installScript(
 
 export const runScript = (stack: string, words: string): string =>
   `sh "$HOME"/${quote(`${stackPath(stack)}/backups/run`)} ${words}`;
+
+export const createContainersScript = (stack: string, services: string[]): string =>
+  withParameters(createContainers, { stack, missing: services.join(' ') });
 
 export const removalScript = (stack: string): string => withParameters(remove, { stack });
 

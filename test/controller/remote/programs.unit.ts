@@ -151,12 +151,12 @@ describe.each(shells.map((words) => [words.join(' '), words]))('under %s', (_nam
   });
 
   test('a backup program of a newer format is not replaced', () => {
-    const program = withParameters('', { program_format: 2 });
+    const program = withParameters('', { program_format: 99 });
     const { run, read } = server({ 'backups/current': 'theirs', 'backups/plans/theirs/program': program });
     const ours = { id: 'ours', server: 'local', settings: backupSettings.parse({ destination: '/mnt' }) };
     expect(run(installScript('shop', ours, false))).toMatchObject({
       status: 1,
-      printed: expect.stringContaining('format 2'),
+      printed: expect.stringContaining('format 99'),
     });
     expect(read('apps/shop/backups/current')).toBe('theirs');
   });

@@ -1,10 +1,12 @@
 import { limits } from '../../../contract/limits.ts';
-import type { Finding } from '../../../contract/watching.ts';
+import { type Finding, raisesIncident } from '../../../contract/watching.ts';
 import type { Store } from '../../../store/store.ts';
 import { kindOf } from '../list.ts';
 import { type Cause, openIncidents, reviseIncident } from '../queries/incidents.ts';
 import type { Reading } from '../queries/watches.ts';
 import { beginIncident, endIncident } from './events.ts';
+
+const runsEmpty = 'The application is running, but its data has not been restored';
 
 /** Opens an incident for what has failed often enough in a row, and closes one whose checks hold again. */
 export function followIncidents(store: Store, applicationId: string, { findings, streaks }: Reading): void {
@@ -22,12 +24,21 @@ export function followIncidents(store: Store, applicationId: string, { findings,
     const now = findings.filter(({ check }) => incident.checks.includes(check));
     // A check that could not run is no recovery. A server that refuses the sign-in leaves the rest unknown.
     if (now.some(({ status }) => status === 'unknown')) continue;
-    endIncident(store, incident, now.length > 0 ? 'recovered' : 'unwatched');
+    const empty = findings.find(({ awaitsData }) => awaitsData);
+    if (!empty || !['outage', empty.check].includes(incident.kind))
+      endIncident(store, incident, now.length > 0 ? 'recovered' : 'unwatched');
+    else if (incident.title !== runsEmpty)
+      reviseIncident(store, incident, {
+        ...incident,
+        title: runsEmpty,
+        nextStep: empty.nextStep ?? null,
+        evidence: findings,
+      });
   }
 }
 
 function causeOf(kind: string, evidence: Finding[], earlier: string[]): Cause {
-  const failed = evidence.filter(({ check, status }) => status === 'failed' && kindOf(check) === kind);
+  const failed = evidence.filter((finding) => raisesIncident(finding) && kindOf(finding.check) === kind);
   const checks = [...new Set([...earlier, ...failed.map(({ check }) => check)])];
   // The address comes first in the list, and is the symptom where a later check names the cause.
   const { found = '', nextStep = null } = failed.at(-1) ?? {};

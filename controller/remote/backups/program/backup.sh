@@ -1,38 +1,48 @@
-# A backup stops and pauses nothing, so there is no way for it to leave the application stopped.
+# Unless the plan names a service to stop, a backup stops and pauses nothing.
 
+# backup [accept]: with that word, what the newest backup has lost no longer counts as lost.
 backup() {
   step 'Open the destination'
   [ -e "$state/claimed" ] || refuse 'This server awaits a restore. Until then it takes no backups, which would be empty.'
   open_repository
   is_claimed || refuse 'Another server has taken these backups over, so this one takes no more backups.'
+  send_replaced_data || note "The data in $state/unsent, which a restore replaced, could not be uploaded"
   step 'Find the data'
   lock_data
   read_layout
   refuse_nested_mounts
-  describe_backup "$work/copy" .databases
+  find_baseline "$1"
+  describe_backup "$work/copy" '.databases | map(select(.dumped))'
   keep_repository_files
-  for each in $(layout '.databases[].service'); do
+  : >"$work/counts"
+  for each in $(layout '.databases[] | select(.dumped).service'); do
     step 'Dump a database'
     pick_database "$each"
     dump_database "$work/copy/databases/$service"
   done
+  each_unmounted '(.still | not)' copy_owner "$work/copy/files"
+  run_dump_commands
+  find_missing_data >"$work/missing"
+  copy_still_stores
   step 'Store the backup'
   helper store_backup
   release_data
   copy=$(cat "$work/made")
   step 'Read it back'
   confirm "$work/copy"
-  list_snapshots || repository_failed 'The backups could not be listed.'
   { save_list && save_contents; } 2>$errors || fail "The backup $copy is stored, but could not be noted on the server."
   step 'Remove old backups'
   prune
   due_in $((every - ($(date +%s) - offset) % every))
+  [ ! -s "$work/lost" ] || note "It lacks what the backup $(cat "$work/full") has: $(cat "$work/lost"). That one is kept until you send /backup accept"
+  [ ! -s "$work/missing" ] || note "It lacks data that is in no volume: $(awk '{ printf "%s%s", comma, $0; comma = ", " }' "$work/missing")"
+  for each in $locked; do note "$each refused every password that Hallvi found, so its files were copied while it ran. Give it the variable REDIS_PASSWORD to have it dumped"; done
   outcome="Stored the backup $copy.$(cat "$work/notes" 2>/dev/null)"
 }
 
 # The folder of a dumped database is left out, so what another service keeps there would be in no backup.
 refuse_nested_mounts() {
-  nested=$(layout 'first(.databases[] as $database | .services[] | select(.name != $database.service) | .mounts[]
+  nested=$(layout 'first(.databases[] as $database | select($database.dumped) | .services[] | select(.name != $database.service) | .mounts[]
     | select(.writable and .kind == "data" and (.place + "/" | startswith($database.place + "/")))
     | "\(.mount) is in the folder of the database \($database.service)")')
   [ -z "$nested" ] ||
@@ -41,18 +51,16 @@ refuse_nested_mounts() {
 
 # describe_backup FOLDER DUMPS
 describe_backup() {
-  { mkdir -p "$1" && put "$work/start" "$start" &&
-    layout "{format: $backup_format, release, stores: (.stores | map({name})), databases: ($2 | map({service, engine, place}))}" >"$1/contents.json"; } 2>$errors ||
+  { mkdir -p "$1" && layout --arg start "$start" "{format: $backup_format, release, \$start, stores: (.stores | map({name, mounts})),
+      databases: ($2 | map({service, engine, place}))}" >"$1/contents.json"; } 2>$errors ||
     fail 'The list of contents could not be written.'
 }
 
 save_contents() {
-  layout -c --rawfile sqlite "$work/sqlite" '.databases as $databases | [.services[] | .name as $name | .mounts[] | select(.writable)
-    | select(.source | test("_hallvi-built-") | not) | .place as $place
-    | {mount, how: (if .kind != "data" then .kind else
-        first($databases[] | select(.service == $name and (.place + "/" | startswith($place + "/"))) | .engine) // "files" end),
-       sqlite: [$sqlite | split("\n")[] | select($place and (. + "/" | startswith($place + "/")))] | length}]' >"$state/contents.new" &&
-    mv "$state/contents.new" "$state/contents" && cp "$work/sqlite" "$state/sqlite"
+  layout -c --arg undumpable "$undumpable_images" --argjson dumps "$dumps" --arg locked "$locked" --rawfile sqlite "$work/sqlite" \
+    --rawfile live "$work/live" --rawfile missing "$work/missing" "$(cat ./contents.jq)" >"$state/contents.new" &&
+    mv "$state/contents.new" "$state/contents" && cp "$work/sqlite" "$state/sqlite" &&
+    put "$state/volumes" "$(layout '.services[] | .name as $name | .mounts[] | select(.type == "volume" and .writable and .kind == "data") | "\($name) \(.source)"')"
 }
 
 # In a helper.
@@ -60,10 +68,15 @@ store_backup() {
   cd /copy && : >/dev/shm/skipped || exit $?
   refuse_links /copy/files
   # A Redis may have its settings and users beside its data.
-  layout '.databases[] | (if .engine == "redis" then "*.rdb", "*.aof", "appendonly*" else "*" end) + " " + .place' >/dev/shm/places
+  layout '.databases[] | select(.dumped) | (if .engine == "redis" then "*.rdb", "*.aof", "appendonly*" else "*" end) + " " + .place' >/dev/shm/places
   while IFS= read -r line; do skip "${line#* }" "/${line%% *}"; done </dev/shm/places
   copy_sqlite_files
-  upload backup --exclude-file /dev/shm/skipped
+  count_files
+  compare_with_baseline
+  set -- --tag counted=yes
+  # restic splits a tag at its commas.
+  [ ! -s "$work/lost" ] || set -- "$@" --tag "full=$(cat "$work/full"),lost=$(tr -d ',\n' <"$work/lost")"
+  upload unread --exclude-file /dev/shm/skipped "$@"
 }
 
 # skip PLACE ENDING: restic reads these as patterns, with variables in them.

@@ -1,13 +1,14 @@
 # A drill restores a backup into a scratch stack: a twin of each container, on a network that leads nowhere.
 . ../../lib/probe.sh
+. ../../lib/network.sh
 
 drill() {
   step 'Read the backup'
   open_repository
   # A release would remove the containers that the twins are made from.
   lock_data
-  read_layout
   fetch latest 2
+  fit_to_release
   step 'Check its data'
   rebuild
   if [ -n "$boots" ]; then
@@ -20,10 +21,9 @@ drill() {
 # Turns the fetched backup into folders that the services can start on.
 rebuild() {
   # Without an address of the server on the bridge, not even the server can be reached.
-  docker network create --internal -o com.docker.network.bridge.inhibit_ipv4=true "$stack-scratch" >/dev/null 2>$errors ||
+  create_network "$stack-scratch" --internal -o com.docker.network.bridge.inhibit_ipv4=true 2>$errors ||
     fail 'The scratch network could not be made.'
   place_sqlite_files
-  for each in $(from_contents '.stores[].name'); do [ -e "$work/new/files/$each" ] || refuse "$each is missing from the backup."; done
   follow_release
   refuse_links "$work/new/files"
   loaded=''
@@ -35,14 +35,23 @@ rebuild() {
 }
 
 boot_twins() {
-  for name in $needed $web; do
+  # A database that is not dumped has only this to show that its files are whole.
+  undumped=$(jq -r '.[] | select(.how | IN("running", "stopped", "command")).mount | split(":")[0]' "$state/contents" 2>/dev/null | grep -vxF "$web")
+  for name in $needed $undumped $web; do
     case " $loaded " in *" $name "*) continue ;; esac
+    [ -n "$(container_of "$name")" ] || continue
+    loaded="$loaded $name"
     create_twin "$name" --restart on-failure:5
     docker start "$twin" >/dev/null 2>$errors || fail "The service $name did not start on the restored data."
   done
   release_data
   id=$twin
   await_answer "$stack-scratch" "$web" || twin_failed "The application did not become healthy on the restored data: $answer."
+  for name in $undumped; do
+    id=$stack-scratch-$name
+    [ -z "$(container_of "$name")" ] || [ "$(docker inspect -f '{{.State.Status}} {{.RestartCount}}' "$id")" = 'running 0' ] ||
+      twin_failed "The service $name does not stay up on the restored data."
+  done
   found "$web answers $health_path with $answer"
 }
 

@@ -9,22 +9,42 @@ lock_data() {
 }
 
 release_data() { exec 7>&-; }
+# read_layout [SERVICES]: those are known to be databases.
 read_layout() {
   start=$(cat "$app/current" 2>/dev/null) && read_plan "$app/starts/$start/plan" || refuse 'No release of the application is running on this server.'
   # What Docker says of a container holds its secrets, so it stays in memory.
   # shellcheck disable=SC2086 # Container ids are split into words.
-  ids=$(containers -a 2>$errors) &&
-    docker inspect $ids >/dev/shm/containers 2>$errors || fail 'The containers of the application could not be found.'
-  jq --arg app "$app" --arg stack "$stack" --arg start "$start" --arg roles "$roles" --arg release "$release" \
-    --argjson excluded "$excluded" --arg system "$system_paths" --argjson signs "$engine_signs" \
-    "$(cat ./layout.jq)" /dev/shm/containers >"$work/layout" 2>$errors || fail 'What holds data could not be worked out.'
+  ids=$(containers -a 2>$errors) && { [ -z "$ids" ] && echo '[]' || docker inspect $ids; } >/dev/shm/containers 2>$errors ||
+    fail 'The containers of the application could not be found.'
+  plain='' locked=''
+  work_out_layout
   for each in $roles; do
     [ "${each#*=}" = job ] || [ -n "$(container_of "${each%=*}")" ] ||
-      refuse "The service ${each%=*} has no container, so its data cannot be found. Send /restart."
+      refuse "The service ${each%=*} has no container, so its data cannot be found. Send /restart, or /restore latest if its data has gone too."
   done
+  for each in $(layout '.databases[].service'); do
+    printf '%s\n' "${1-}" | grep -qxF "$each" || is_database "$each" || plain="$plain $each"
+  done
+  [ -z "$plain" ] || work_out_layout
   [ "$(layout '.stores | length')" -gt 0 ] || refuse 'No service has a volume or a writable bind mount, so there is nothing to copy.'
   [ -z "$(layout --arg folder "$destination_folder/" '.stores[] | select(.source as $it | $folder | startswith($it + "/"))')" ] ||
     refuse 'The destination is inside the data of the application. Choose another folder.'
+}
+
+work_out_layout() {
+  jq --arg app "$app" --arg stack "$stack" --arg start "$start" --arg roles "$roles" --arg release "$release" \
+    --argjson excluded "$excluded" --arg system "$system_paths" --argjson signs "$engine_signs" --argjson stop "$stop" \
+    --argjson dumps "$dumps" --argjson plain "$(jq -n --arg names "$plain" '$names | split(" ")')" \
+    "$(cat ./layout.jq)" /dev/shm/containers >"$work/layout" 2>$errors || fail 'What holds data could not be worked out.'
+}
+
+# A database's image may run only its client, or keep the files somewhere else than the official one does.
+is_database() {
+  pick_database "$1"
+  [ "$engine" = redis ] || { has_file "$id" "$folder/$marker"; return $?; }
+  # One that the last backup dumped and that now refuses is a fault to report.
+  ! jq -e --arg name "$1:" 'any(.how == "redis" and (.mount | startswith($name)))' "$state/contents" >/dev/null 2>&1 || return 0
+  ! client refuses </dev/null 2>/dev/null || { locked="$locked $1"; return 1; }
 }
 
 # refuse_links FILES: Docker follows a link in the path of a mount, to data that no backup has and no scratch container may touch.
@@ -46,9 +66,9 @@ leads_out() {
 layout() { jq -r "$@" "$work/layout"; }
 container_of() { layout --arg name "$1" '.services[] | select(.name == $name) | .id'; }
 pick_database() {
-  service='' id='' engine='' place=''
+  service='' id='' engine='' place='' folder='' marker=''
   eval "$(layout --arg name "$1" '.databases[] | select(.service == $name)
-    | @sh "service=\(.service) id=\(.id) engine=\(.engine) place=\(.place)"')"
+    | @sh "service=\(.service) id=\(.id) engine=\(.engine) place=\(.place) folder=\(.folder) marker=\(.marker)"')"
 }
 
 inspected() { wanted=$1 && shift && jq -r --arg id "$wanted" '.[] | select(.Id == $id) | '"$1" /dev/shm/containers; }

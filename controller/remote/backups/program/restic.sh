@@ -1,5 +1,5 @@
-# The restic repository. A backup is a snapshot tagged "backup" or "safety". One tagged "claim" names the server that
-# may write.
+# The restic repository. A backup is a snapshot tagged "backup" or "safety", or "unread" until it has been read back. One
+# tagged "claim" names the server that may write.
 
 # The layout inside a snapshot. It is in its contents.json, and among its tags.
 backup_format=1
@@ -43,9 +43,14 @@ open_repository() {
 }
 
 list_snapshots() { call_restic snapshots --no-lock --json >/dev/shm/snapshots; }
-snapshots() { filter=$1 && shift && jq -r "$@" 'def tagged($tag): map(select(any(.tags[]?; . == $tag))) | sort_by(.time); '"$filter" /dev/shm/snapshots; }
+snapshots() {
+  filter=$1 && shift && definitions="$(cat ./snapshots.jq)"
+  [ -e "$state/history" ] && history=$state/history || history=/dev/null
+  jq -r "$@" --rawfile history "$history" "$definitions $filter" /dev/shm/snapshots
+}
+
 save_list() {
-  snapshots 'tagged("backup") + tagged("safety") | sort_by(.time) | reverse | .[:$most]
+  snapshots '(usable | last | tag("full")) as $full | restorable | reverse | .[:$most] + (.[$most:] | map(select(.id[:8] == $full)))
     | map({id: .id[:8], at: .time, tags, server: .hostname, bytes: .summary.total_bytes_processed})' -c --argjson most "$listed_backups" >"$state/copies.new" &&
     mv "$state/copies.new" "$state/copies"
 }
@@ -63,7 +68,7 @@ is_claimed() { [ "$(snapshots 'any(tagged("claim")[]; .hostname == $server)' --a
 # upload TAG FLAG...: makes a backup of the current folder. restic saves one even if it could not read every file.
 upload() {
   tag=$1 && shift
-  in_repository backup --json -q --host "$server" --tag "$tag,format=$backup_format,release=$(layout .release),start=$(cat "$work/start")" "$@" . >/dev/shm/summary
+  in_repository backup --json -q --host "$server" --tag "$tag,format=$backup_format,$(jq -r '"release=\(.release),start=\(.start)"' contents.json)" "$@" . >/dev/shm/summary
   uploaded=$?
   made=$(jq -r 'select(.message_type == "summary") | .snapshot_id[:8]' /dev/shm/summary)
   [ $uploaded = 0 ] && [ -n "$made" ] && put "$work/made" "$made" && return 0
@@ -71,47 +76,17 @@ upload() {
   repository_failed 'The backup could not be stored.'
 }
 
-# Reads the backup's list of contents back from the destination, and has restic find every piece of every backup there.
+# Reads the list of contents of $copy back from the destination, and has restic find every piece of every backup there.
+# Only then is it tagged as a backup, which gives it a new id.
 confirm() {
-  in_repository dump --no-cache "$(cat "$work/made")" /contents.json >/dev/shm/contents && cmp /dev/shm/contents "$1/contents.json" >$errors &&
-    in_repository check -q >/dev/null || repository_failed 'What was stored could not be read back.'
+  in_repository dump --no-cache "$copy" /contents.json >/dev/shm/contents && cmp /dev/shm/contents "$1/contents.json" >$errors &&
+    in_repository check -q >/dev/null || {
+    (errors=/dev/null; list_snapshots && save_list)
+    repository_failed 'What was stored could not be read back.'
+  }
   # The check had the repository to itself, so any lock from here on is someone else's.
   rm -f "$state/unlock"
+  in_repository tag -q --add backup --remove unread "$copy" >/dev/null && list_snapshots || repository_failed 'The backup could not be marked as read back.'
+  copy=$(snapshots '.[] | select(.original // "" | startswith($first)).id[:8]' --arg first "$copy")
+  [ -n "$copy" ] || refuse 'The backup is not among those that the destination lists.'
 }
-
-# Whatever its age, it spares the backup that last passed a drill, and the one last restored.
-# shellcheck disable=SC2086 # Flags and snapshot ids are split into words.
-prune() {
-  in_repository forget --dry-run --json --tag backup --group-by '' --keep-last 3 --keep-within 48h $retention >/dev/shm/verdict &&
-    touch "$state/history" && expired=$(snapshots '
-      [$runs | map(select(.ok and .kind != "backup")) | group_by(.kind)[] | last.copy] as $proven
-      | ($verdict[0][]?.remove[]?), (tagged("safety")[] | select(.time[:19] + "Z" | fromdate < now - $days * 86400))
-      | select(.id[:8] | IN($proven[]) | not) | .id' --argjson days "$safety_days" --slurpfile verdict /dev/shm/verdict --slurpfile runs "$state/history" 2>$errors) &&
-    { [ -z "$expired" ] || { in_repository forget -q --prune $expired >/dev/null && list_snapshots && save_list; }; } ||
-    repository_failed "The backup $copy is stored, but old backups could not be removed."
-}
-
-# fetch COPY TIMES: puts it in work/new, if the disk can hold it that many times. restic checks each piece against its hash.
-fetch() {
-  size=0
-  eval "$(snapshots '(if $wanted == "latest" then tagged("backup") else tagged("backup") + tagged("safety") | map(select(.id | startswith($wanted))) end)
-    | last // empty | @sh "copy=\(.id[:8]) size=\(.summary.total_bytes_processed // 0)"' --arg wanted "$1")"
-  [ -n "$copy" ] || refuse "The destination has no backup “$1”."
-  need_room $((size * $2 / 1048576))
-  in_repository restore -q --no-cache --target "$work/new" "$copy" >/dev/null || repository_failed "The backup $copy could not be read."
-  format=$(from_contents .format 2>$errors) || fail "The backup $copy has no list of contents."
-  [ "$format" -le $backup_format ] 2>/dev/null ||
-    refuse "A newer Hallvi took the backup $copy (format $format; this version reads up to $backup_format). Install the newer version."
-  strays=$(layout --slurpfile copy "$work/new/contents.json" '
-    (($copy[0].stores | map(.name)) - (.stores | map(.name))) + (($copy[0].databases | map(.place)) - (.databases | map(.place))) | join(", ")' 2>$errors) ||
-    fail "The backup $copy has no list of contents."
-  [ -z "$strays" ] ||
-    refuse "The backup $copy holds $strays, which the running release does not have, or the plan leaves out. It was taken from release $(from_contents .release): go back to that first."
-}
-
-need_room() {
-  room=$(($1 + 200)) free=$(df -Pm "$work" | awk 'NR == 2 { print $4 }')
-  [ "$free" -ge $room ] || refuse "The disk is too full: this needs about $room MB, and $free MB are free."
-}
-
-from_contents() { jq -r "$@" "$work/new/contents.json"; }

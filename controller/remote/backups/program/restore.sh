@@ -3,13 +3,14 @@
 # shellcheck disable=SC2046,SC2086 # Container ids are split into words.
 . ../../lib/traffic.sh
 
+# restore COPY [only]: with that word, this server does not go on to take backups.
 restore() {
   step 'Read the backup'
   open_repository
   lock_data
-  read_layout
-  refuse_foreign_containers
   fetch "$1" 3
+  fit_to_release
+  refuse_foreign_containers
   step 'Check its data'
   rebuild
   for each in $loaded; do
@@ -22,25 +23,47 @@ restore() {
   { sync && : >"$state/stopped" && sync; } 2>$errors || fail 'The restore could not be noted on the server.'
   hold_visitors
   stop_application 2>$errors || fail 'The application could not be stopped.'
-  step 'Take a safety backup'
+  step 'Set the present data aside'
   # Of the files as they lie, since a restore is most needed when a database cannot be dumped.
   describe_backup "$work/old" '[]'
   helper set_aside
-  (cd "$work/old" && upload safety) || exit $?
-  safety=$(cat "$work/made")
-  list_snapshots && save_list
+  each_unmounted true copy_out "$work/old/files"
 
   step 'Replace the data'
-  { sync && : >"$state/swapping" && sync; } 2>$errors || fail 'The restore could not be noted on the server.'
-  helper fill new
+  { sync && put "$state/swapping" "$copy" && sync; } 2>$errors || fail 'The restore could not be noted on the server.'
+  replace_data new
   step 'Start the application'
   start_application || twin_failed "The application did not become healthy on the restored data: $answer."
   trap '' TERM
   sync && mv "$state/swapping" "$work/swapped" && sync || fail 'The restore could not be noted on the server.'
+  keep_replaced_data 2>$errors || fail 'The data that was replaced could not be kept.'
   resume_visitors
-  outcome="Restored the backup $copy.$(cat "$work/notes" 2>/dev/null) $web answers $health_path with $answer. The data that it replaced is the backup $safety."
-  [ -e "$state/claimed" ] && is_claimed && return 0
-  (claim && due_in 0) || outcome="$outcome Backups could not be resumed here, so install the plan again. $(cat $cause)"
+  keep_restarting
+  release_data
+  keep_dumps
+  outcome="Restored the backup $copy.$(cat "$work/notes" 2>/dev/null) $web answers $health_path with $answer."
+  step 'Take a safety backup'
+  [ "$2" = only ] || { [ -e "$state/claimed" ] && is_claimed; } || (claim && due_in 0) ||
+    outcome="$outcome Backups could not be resumed here, so install the plan again. $(cat $cause)"
+  if send_replaced_data; then outcome="$outcome The data that it replaced is the backup $safety."
+  else outcome="$outcome The data that it replaced is in $state/unsent, and the next backup uploads it. $(cat $cause)"
+  fi
+}
+
+replace_data() { helper fill "$1"; each_unmounted true copy_in "$work/$1/files"; }
+
+# A release gives these their restart policy once they have stayed up, and a container that was made again has lost it.
+keep_restarting() {
+  for name in $unproven; do
+    ids=$(containers --filter "label=com.docker.compose.service=$name")
+    [ -z "$ids" ] || docker update --restart unless-stopped $ids >/dev/null
+  done
+}
+
+# Only its owner knows how to load what a dump command printed.
+keep_dumps() {
+  [ -n "$(find "$work/new/dumps" -type f -size +0 2>/dev/null)" ] && rm -rf "$state/dumps" && chmod 700 "$work/new/dumps" &&
+    mv "$work/new/dumps" "$state/dumps" && note "What its dump commands printed is in $state/dumps"
 }
 
 # Leaves in $cause how the application then is.
@@ -52,9 +75,10 @@ put_back() {
   stop_application 2>$errors || [ ! -e "$state/swapping" ] || fail 'It could not be stopped.'
   rm -rf "$work/new"
   if [ -e "$state/swapping" ]; then
-    helper fill old
+    replace_data old
     { sync && rm "$state/swapping" && sync; } 2>$errors || fail 'That could not be noted on the server.'
   fi
+  keep_replaced_data 2>$errors || fail 'The data that was replaced could not be kept.'
   # This may be what has filled the disk, on which no database starts and the proxy cannot be told anything.
   rm -rf "$work/old"
   [ -e "$work/swapped" ] && has='the restored data' || has='the data that it had'
@@ -110,7 +134,7 @@ need_room_aside() { need_room "$(du -sm /copy/files 2>/dev/null | cut -f 1)"; }
 set_aside() { cp -a /copy/files "$work/old/files" 2>$errors || fail 'The present data could not be set aside.'; }
 # In a helper. What the application has and the backup has not is left as it is.
 fill() {
-  names=$(jq -er '.stores[].name' "$work/$1/contents.json" 2>$errors) || fail 'The list of contents could not be read.'
+  names=$(jq -r '.stores[].name | select(startswith("container.") | not)' "$work/$1/contents.json" 2>$errors) || fail 'The list of contents could not be read.'
   for name in $names; do
     from=$work/$1/files/$name to=/copy/files/$name
     if [ ! -e "$from" ]; then refuse "$name is missing from the backup."

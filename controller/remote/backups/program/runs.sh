@@ -22,7 +22,12 @@ schedule() {
 }
 
 needs_recovery() { [ -e "$state/running" ] || [ -e "$state/stopped" ]; }
-is_due() { [ -e "$state/claimed" ] && ! [ "$(date +%s)" -lt "$(cat "$state/next")" ] 2>/dev/null; }
+# A time further off than the plan allows was set by a clock that has since been put back.
+is_due() {
+  next=$(cat "$state/next" 2>/dev/null) now=$(date +%s)
+  [ -e "$state/claimed" ] && ! { [ "$now" -lt "$next" ] && [ "$next" -le $((now + every + 600)) ]; } 2>/dev/null
+}
+
 due_in() { put "$state/next" $(($(date +%s) + $1)); }
 work() {
   trap : TERM
@@ -44,14 +49,14 @@ work() {
 is_drill_due() {
   # An hour's leeway, or a weekly drill would slip by a day each week.
   ! jq -se --argjson since $(($(date +%s) - drill_every + 3600)) \
-    'map(select(.kind == "drill")) | last | .ok and .at > $since' "$state/history" >/dev/null
+    'map(select(.kind == "drill" or (.kind == "restore" and .ok))) | last | .ok and .at > $since' "$state/history" >/dev/null
 }
 
 # Makes this the plan in force, once the destination has answered. One that awaits a restore takes no backups until then.
 adopt() {
   step 'Install the plan'
-  if [ "$1" = for-restore ]; then open_repository; is_claimed || rm -f "$state/claimed"; else open_repository or-create; claim; fi
-  [ "$(cat "$state/repository" 2>/dev/null)" = "$repository" ] || rm -f "$state/history" "$state/contents"
+  if [ "$1" = for-restore ]; then open_with_either_key; is_claimed || rm -f "$state/claimed"; else open_repository or-create; claim; fi
+  [ "$(cat "$state/repository" 2>/dev/null)" = "$repository" ] || rm -f "$state/history" "$state/contents" "$state/volumes"
   # Whoever installs the plan takes the first backup. If they are cut off, the scheduler does.
   [ "$1" = for-restore ] && ! is_due || due_in 300
   { put "$state/repository" "$repository" && save_list && put "$state/current" "${plan##*/}" && sync; } 2>$errors ||
@@ -59,6 +64,12 @@ adopt() {
   for each in "$state"/plans/*; do [ "$each" = "$plan" ] || rm -rf "$each"; done
   step ''
   [ "$1" = for-restore ] || report 'The plan is installed.'
+}
+
+# A restore is sent the key that last worked, and after it any that the owner has entered since.
+open_with_either_key() {
+  if grep -q '^# or: ' "$plan/keys" && ! (open_repository); then sed -i 's/^# or: //' "$plan/keys"; fi
+  open_repository
 }
 
 attempt() (
@@ -92,11 +103,18 @@ The application could not be put back yet. The server keeps trying. $(cat $cause
 }
 
 report() { printf '\n=> %s\n' "$1"; }
+# Both add a sentence to how the run ended.
+note() { printf ' %s.' "$1" >>"$work/notes"; }
+found() { echo "$1." && note "$1"; }
 # After a kill or a power cut.
 recover() {
   trap '' TERM
   kind=$(cat "$state/running" 2>/dev/null) copy='' passed=false
   outcome='It was cut off, as when the server restarts.'
+  if [ -s "$work/swapped" ]; then
+    copy=$(cat "$work/swapped") passed=true
+    outcome="Restored the backup $copy, and was then cut off, as when the server restarts."
+  fi
   remove_scratch || exit $?
   if [ -e "$state/stopped" ]; then
     (put_back) || { cat $cause; exit 1; }
@@ -123,11 +141,12 @@ remove_scratch() {
   [ -z "$ids" ]
 }
 
-# Keeps the last runs, and however old it is, the last of each kind that passed and the last that failed.
+# Keeps the last runs, and however old it is, the last of each kind that passed and the last that failed. A run from a
+# clock that was ahead would hide all that follow it.
 record() {
   touch "$state/history"
   jq -Rnc --arg kind "$kind" --argjson ok "$passed" --arg copy "$copy" --arg text "$outcome" '
-    [inputs | fromjson?] + [{kind: $kind, ok: $ok, at: now, copy: $copy, text: $text[:2000]}]
+    [inputs | fromjson? | select(.at < now + 600)] + [{kind: $kind, ok: $ok, at: now, copy: $copy, text: $text[:2000]}]
     | .[-30:] + (group_by([.kind, .ok]) | map(last)) | unique_by(.at)[]' "$state/history" >"$state/history.new" &&
     mv "$state/history.new" "$state/history"
 }
@@ -146,7 +165,8 @@ fail() {
 refuse() { rm -f $errors; fail "$1"; }
 # helper FUNCTION ARGUMENT...: runs it with the application's data under /copy/files.
 helper() {
-  mounts=$(layout -e '[.stores[] | "--mount", (["type=" + .type, "source=" + .source, "target=/copy/files/" + .name] | @csv)] | @sh' 2>$errors) ||
+  mounts=$(layout -e --argjson copied "${already_copied:-false}" '[.stores[] | select(.type == "container" or (.still and $copied) | not)
+    | "--mount", (["type=" + .type, "source=" + .source, "target=/copy/files/" + .name] | @csv)] | @sh' 2>$errors) ||
     fail 'What holds data could not be read.'
   eval "set -- $mounts" '"$image" "$plan/program" help "$@"'
   mkdir -p "$work/copy/files" && rm -f $cause

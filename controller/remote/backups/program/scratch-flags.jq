@@ -8,7 +8,7 @@
 + [.Config.Env[]? | select(contains("\n")) | "--env", split("=")[0]]
 + [$service.mounts[] | select(.target | startswith("/run/secrets/") | not)
   | select((.target + "/" | startswith("/docker-entrypoint-initdb.d/"))
-    and any($layout[0].databases[]; .service == $name and .engine == "postgres") | not)
+    and any($layout[0].databases[]; .service == $name and (.engine | IN("postgres", "mongodb"))) | not)
   | if .place and ((.place | split("/")[0]) | IN($copy[0].stores[].name)) then ["type=bind", "source=" + $files + "/" + .place]
     elif .type == "volume" then ["type=volume"]
     elif .kind == "system" and (.source | startswith($app + "/releases/") | not) then empty

@@ -21,13 +21,21 @@ copy_sqlite() {
     grep -qE 'not a database|malformed' $errors || fail "The SQLite database $file could not be copied."
     ! grep -qsxF -e "$file" "$state/sqlite" || fail "The SQLite database $file is corrupted, and was sound at the last backup."
     rm -f sqlite.new
-    printf ' %s is not a sound SQLite database, and was copied as a plain file.' "$file" >>"$work/notes"
+    note "$file is not a sound SQLite database, and was copied as a plain file"
     return 0
   fi
   [ -s sqlite.new ] || refuse "The copy of the SQLite database $file is empty."
   { take_owner "files/$file" sqlite.new && mkdir -p "$(dirname "sqlite/$file")" && mv sqlite.new "sqlite/$file" &&
     printf '%s\n' "$file" >>"$work/sqlite"; } 2>$errors || fail "The SQLite database $file could not be copied."
+  count_tables "sqlite/$file" | DATABASE=${file#*/} awk -F '\t' '{ print $1 "\t" ENVIRON["DATABASE"] "\t" $2 }' | count sqlite "${file%%/*}"
   for ending in '' -wal -shm -journal; do skip "$file" "$ending"; done
+}
+
+# Prints the rows and the name of each table, with a tab between. It leaves no -wal file beside the copy.
+count_tables() {
+  sqlite3 "$1" "SELECT printf('SELECT count(*) || char(9) || %Q FROM \"%w\" NOT INDEXED;', replace(replace(name, char(9), ' '), char(10), ' '), name)
+    FROM sqlite_master WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite_%'" </dev/null >/dev/shm/queries 2>/dev/null
+  sqlite3 "$1" </dev/shm/queries 2>/dev/null
 }
 
 take_owner() { chown "$(stat -c %u:%g "$1")" "$2" && chmod "$(stat -c %a "$1")" "$2"; }
@@ -42,9 +50,7 @@ place_sqlite_files() {
       grep -qE 'no such (collation|function|module|tokenizer)|unknown function' $errors || fail "The SQLite database $file is corrupted in the backup."
       found "SQLite $file needs an extension of the application, so its pages were not checked"
     fi
-    counted=$(sqlite3 "$from" "SELECT 'SELECT count(*) FROM \"' || replace(name, '\"', '\"\"') || '\" NOT INDEXED;' FROM sqlite_master
-      WHERE type = 'table' AND rootpage > 0 AND name NOT LIKE 'sqlite_%'" </dev/null | sqlite3 "$from" 2>/dev/null | total)
-    found "SQLite $file has $counted"
+    found "SQLite $file has $(count_tables "$from" | total)"
     { rm -f "$to" "$to-wal" "$to-shm" "$to-journal" && mv "$from" "$to"; } 2>$errors || fail "The SQLite database $file could not be put in place."
   done </dev/shm/candidates
 }

@@ -49,17 +49,17 @@ describe('a plan', () => {
       ),
       service('db', 'backing', 'postgres:18', ['pg', '/var/lib/postgresql'], ['/srv/wal', '/archive']),
     ];
-    const ways = likelyDataMounts(services, ['web:/cache']).map(({ how }) => how);
+    const ways = likelyDataMounts(services, { exclude: ['web:/cache'] }).map(({ how }) => how);
     expect(ways).toEqual(['files', 'system', 'system', 'excluded', 'postgres', 'files']);
   });
 });
 
-describe('the standing of backups', () => {
+describe('the status of backups', () => {
   const hoursAgo = (hours) => new Date(Date.parse('2027-01-31') - hours * 3_600_000).toISOString();
   const plan = { settings: backupSettings.parse({ destination: '/mnt' }), approvedAt: hoursAgo(700) };
   const copy = (hours, kind = 'backup') => ({ kind, at: hoursAgo(hours) });
   const run = (kind, hours, ok = true) => ({ kind, ok, at: hoursAgo(hours), text: 'The disk is full.\nwrite: ENOSPC' });
-  const well = { observedAt: hoursAgo(0), scheduled: true, copies: [copy(3)], runs: [run('drill', 50)] };
+  const well = { observedAt: hoursAgo(0), scheduled: true, holdings: [], copies: [copy(3)], runs: [run('drill', 50)] };
 
   test.each([
     [{}, 'good', 'Backed up 3 hours ago; restored and checked 2 days ago'],
@@ -70,6 +70,22 @@ describe('the standing of backups', () => {
     [{ copies: [copy(1, 'safety'), copy(27)] }, 'bad', 'The last good backup was 1 day ago'],
     [{ copies: [] }, 'bad', 'No backup has been taken'],
     [{ scheduled: false }, 'bad', 'The container that takes the backups is not running'],
+    [
+      { runs: [run('restore', 2), run('drill', 240, false)] },
+      'good',
+      'Backed up 3 hours ago; restored and checked 2 hours ago',
+    ],
+    [{ runs: [run('restore', 2, false)] }, 'warning', 'No backup has ever been restored'],
+    [{ copies: [{ ...copy(1), unusable: 'Not read back' }, copy(27)] }, 'bad', 'The last good backup was 1 day ago'],
+    [{ runs: [run('drill', -8_760), run('drill', 50)] }, 'warning', 'The last backup is dated in the future'],
+    [{ nextAt: hoursAgo(-8_760) }, 'warning', 'The next backup is not due until 2028-01-31'],
+    [
+      { copies: [{ ...copy(3), lost: { what: 'a table', full: 'f' } }] },
+      'warning',
+      'The newest backup has lost a table',
+    ],
+    [{ holdings: [{ mount: 'web:/a', how: 'missing' }] }, 'warning', 'The backups are missing the data in web:/a'],
+    [{ outdated: true }, 'warning', expect.stringContaining('does not notice lost data')],
   ])('is right in case %#', (changes, tone, text) => {
     expect(judgeBackups(plan, { ...well, ...changes })).toMatchObject({ tone, text });
   });
