@@ -45,7 +45,7 @@ export interface Deployments {
   /** Why the last request's deployment could not even begin, if that is how it ended. */
   refusal: string | null;
   /** The data that the newest deployment would have lost, if that is why it stopped. */
-  dataAtRisk: string[];
+  dataAtRisk: { text: string; advice: string }[];
   /** Newest first. */
   history: DeploymentItem[];
   hasEarlier: boolean;

@@ -1,14 +1,16 @@
 import { type ReactNode, useState } from 'react';
-import type { DeploymentItem } from '../../controller/contract/releases.ts';
+import type { DeploymentItem, Deployments } from '../../controller/contract/releases.ts';
 import { sendCommand } from '../api/send-command.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Form } from '../components/Form.tsx';
+import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
+import { useAction } from '../components/useAction.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
 interface DataAtRiskProps extends ApplicationProps {
   deployment: DeploymentItem;
-  risks: string[];
+  risks: Deployments['dataAtRisk'];
 }
 
 /** For a deployment that stopped before it lost data. */
@@ -21,7 +23,11 @@ export function DataAtRisk({ application, deployment: { kind, release, commit },
     rollback: () => sendCommand(application, 'rollback', { release, acceptDataLoss }),
     restart: () => sendCommand(application, 'restart', { acceptDataLoss }),
   }[kind];
-  const named = risks.map((risk) => <p key={risk}>{risk}</p>);
+  const named = risks.map(({ text }) => <p key={text}>{text}</p>);
+  const upgrading = useAction();
+  const [service] = risks.flatMap(({ advice }) => /\/upgrade-database (\S+)$/.exec(advice)?.[1] ?? []);
+  const upgrade = (service: string) =>
+    upgrading.run(() => sendCommand(application, 'upgrade_database', { service, ref: commit }));
   return (
     <section className="panel waiting stack" aria-label="Data at risk">
       <div className="row">
@@ -31,9 +37,23 @@ export function DataAtRisk({ application, deployment: { kind, release, commit },
         <button type="button" className="button small" onClick={() => setConfirming(true)}>
           Go on anyway
         </button>
+        {service && (
+          <button
+            type="button"
+            className="button small primary"
+            disabled={upgrading.busy}
+            onClick={() => upgrade(service)}
+          >
+            Upgrade {service}
+          </button>
+        )}
       </div>
-      {named}
-      <p className="soft">Nothing that runs was changed. Its log, below, says how to keep the data.</p>
+      {risks.map(({ text, advice }) => (
+        <p key={text}>
+          {text} <span className="soft">{advice}</span>
+        </p>
+      ))}
+      <Problem text={upgrading.problem} />
       {confirming && (
         <Dialog title="Accept the loss of this data?" onClose={close}>
           {/* It takes the focus, so that a stray Enter accepts nothing. */}

@@ -133,7 +133,9 @@ describeWith(['docker', 'postgres', 'restic'], 'backups of a stack as people wri
     const inOneFolder = compose(', "./all:/files"')
       .replace('/var/lib/postgresql/18/docker', '/all')
       .replace('pg:/var/lib/postgresql', './all:/all');
-    await app.must('/deploy', { 'compose.yaml': inOneFolder });
+    app.repository.commit({ 'compose.yaml': inOneFolder });
+    expect(await app.failure('/deploy')).toContain('would be left behind');
+    await app.must('/deploy --accept-data-loss');
     expect(await app.failure('/backup')).toContain('web:/files is in the folder of the database db');
   });
 

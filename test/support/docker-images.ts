@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { inject } from 'vitest';
 import { backupImages } from './backup-images.ts';
-import { findDockerProgram, findPostgres, nodeRedFolder, timescaleSystem } from './needs.ts';
+import { findDockerProgram, findPostgres, nodeRedFolder, postgres17Folder, timescaleSystem } from './needs.ts';
 
 /** Initialises its data on first start, with the variables that the official image reads. */
 const postgresEntry = `#!/bin/sh -e
@@ -55,26 +55,32 @@ const images = {
       'CMD ["/entry"]',
     ],
   }),
-  'local/postgres:1': () => {
-    const folder = findPostgres();
-    const programs = ['postgres', 'initdb', 'psql', 'pg_isready', 'pg_dump', 'pg_dumpall', 'pg_restore'];
-    return {
-      paths: [
-        ...programs.map((name) => `${folder}/bin/${name}`),
-        ...globSync(`${folder}/lib/{plpgsql,dict_snowball,utf8_and_*}.so`),
-        folder.replace('/lib/', '/share/'),
-        '/usr/share/zoneinfo/UTC',
-      ],
-      entry: postgresEntry,
-      changes: [
-        `ENV PATH=${folder}/bin:/usr/bin:/bin PGDATA=/var/lib/postgresql/data PGHOST=/tmp`,
-        'VOLUME /var/lib/postgresql/data',
-        'EXPOSE 5432',
-        'CMD ["/entry"]',
-      ],
-    };
-  },
+  'local/postgres:1': () =>
+    postgresImage(findPostgres(), [findPostgres().replace('/lib/', '/share/'), '/usr/share/zoneinfo/UTC']),
+  'local/postgres:17': () =>
+    postgresImage(
+      postgres17Folder,
+      globSync(`${postgres17Folder}/share/{*.{sql,bki,sample,txt},extension,timezonesets,tsearch_data,zoneinfo/UTC}`),
+    ),
 };
+
+function postgresImage(folder, data) {
+  const programs = ['postgres', 'initdb', 'psql', 'pg_isready', 'pg_dump', 'pg_dumpall', 'pg_restore'];
+  return {
+    paths: [
+      ...programs.map((name) => `${folder}/bin/${name}`),
+      ...globSync(`${folder}/lib/{plpgsql,dict_snowball,utf8_and_*}.so`),
+      ...data,
+    ],
+    entry: postgresEntry,
+    changes: [
+      `ENV PATH=${folder}/bin:/usr/bin:/bin PGDATA=/var/lib/postgresql/data PGHOST=/tmp`,
+      'VOLUME /var/lib/postgresql/data',
+      'EXPOSE 5432',
+      'CMD ["/entry"]',
+    ],
+  };
+}
 
 const assemble = `set -e
 [ ! -e "$ARCHIVE" ] || exit 0

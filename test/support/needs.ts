@@ -18,6 +18,9 @@ export function findDockerProgram(name) {
 
 export const findPostgres = () => globSync('/usr/lib/postgresql/*/bin/initdb')[0]?.replace('/bin/initdb', '');
 
+/** A second major version, to upgrade to. Only the long suite needs it. */
+export const postgres17Folder = '/opt/hallvi-test/postgres17';
+
 export const findSystemd = () => ['/usr/lib/systemd/systemd', '/lib/systemd/systemd'].find(existsSync);
 
 /** Where the unified control groups are mounted. */
@@ -70,6 +73,10 @@ const needs = {
   hapi: { has: () => existsSync(hapiProgram) && needs.python.has(), get: 'sudo .ci/run (on Linux)' },
   pebble: apt('pebble'),
   postgres: { has: findPostgres, get: 'sudo apt-get install postgresql' },
+  postgres17: {
+    has: () => existsSync(`${postgres17Folder}/bin/initdb`),
+    get: `sudo micromamba create -y -p ${postgres17Folder} -c conda-forge postgresql=17`,
+  },
   /** All that the stand-in for restic's image is made of, and a bucket. */
   restic: {
     has: () => ['restic', 'rclone'].every(findDockerProgram) && findProgram('jq') && findProgram('sqlite3'),

@@ -50,6 +50,7 @@ export async function addShop({ hallvi, server }, files = {}, fields = {}) {
     folder,
     item,
     deployments: () => read('/deployments'),
+    deployment: (id) => read(`/deployments/${id}`),
     steps: async (id) => (await read(`/deployments/${id}`)).steps,
     services: () => read('/services'),
     saveRecipe: (recipe) => ok(hallvi.owner('PUT', `${application.path}/recipe`, recipe)),

@@ -4,15 +4,23 @@ import { findEvent } from '../../ledger/history/log.ts';
 import type { CallContext, PreparedCall } from '../../operator/command.ts';
 import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
-import { asksWithCause } from '../../operator/gate.ts';
+import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import { commandRisks } from '../../operator/risks.ts';
 import { getApplication } from '../../store/applications.ts';
 import type { Conclusion } from './conclusion.ts';
 import { acceptFlag } from './data-loss.ts';
 import { cleanUpDeployment, resumeDeployment, runDeployment } from './deployment.ts';
-import { type DeploymentPlan, planDeploy, planRestart, planRollback } from './plan.ts';
+import { type DeploymentPlan, planDeploy, planRestart, planRollback, planUpgrade } from './plan.ts';
 import { previewOf, reasonToAsk } from './preview.ts';
 import { keepRecipe } from './save-recipe.ts';
+
+const ref = z
+  .string()
+  .trim()
+  .min(1)
+  .max(250)
+  .optional()
+  .describe('A branch, tag or commit. Default: the application’s branch.');
 
 const acceptDataLoss = z
   .boolean()
@@ -58,13 +66,7 @@ export const deploy = gatedCommand({
     argument: ({ ref, acceptDataLoss }) => withFlag(ref, acceptDataLoss),
   },
   input: z.object({
-    ref: z
-      .string()
-      .trim()
-      .min(1)
-      .max(250)
-      .optional()
-      .describe('A branch, tag or commit. Default: the application’s branch.'),
+    ref,
     acceptDataLoss,
     ask,
   }),
@@ -113,6 +115,34 @@ export const restart = gatedCommand({
   input: z.object({ acceptDataLoss, ask }),
   prepare: async ({ ask, ...options }, context) => prepared(await planRestart(context, options), ask),
   ...asDeployment,
+});
+
+export const upgradeDatabase = gatedCommand({
+  name: 'upgrade_database',
+  description:
+    'Deploy a commit that gives a PostgreSQL service a newer major version, moving its data: dump it, load it into a new volume, compare the rows and switch. The old volume is kept, and serves again if any step fails. Visitors wait meanwhile. The new image must be committed first.',
+  usesSettings: ['recipe'],
+  slash: {
+    words: '/upgrade-database',
+    help: 'Move PostgreSQL to the major version that you have committed',
+    parse(text) {
+      const { rest, acceptDataLoss } = readFlag(text);
+      const [service, ref, more] = rest?.split(' ') ?? [];
+      return service && !more ? { service, ref, acceptDataLoss } : undefined;
+    },
+    usage:
+      'Commit the new image, then name the database’s service, as in: /upgrade-database db. A branch, tag or commit may follow.',
+    argument: ({ service, ref, acceptDataLoss }) => withFlag(ref ? `${service} ${ref}` : service, acceptDataLoss),
+  },
+  input: z.object({
+    service: z.string().trim().min(1).max(100).describe('The database’s service in the Compose file.'),
+    ref,
+    acceptDataLoss,
+  }),
+  prepare: async ({ service, ref, ...options }, context) =>
+    prepared(await planUpgrade(context, service, ref, options), undefined),
+  ...asDeployment,
+  rules: asksUnlessBypass('The application pauses while its database is copied.'),
 });
 
 export const saveRecipeCommand = openCommand({

@@ -117,24 +117,36 @@ async function warnOfUnkeptData(
 }
 
 function describeEnd(
-  { kind, release }: DeploymentPlan,
+  plan: DeploymentPlan,
   result: DeploymentResult,
   end: JobEnd,
   output: string,
 ): { headline: string; cause?: string; nextStep?: string } {
+  const { kind, release, upgrade } = plan;
   const name = describeRelease(release);
   const [done, subject] = {
-    deploy: [`Deployed ${name}`, `R${name.slice(1)}`],
+    deploy: upgrade
+      ? [`Upgraded ${upgrade.service} with ${name}`, `The upgrade of ${upgrade.service} with ${name}`]
+      : [`Deployed ${name}`, `R${name.slice(1)}`],
     rollback: [`Rolled back to ${name}`, `The rollback to ${name}`],
     restart: [`Restarted ${name}`, `The restart of ${name}`],
   }[kind];
-  if (result === 'live') return { headline: done as string, cause: kind === 'rollback' ? migrationWarning : '' };
+  const steps = readSteps(output);
+  if (result === 'live') {
+    const compared = steps.find((step) => step.name === 'Compare the rows')?.output;
+    const stayed =
+      steps.find((step) => step.name === 'Read the Compose file')?.output.match(/^\S+ stays on .*/gm) ?? [];
+    return {
+      headline: done as string,
+      cause: kind === 'rollback' ? [migrationWarning, ...stayed].join(' ') : compared,
+    };
+  }
 
-  const step = readSteps(output).find(({ status }) => status !== 'done');
+  const step = steps.find(({ status }) => status !== 'done');
   if (step && risksThatStopped(output).length > 0) {
-    const nextStep = `Keep the data as its log says, or accept the loss with: ${requestToAccept(kind, release)}`;
+    const nextStep = `Keep the data as its log says, or accept the loss with: ${requestToAccept(plan)}`;
     const found = clipped(step.output.replace(/^(At risk|Accepted) \(\d+\)/gm, '$1'), 1_500);
-    const cause = `${found}\nTo go on all the same, send: ${requestToAccept(kind, release)}`;
+    const cause = `${found}\nTo go on all the same, send: ${requestToAccept(plan)}`;
     return { headline: `${subject} stopped, because it would put data at risk`, cause, nextStep };
   }
   const at = step ? ` at the step “${step.name}”` : '';

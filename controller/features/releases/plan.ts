@@ -46,6 +46,7 @@ export interface DeploymentPlan extends Deployment {
 
 export interface PlanOptions {
   acceptDataLoss?: boolean;
+  upgrade?: Deployment['upgrade'];
 }
 
 export async function planDeploy(
@@ -64,6 +65,33 @@ export async function planDeploy(
   // A store from an old export is behind its server, which keeps only its highest numbers.
   const last = Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? []));
   return plan(context, 'deploy', { ...commit, number: last + 1, recipe }, options);
+}
+
+/** An upgrade is a deploy of the commit that has the new image. */
+export function planUpgrade(
+  context: ReleaseContext,
+  service: string,
+  ref: string | undefined,
+  options: PlanOptions,
+): Promise<DeploymentPlan> {
+  const { services = [], currentId } = lastObserved(context.store, context.application) ?? {};
+  if (!currentId)
+    throw new Refusal(
+      409,
+      'No release of this application is running on its server, so it has no database to upgrade.',
+    );
+  const others = services.filter(({ role }) => role !== 'web' && role !== 'job');
+  const found = others.find(({ name }) => name === service);
+  if (!found) {
+    const names = others.map(({ name }) => name).join(', ') || 'none';
+    throw new Refusal(
+      409,
+      `The running release has no service "${service}" that could be a database. It has: ${names}.`,
+    );
+  }
+  if (found.state !== 'running' || !found.image)
+    throw new Refusal(409, `${service} is not running, so it cannot be dumped. Send /restart first.`);
+  return planDeploy(context, ref, { ...options, upgrade: { service, oldImage: found.image } });
 }
 
 export function planRollback(
@@ -95,8 +123,9 @@ async function plan(
   const secrets = secretNames(context, release.recipe);
   secretValues(context, secrets);
   const backsUp = kind === 'deploy' ? backsUpFirst(context, host, release.recipe) : undefined;
-  const accepted = options.acceptDataLoss ? risksToAccept(store, application, kind, release) : undefined;
-  const deployment = { id, kind, host, stack, linkPort, release, secrets, backsUp, accepted };
+  const { acceptDataLoss, upgrade } = options;
+  const accepted = acceptDataLoss ? risksToAccept(store, application, { kind, release, upgrade }) : undefined;
+  const deployment = { id, kind, host, stack, linkPort, release, secrets, backsUp, accepted, upgrade };
   const replaces = runningDeployment(store, application)?.release ?? null;
   return { ...deployment, replaces, scripts: deploymentScripts(deployment) };
 }

@@ -26,18 +26,25 @@ export function reasonToAsk({ release: { recipe }, replaces }: DeploymentPlan): 
   return ports.length + services.length > 0 ? 'It opens a port that is not open now.' : undefined;
 }
 
-function intentOf({ kind, release }: DeploymentPlan): string {
+function intentOf({ kind, release, upgrade }: DeploymentPlan): string {
+  if (upgrade)
+    return `Upgrade the database ${upgrade.service}, and deploy ${release.commit.slice(0, 7)} as release ${release.number}`;
   if (kind === 'deploy') return `Deploy ${release.commit.slice(0, 7)} as release ${release.number}`;
   return `${kind === 'rollback' ? 'Roll back to' : 'Restart'} ${describeRelease(release)}`;
 }
 
-function stepsOf({ kind, release: { recipe }, replaces, backsUp, accepted }: DeploymentPlan): string[] {
+function stepsOf({ kind, release: { recipe }, replaces, backsUp, accepted, upgrade }: DeploymentPlan): string[] {
   const builds = kind === 'deploy';
   return [
     builds && 'Check the disk space, and send this commit to the server',
     builds && 'Build its images',
     backsUp && 'Back up the data, since this release migrates it',
     `Stop if ${accepted ? 'any other ' : ''}data would be erased, left behind, or shared with a container outside the application`,
+    upgrade &&
+      `Hold visitors, stop the services that may write, and take ${upgrade.service} (${upgrade.oldImage}) off the network`,
+    upgrade && 'Dump it, load the dump into a new volume with this commit’s image, and compare the rows of every table',
+    upgrade &&
+      `Give ${upgrade.service} the new volume, and keep the old one. If a step fails, the old database serves again`,
     kind === 'restart'
       ? 'Restart the services that run the application’s code, with the secrets as they are now'
       : 'Start the services that changed',
@@ -80,9 +87,13 @@ function detailsOf({ kind, release, replaces, linkPort, backsUp }: DeploymentPla
   ];
 }
 
-function risksOf({ kind, host, release: { recipe }, accepted = [] }: DeploymentPlan): Risk[] {
+function risksOf({ kind, host, release: { recipe }, accepted = [], upgrade }: DeploymentPlan): Risk[] {
   const risks: (Risk | false)[] = [
     ...accepted.map(({ text }): Risk => ({ kind: 'destroys-data', text })),
+    upgrade !== undefined && {
+      kind: 'disrupts',
+      text: 'Visitors wait while the database is copied, and get an error after ten minutes.',
+    },
     kind === 'rollback' && { kind: 'disrupts', text: migrationWarning },
     ...(recipe.publicPorts ?? []).map(
       (port): Risk => ({ kind: 'opens-port', text: `Opens port ${port} to the internet.` }),

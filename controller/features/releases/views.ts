@@ -5,7 +5,7 @@ import { executionsOfOperation, getExecution, readOutput } from '../../store/exe
 import { latestRequests } from '../../store/requests.ts';
 import type { Store } from '../../store/store.ts';
 import type { Backend } from '../feature.ts';
-import { deploy, restart, rollback } from './commands.ts';
+import { deploy, restart, rollback, upgradeDatabase } from './commands.ts';
 import { risksFoundBy } from './data-loss.ts';
 import { linkUrl } from './links.ts';
 import { findStack, latestDeployments, readRecipe, type StoredDeployment } from './queries.ts';
@@ -42,7 +42,7 @@ export function deployments({ store, operator, links }: Backend, application: Ap
     link: running && stack ? { url: linkUrl(stack.linkPort), problem: links.problem(application.id) } : null,
     recipe: readRecipe(store, application.id),
     refusal: refusal(store, application),
-    dataAtRisk: latest[0] ? risksFoundBy(store, latest[0]).map(({ text }) => text) : [],
+    dataAtRisk: latest[0] ? risksFoundBy(store, latest[0]).map(({ text, advice }) => ({ text, advice })) : [],
     history: latest.slice(0, count).map(item),
     hasEarlier: latest.length > count,
   };
@@ -52,7 +52,7 @@ export function deployments({ store, operator, links }: Backend, application: Ap
 function refusal(store: Store, { id, mainChatId }: Application): string | null {
   const [request] = latestRequests(store, { applicationId: id, chatId: mainChatId }, 1);
   const [call] = request?.operationSeq ? executionsOfOperation(store, request.operationSeq, 1) : [];
-  return call?.number === null && [deploy, rollback, restart].some(({ name }) => name === call.tool)
+  return call?.number === null && [deploy, rollback, restart, upgradeDatabase].some(({ name }) => name === call.tool)
     ? call.summary
     : null;
 }

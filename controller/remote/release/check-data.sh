@@ -19,11 +19,13 @@ check_data() {
     side=now "$here/now" side=next "$here/layout" side=outside "$here/outside" >"$here/compared"
   sed -n "s/^moved$tab//p" "$here/compared" >"$here/moved"
 
+  [ -z "$upgrade" ] || check_upgrade
   find_outdated
   for name in $previous_services; do check_container; done
   sort -u "$here/compared" >"$here/changes"
   while IFS=$tab read -r change name one two three four <&8; do
     case $change in
+      cluster) [ "$name" = "$upgrade" ] || check_version ;;
       left) check_left "$one" "$two" "$three" "$four" ;;
       shared) at_risk "$name would write to $(describe_place "$one"), which the container $two, outside this application, also writes to." \
         "Stop and remove $two, or give $name a volume of its own." ;;
@@ -60,7 +62,10 @@ check_container() {
 # check_left PATH PLACE NEXT ONLY
 check_left() {
   id=$(live_containers "$name" | head -n 1)
-  what=$(data_in "$2" "$1" "$([ -z "$id" ] || disposable_paths "$id")")
+  spared=$([ -z "$id" ] || disposable_paths "$id")
+  # An upgrade takes the database along, and nothing else that is in its volume.
+  case $3/ in "$upgrade_volume"/*) [ -z "$upgrade" ] || case $old_place/ in "$2"/*) spared=$spared,$1${old_place#"$2"} ;; esac ;; esac
+  what=$(data_in "$2" "$1" "$spared")
   case $4/$what in */ | only/*file*) return 0 ;; esac
   if [ "$3" != - ]; then instead="gives it $(describe_place "$3") instead"
   elif is_dropped "$name"; then instead='has no such service'

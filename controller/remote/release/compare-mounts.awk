@@ -12,6 +12,7 @@
 # It prints:
 #
 #   moved NAME                         its container lacks a volume that it is to have
+#   cluster NAME PATH PLACE NEXT       where its PGDATA lies, and will lie
 #   left NAME PATH PLACE NEXT ONLY     PLACE will no longer be at PATH. With ONLY, that matters only to a database server
 #   shared NAME PLACE CONTAINER        a container outside the application writes there too
 BEGIN { FS = OFS = "\t"; unnamed = "(unnamed)" }
@@ -112,6 +113,11 @@ END {
     if (is_built(before) || is_system(before) || under(before, ENVIRON["APP"] "/releases")) continue
     if (sources[m] != before && sources[m] != unnamed) print "moved", names[m]
   }
+  for (m in pgdata) {
+    split(m, key, SUBSEP)
+    if (key[1] == "now" && pgdata[m] != "") cluster[key[2]] = pgdata[m]
+  }
+  for (m in cluster) print "cluster", m, cluster[m], dash(place("now", m, cluster[m])), dash(place("next", m, pgdata["next", m]))
   for (m = 1; m <= count; m++) {
     if (modes[m] != "rw" || sources[m] == unnamed || is_system(sources[m])) continue
     if (sides[m] == "now" && !is_built(sources[m])) compare(names[m], targets[m], sources[m])

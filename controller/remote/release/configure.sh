@@ -1,5 +1,5 @@
 # Reads the secrets from its input, and has Compose itself say what the Compose files mean.
-# It prints the home folder, a line on what else is on the server, and Compose's JSON.
+# It prints the home folder, a line on what else is on the server and which databases were upgraded, and Compose's JSON.
 : "${stack:?}" "${release:?}" "${start:?}" "${compose:?}"
 . ../lib/home.sh
 
@@ -16,6 +16,7 @@ project='{{.Label "com.docker.compose.project"}}'
   docker ps --format "container ports $project {{.Ports}}"
   docker volume ls --format "volume {{.Name}} $project"
   docker network ls --format "network {{.Name}} $project"
+  cat "../$(cat ../../current)/upgrades"
   # 0A is a listener, and those two addresses are "any" and 127.0.0.1.
   cat /proc/net/tcp /proc/net/tcp6 | awk '$4 == "0A" && sub(/^(0+|0100007F):/, "", $2) { print "listener", $2 }'
 } 2>/dev/null | tr '\n' ';'

@@ -6,7 +6,7 @@
 #   starts/ID/   how one deployment runs its release   good     the numbers of the releases that are kept
 #   shared/      what containers mount from the        compose  `docker compose` for the running release
 #                repository, kept across releases
-: "${stack:?}" "${start:?}" "${kind:?}" "${migrate?}" "${backs_up?}" "${kept_releases:?}"
+: "${stack:?}" "${start:?}" "${kind:?}" "${migrate?}" "${backs_up?}" "${kept_releases:?}" "${upgrade?}" "${upgrade_volume?}"
 : "${accepted?}" "${system_paths:?}" "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site:?}"
 
 deploy() {
@@ -14,6 +14,7 @@ deploy() {
   if [ "$kind" = deploy ]; then step Build; build; fi
   if [ -n "$backs_up" ]; then step 'Back up'; back_up; fi
   step 'Check the data'; lock_data; check_data
+  if [ -n "$upgrade" ]; then upgrade_database; fi
   step 'Start the services'; make_networks "$start"; start_services
   if [ -n "$migrate" ]; then step Migrate; run_migration; fi
   step 'Start the web service'; start_web
@@ -52,6 +53,7 @@ run_migration() {
 }
 
 . ./check-data.sh
+. ./upgrade.sh
 . ./services.sh
 . ./finalize.sh
 . ./recover.sh

@@ -80,6 +80,7 @@ tidy() {
     grep -qsx "${each##*:}" good || command docker rmi "$each" >/dev/null 2>&1
   done
   remove_built_volumes
+  remove_unfinished_volume
   remove_unused_networks
   [ -e current ] || remove_proxy_network
   [ "$kind" != deploy ] || docker builder prune -f --keep-storage 5GB >/dev/null 2>&1

@@ -10,16 +10,21 @@ export interface DataRisk {
   /** A checksum of the words, so accepting one risk accepts no other. */
   id: string;
   text: string;
+  /** How to keep the data. Empty for a risk that was accepted. */
+  advice: string;
 }
 
 /** The risks that stopped a deployment, from what remote/release/check-data.sh printed. None if it ended otherwise. */
 export function risksThatStopped(output: string): DataRisk[] {
   const check = readSteps(output).find(({ status }) => status !== 'done');
   if (check?.name !== 'Check the data' || check.status !== 'failed' || !/^At risk /m.test(check.output)) return [];
-  return [...check.output.matchAll(/^(?:At risk|Accepted) \((\d+)\): (.*)$/gm)].map(([, id = '', text = '']) => ({
-    id,
-    text,
-  }));
+  return [...check.output.matchAll(/^(?:At risk|Accepted) \((\d+)\): (.*)(?:\n {2}(.*))?/gm)].map(
+    ([, id = '', text = '', advice = '']) => ({
+      id,
+      text,
+      advice,
+    }),
+  );
 }
 
 export async function readUnkeptData(host: Host, stack: string, signal: AbortSignal): Promise<UnkeptData[]> {

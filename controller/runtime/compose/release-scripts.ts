@@ -15,6 +15,7 @@ import { systemPaths } from './data-mounts.ts';
 import type { DataRisk } from './data-risks.ts';
 import { proxyParameters } from './proxy.ts';
 import type { Release } from './release.ts';
+import { upgradeVolume } from './stack/upgrades.ts';
 
 export const keptReleases = 5;
 
@@ -31,6 +32,8 @@ export interface Deployment {
   backsUp?: boolean;
   /** The risks to data that it may go on with. Any other stops it. */
   accepted?: DataRisk[];
+  /** The PostgreSQL service that it moves to a new major version, and the image that runs it now. */
+  upgrade?: { service: string; oldImage: string };
 }
 
 export interface DeploymentScripts {
@@ -42,7 +45,7 @@ export interface DeploymentScripts {
 }
 
 export function deploymentScripts(deployment: Deployment): DeploymentScripts {
-  const { id: start, kind, host, stack, linkPort, release, backsUp = false, accepted = [] } = deployment;
+  const { id: start, kind, host, stack, linkPort, release, backsUp = false, accepted = [], upgrade } = deployment;
   const place = { stack, release: release.number };
   return {
     receive: kind === 'deploy' ? withParameters(receive, place) : null,
@@ -56,6 +59,8 @@ export function deploymentScripts(deployment: Deployment): DeploymentScripts {
       backs_up: backsUp,
       accepted: accepted.map(({ id }) => id).join(' '),
       system_paths: systemPaths.source,
+      upgrade: upgrade?.service ?? '',
+      upgrade_volume: upgrade ? `${stack}_${upgradeVolume(release.number)}` : '',
       kept_releases: keptReleases,
       ...proxyParameters({ stack, linkPort, local: host.kind === 'local' }),
     }),

@@ -16,6 +16,7 @@ import { composeConfig } from './stack/compose-config.ts';
 import { repositoryMounts } from './stack/mounts.ts';
 import { readOtherStacks, refuseWhatIsTaken } from './stack/other-stacks.ts';
 import { startFiles } from './stack/start-files.ts';
+import { applyUpgrades, readUpgrades, upgradeRecord } from './stack/upgrades.ts';
 import type { StepLog } from './steps.ts';
 
 interface Sending {
@@ -39,23 +40,47 @@ export async function sendDeployment(
   log.begin('Read the Compose file');
   const { id, stack, release, scripts } = plan;
   const secrets = envFile(sending.secrets);
-  const { home, others, config, warnings } = await configure(host, scripts.configure, secrets, signal);
+  const { home, others, written, warnings } = await configure(host, scripts.configure, secrets, signal);
   log.write(warnings);
+  const folder = `${home}/${stackPath(stack)}`;
+  const releaseFolder = `${folder}/releases/${release.number}`;
+  const { config, upgrades } = applyUpgrades(written, readUpgrades(others), plan, releaseFolder);
+  for (const [name, { image }] of Object.entries(config.services))
+    if (image !== written.services[name]?.image)
+      log.write(`${name} stays on ${image}, to which its data was upgraded.\n`);
   const otherStacks = readOtherStacks(others, stack);
   refuseWhatIsTaken(config, release.recipe, otherStacks);
 
-  const folder = `${home}/${stackPath(stack)}`;
-  const mounts = repositoryMounts(config, `${folder}/releases/${release.number}`);
+  const mounts = repositoryMounts(config, releaseFolder);
   const paths = [...new Set(mounts.map(({ path }) => path))];
   const input = Readable.from(paths.map((path) => `${path}\n`));
   const sums = paths.length > 0 ? (await run(host, scripts.checksums, { input, signal })).split('\n') : [];
   const checksums = new Map(paths.map((path, index) => [path, sums[index] ?? '']));
 
   const takenPorts = otherStacks.ports;
-  const files = startFiles({ id, stack, release, config, folder, mounts, checksums, takenPorts, envFile: secrets });
+  const files = startFiles({
+    id,
+    stack,
+    release,
+    config,
+    folder,
+    mounts,
+    checksums,
+    takenPorts,
+    envFile: secrets,
+    upgraded: plan.upgrade?.service,
+  });
   log.end('done');
   // The job prints the log first, so that its output is the whole story even if Hallvi only collects it later.
-  await run(host, writeFilesScript(stack, id, { ...files, log: log.text() }), { signal });
+  await run(
+    host,
+    writeFilesScript(stack, id, {
+      ...files,
+      upgrades: upgrades.map((it) => `${upgradeRecord(it)}\n`).join(''),
+      log: log.text(),
+    }),
+    { signal },
+  );
 }
 
 async function sendCommit(release: Release, script: string, { host, exportCommit, signal }: Sending): Promise<void> {
@@ -89,7 +114,7 @@ async function configure(host: Host, script: string, secrets: string, signal: Ab
   return {
     home,
     others,
-    config: composeConfig.parse(JSON.parse(rest.slice(0, end).join('\n'))),
+    written: composeConfig.parse(JSON.parse(rest.slice(0, end).join('\n'))),
     warnings: rest
       .slice(end)
       .map((line) =>

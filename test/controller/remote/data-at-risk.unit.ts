@@ -71,7 +71,8 @@ describe.each(awks.map((words) => [words.join(' '), words]))('under %s', (_name,
       writeFileSync(join(folder, side), [...services, ...records].map((fields) => `${fields.join('\t')}\n`).join(''));
       return [`side=${side}`, join(folder, side)];
     });
-    return run('release/compare-mounts.awk', args, { APP: app, SYSTEM: systemPaths.source });
+    const printed = run('release/compare-mounts.awk', args, { APP: app, SYSTEM: systemPaths.source });
+    return printed.filter((line) => !line.startsWith('cluster '));
   }
   const pg = 'mount db /pg data rw; pgdata db PGDATA=/pg';
 

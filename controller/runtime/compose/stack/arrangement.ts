@@ -18,7 +18,8 @@ export interface Arranged {
   later: boolean;
 }
 
-export function arrange(config: ComposeConfig, stack: string, release: Release): Arranged[] {
+/** `upgraded` is a database that this deployment moves to a new volume. */
+export function arrange(config: ComposeConfig, stack: string, release: Release, upgraded?: string): Arranged[] {
   const { recipe } = release;
   const entries = Object.entries(config.services);
   refuseWhatCannotRun(config, release);
@@ -53,7 +54,19 @@ export function arrange(config: ComposeConfig, stack: string, release: Release):
     const needsWeb = dependenciesOf(config, name).has(recipe.service);
     const needed = role !== 'web' && role !== 'job' && !needsWeb && (webNeeds.has(name) || !ownImage);
     const afterMigration = Boolean(recipe.migrate && ownImage) && role === 'process' && !webNeeds.has(name);
-    return { name, config: service, role, ownImage, needed, later: needsWeb || afterMigration };
+    // What a service writes to the new volume is lost if the upgrade is then undone.
+    const mayWrite =
+      upgraded !== undefined &&
+      name !== upgraded &&
+      (role === 'process' || (role === 'backing' && dependenciesOf(config, name).has(upgraded)));
+    return {
+      name,
+      config: service,
+      role,
+      ownImage,
+      needed,
+      later: needsWeb || afterMigration || (mayWrite && !webNeeds.has(name)),
+    };
   });
 }
 

@@ -20,6 +20,7 @@ import {
 } from './mounts.ts';
 import { networksFile } from './networks.ts';
 import { layoutRecords, mountPoints } from './storage.ts';
+import { isUpgradeVolume } from './upgrades.ts';
 
 const defaultHealthSeconds = 90;
 
@@ -35,6 +36,8 @@ export interface Start {
   /** In use by anything but this stack. */
   takenPorts: Set<string>;
   envFile: string;
+  /** The database that it upgrades. */
+  upgraded?: string;
 }
 
 export function startFiles(start: Start): Record<string, string> {
@@ -42,7 +45,7 @@ export function startFiles(start: Start): Record<string, string> {
   const filled = Object.values(start.config.secrets).map(({ file }) => absentPath(start, file));
   const mounts = start.mounts.filter(({ path }) => !filled.includes(path));
   const shared = sharedPaths(mounts, recipe.service, start.checksums);
-  const services = arrange(start.config, start.stack, start.release).map((service) => {
+  const services = arrange(start.config, start.stack, start.release, start.upgraded).map((service) => {
     const override = serviceOverride(start, service, shared);
     return { ...service, override, fingerprint: fingerprint(start, service, override) };
   });
@@ -88,6 +91,7 @@ function serviceOverride(start: Start, service: Arranged, shared: Set<string>) {
   const namesItsHost = config.hostname || 'HOSTNAME' in config.environment || /^HOSTNAME=/m.test(start.envFile);
   return {
     ...(role === 'web' && !namesItsHost && { environment: { HOSTNAME: '0.0.0.0' } }),
+    ...(config.volumes.some(({ source }) => isUpgradeVolume(source)) && { image: config.image }),
     ...(ownImage && { image: ownImage, pull_policy: 'never' }),
     ...(!saysWhenToRestart(service) && isServer(service) && { restart: 'unless-stopped' }),
     ...(!config.logging && { logging: { driver: 'json-file', options: { 'max-size': '10m', 'max-file': '3' } } }),
@@ -99,6 +103,7 @@ function serviceOverride(start: Start, service: Arranged, shared: Set<string>) {
     }),
     ports: publishedPorts(start, service),
     volumes: config.volumes.flatMap((volume) => {
+      if (isUpgradeVolume(volume.source)) return [volume];
       const source = volume.type === 'bind' && sharedSource(start, volume.source, shared);
       return source ? [{ ...volume, source }] : [];
     }),
@@ -159,7 +164,8 @@ function overrideFile(start: Start, services: Described[], shared: Set<string>):
       const source = sharedSource(start, file, shared);
       return source ? [[name, { file: source }]] : [];
     });
-  const volumes = Object.keys(start.config.volumes).flatMap((name) => {
+  const volumes = Object.keys(start.config.volumes).flatMap((name): [string, object][] => {
+    if (isUpgradeVolume(name)) return [[name, {}]];
     const device = sharedSource(start, boundFolder(start.config, name), shared);
     return device ? [[name, { driver_opts: { device } }]] : [];
   });
