@@ -25,6 +25,10 @@ export function outputOf(call: Pick<Invocation, 'name' | 'args'>, input: Text): 
     case 'command':
       if (operands.length === 1) return { text: `/usr/bin/${words[0]}`, known: false };
       break;
+    case 'docker':
+      if (words[0] === 'inspect' && args.some(({ text }) => /^(?:--format=)?\{\{ ?\.LogPath ?\}\}$/.test(text)))
+        return { text: '/var/lib/docker/containers/$_-json.log', known: false };
+      break;
     case 'mktemp':
       return { text: '/tmp/$_', known: false };
     case 'date':

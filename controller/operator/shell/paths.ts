@@ -10,6 +10,11 @@ const recordsFile = /(?<!config|settings|status|package)\.(?:jsonl?|ndjson|[ct]s
 const databaseFolder = /(?:^|\/)(?:pgdata|var\/lib\/(?:postgres\w*|mysql|mariadb|redis|mongo\w*|clickhouse))(?:\/|$)/i;
 const dataFolder =
   /(?:^|\/)(?:(?:\w{0,30}[_-]|db)?data|uploads?|storage|media|attachments|volumes|wp-content)(?:\/|$)/i;
+const codeFolder = /(?:^|\/)wp-content\/(?:plugins|themes)(?:\/|$)/;
+const logFolder = /^\/var\/log\/|(?:^|\/)logs?\/[^/]*\.log$/;
+const logName = /\.log$|^nohup\.out$/;
+/** Databases and queues number the logs that hold their data. */
+const numberedLog = /(?:^|[.-])\d{6,}(?:\.log)?$/;
 const backupFolder = /(?:^|\/)(?:backups?|dumps|snapshots)\//i;
 const backupName =
   /(?:^|[^a-z])(?:bak|backups?|copy|old|orig|before|snapshot|export|new|tmp|test)(?:[^a-z]|$)|\d{4}-?\d\d-?\d\d/i;
@@ -25,7 +30,7 @@ const isSpare = (path: string) => holdsNothing.test(path) || backupFolder.test(p
 export function isInData(place: Place, given: string): boolean {
   const path = resolve(place, given);
   if (place.dataMounts.some((mount) => `${path}/`.startsWith(join(mount, '/')))) return true;
-  return !isSpare(path) && (dataFolder.test(path) || databaseFolder.test(path));
+  return !isSpare(path) && !codeFolder.test(path) && (dataFolder.test(path) || databaseFolder.test(path));
 }
 
 /** A data folder itself or all that is in it, rather than one file there. */
@@ -39,7 +44,13 @@ export function isDatabaseFile(place: Place, given: string): boolean {
   return !isSpare(path) && (databaseFile.test(path) || (databaseFolder.test(path) && !/\.c(?:on|n)f$/.test(path)));
 }
 
-/** Emptying a file counts wherever it is, since losing the content is its whole purpose. */
+export function isLog(place: Place, given: string): boolean {
+  const path = resolve(place, given);
+  if (numberedLog.test(basename(path)) || isDatabaseFile(place, given)) return false;
+  return logFolder.test(path) || (logName.test(basename(path)) && !isInData(place, given));
+}
+
+/** Emptying any file but a log counts wherever it is, since losing the content is its whole purpose. */
 export function writeTo(place: Place, given: string, how: 'append' | 'replace' | 'empty' = 'replace'): Effect {
   const path = resolve(place, given);
   if (stream.test(path)) return 'reads';
@@ -47,6 +58,6 @@ export function writeTo(place: Place, given: string, how: 'append' | 'replace' |
   const loses =
     isDatabaseFile(place, given) ||
     (how === 'replace' && recordsFile.test(path) && isInData(place, given)) ||
-    (how === 'empty' && !holdsNothing.test(path));
+    (how === 'empty' && !holdsNothing.test(path) && !isLog(place, given));
   return loses ? 'overwrites-files' : 'changes';
 }

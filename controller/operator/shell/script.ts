@@ -51,11 +51,23 @@ export function effectsOf(script: string): Set<Effect> {
 function readScript(reading: Reading, source: Text, input: Text): void {
   spend(reading, source.text.length);
   if (!source.known) reading.effects.add('changes');
-  const script = parse(source.text);
+  const script = parse(metered(reading, source.text));
   read(reading, script, input);
   // The parser may have given up on lines that a shell would run.
   const lines = script.errors?.length ? source.text.split('\n') : [];
   if (lines.length > 1) for (const line of lines) readScript(reading, literal(line), input);
+}
+
+/**
+ * The parser passes over the rest of the text again for each substitution that is left open, up to 256 times, and has no
+ * setting for that. So each character that it looks at comes out of the budget.
+ */
+function metered(reading: Reading, text: string): string {
+  const charCodeAt = (at: number) => {
+    spend(reading, 1);
+    return text.charCodeAt(at);
+  };
+  return Object.assign(Object(text), { charCodeAt });
 }
 
 /** Gives what the node prints. Every branch counts, whether or not it would be taken. */

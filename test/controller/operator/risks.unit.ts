@@ -77,3 +77,23 @@ test.each([
   ['docker compose down -v', ['destroys-data', 'disrupts']],
   ['docker logs web | grep restart', []],
 ])('%j has the risks %j', (command, kinds) => expect(commandRisks(command).map(({ kind }) => kind)).toEqual(kinds));
+
+// Last, because replacing a method of strings slows whatever runs after it.
+test.each(['echo $(', '"$(', '<(', '$(a ")" ', '$(case a in a) '])(
+  'the parser is stopped before it has passed over an unclosed %j hundreds of times',
+  (piece) => {
+    const command = piece.repeat(20_000 / piece.length);
+    const { charCodeAt } = String.prototype;
+    let looks = 0;
+    String.prototype.charCodeAt = function (at) {
+      looks++;
+      return charCodeAt.call(this, at);
+    };
+    try {
+      expect(kindOf(command)).toBe('destructive');
+    } finally {
+      String.prototype.charCodeAt = charCodeAt;
+    }
+    expect(looks / command.length).toBeLessThan(50);
+  },
+);

@@ -22,12 +22,13 @@ const redisReads =
   zcard zcount zrange zrevrange zrangebyscore zscore zrank zscan xlen xrange xrevrange xinfo xpending object monitor`);
 const redisReadingPairs =
   /^(?:config get|client (?:list|info)|memory (?:usage|stats|doctor)|slowlog (?:get|len)|cluster (?:info|nodes))$/;
-const redisDeletes =
-  names(`flushall flushdb del unlink getdel hdel srem lrem ltrim zrem zremrangebyscore zremrangebyrank
-  xdel xtrim swapdb replicaof slaveof`);
+const redisDeletes = names('flushall flushdb ltrim zremrangebyscore zremrangebyrank xtrim swapdb replicaof slaveof');
+/** Removing what the command itself names is an edit. Keys that come from a search could be all of them. */
+const redisRemoves = names('del unlink getdel hdel srem lrem zrem xdel');
 
-function redisEffect(words: string[]): Effect {
+function redisEffect(words: string[], known: boolean): Effect {
   const [verb = '', second = ''] = words.slice(0, 2).map((word) => word.toLowerCase());
+  if (redisRemoves.has(verb)) return known ? 'changes' : 'deletes-rows';
   const scripted = verb === 'eval' && /['"](?:del|unlink|flush)/.test(second);
   if (redisDeletes.has(verb) || scripted || `${verb} ${second}` === 'shutdown nosave') return 'deletes-rows';
   return verb === 'shutdown'
@@ -81,14 +82,14 @@ export const databases: Programs = {
   ],
   'redis-cli valkey-cli keydb-cli': (call) => {
     const valued = '-h -p -a -n -u -s -r -i --user --pass --pattern --count --cacert --cert --key --rdb --eval';
-    const { has, words } = leadingOptionsOf(call.args, valued);
+    const { has, operands, words } = leadingOptionsOf(call.args, valued);
     const own = readsIf(!has('--rdb --eval --pipe --cluster --lru-test'));
-    if (words.length > 0) return [own, redisEffect(words)];
+    if (words.length > 0) return [own, redisEffect(words, joined(operands).known)];
     if (has('--scan --stat --bigkeys --memkeys --latency')) return own;
-    const { text, origin = '' } = call.input();
+    const { text, known, origin = '' } = call.input();
     const lines = text.split('\n').filter((line) => line.trim());
-    const piped = (origin.match(/\w+/g) ?? []).map((word) => redisEffect([word]));
-    return [own, ...piped, ...lines.map((line) => redisEffect(line.trim().split(/\s+/)))];
+    const piped = (origin.match(/\w+/g) ?? []).map((word) => redisEffect([word], false));
+    return [own, ...piped, ...lines.map((line) => redisEffect(line.trim().split(/\s+/), known))];
   },
   'mongosh mongo': (call) => {
     const { has, values, words } = optionsOf(call.args, '--eval -u -p -f --file');

@@ -2,11 +2,12 @@
 import { basename, extname } from 'node:path/posix';
 import { type Effect, type Invocation, type Programs, type Rule, readsIf, type Text } from '../invocation.ts';
 import { optionsOf } from '../options.ts';
-import { isDatabaseFile, isDataFolder, isInData, resolve, writeTo } from '../paths.ts';
+import { isDatabaseFile, isDataFolder, isInData, isLog, resolve, writeTo } from '../paths.ts';
 import { codeEffect } from './code.ts';
 import { sqlEffect } from './sql.ts';
 
 const nothing = /^\/dev\/(?:null|zero|u?random)$/;
+const dataArchive = /backup|upload|(?<!meta)data(?:base)?(?![a-z])/i;
 
 /** A program that is written to a file is read now, since a later command can run it without showing it. */
 export function fileWritten(call: Invocation, path: string, content: Text, append: boolean): Effect[] {
@@ -60,7 +61,7 @@ function tar(call: Invocation): Effect {
   if (does('O', '--to-stdout')) return 'reads';
   if (does('k', '--keep-old-files --skip-old-files')) return 'changes';
   const folder = values('-C --directory').at(-1)?.text;
-  const isBackup = /backup|upload|data/i.test([...values('-f --file').map(({ text }) => text), ...words].join(' '));
+  const isBackup = dataArchive.test([...values('-f --file').map(({ text }) => text), ...words].join(' '));
   if (folder === '/' || !folder)
     return isBackup && !/^\/tmp\b/.test(call.place.folder) ? 'overwrites-files' : 'changes';
   return unpacked(call, folder);
@@ -74,7 +75,9 @@ function sedOnlyPrints({ text, known }: Text): boolean {
 }
 
 export const files: Programs = {
-  'rm shred unlink truncate srm wipe rimraf trash-put': ({ args }) => (args.length > 0 ? 'deletes-files' : 'changes'),
+  'rm shred unlink srm wipe rimraf trash-put': ({ args }) => (args.length > 0 ? 'deletes-files' : 'changes'),
+  truncate: ({ args, place }) =>
+    optionsOf(args, '-s -r --size --reference').words.every((path) => isLog(place, path)) ? 'changes' : 'deletes-files',
   'cp mv ln install': copy,
   'mkdir rmdir touch mktemp mkfifo': () => 'changes',
   'tee sponge': (call) => {

@@ -4,9 +4,13 @@ import { leadingOptionsOf, optionsOf } from '../options.ts';
 const reading = names(`status log diff show blame grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote
   cat-file show-ref for-each-ref merge-base count-objects version`);
 
+const usualBranch = /^(?:v\d|(?:origin|feature|feat|fix|bugfix|hotfix|release|chore|dependabot|renovate)\/[^*]+$)/;
+
 /** `git checkout NAME` switches to a branch or overwrites a file, and only the look of the name says which. */
 const looksLikePath = (word: string) =>
-  /^\.{1,2}(?:\/|$)|^\.\w|\*|\/$|\.[a-z]\w{0,6}$/i.test(word) && !/\d\.x$|\.v\d+$/.test(word);
+  /^\.{1,2}(?:\/|$)|^\.\w|\*|\/$|\.[a-z]\w{0,6}$/i.test(word) &&
+  !/\d\.x$|\.v\d+$/.test(word) &&
+  !usualBranch.test(word);
 
 function gitEffect({ args }: Invocation): Effect {
   const global = leadingOptionsOf(args, '-C -c --git-dir --work-tree');

@@ -23,6 +23,8 @@ const rules = new Map([...byName(readers), ...mayDestroy]);
 
 /** Programs' names that are more often another program's subcommand. */
 const ordinaryWords = names('install run . source command time env watch service compose su exec');
+/** What these install may be named like a program. */
+const packageManagers = names('npm pnpm yarn pip pip3 gem');
 const systemFolder = /^(?:(?:\/usr(?:\/local)?)?\/s?bin\/|\/usr\/lib\/postgresql\/\d+\/bin\/)?[^/]+$/;
 const stackProgram = /(?:^|\/)\.hallvi\/apps\/[^/]+\/compose$/;
 
@@ -41,6 +43,7 @@ export function judge(call: Invocation): Effect[] {
 /** It may be a wrapper or a task runner, so its arguments are searched for a command, a script, SQL and code. */
 function unknownProgram(call: Invocation): Effect[] {
   const { args } = call;
+  if (packageManagers.has(call.name) && /^(?:install|add|i)$/.test(args[0]?.text ?? '')) return ['changes'];
   const start = args.findIndex(({ text }) => !ordinaryWords.has(text) && mayDestroy.has(familyOf(basename(text))));
   if (start >= 0) call.run(args.slice(start));
   const own = start < 0 ? args : args.slice(0, start);

@@ -31,13 +31,20 @@ const upTo =
 const curlBodies = '-d --data --data-raw --data-binary --data-urlencode --json -F --form -T --upload-file';
 const curlFiles = '-o --output -D --dump-header -c --cookie-jar --trace --trace-ascii --stderr';
 
+/** What an application makes again by itself, and the settings behind Caddy's admin port. */
+const holdsNoData = /[^/]\/(?:caches?|sessions?|logout|locks?|_search\/scroll)(?:[/?]|$)|:2019\//;
+
+/** In a search engine or a document store, the same words name an index. */
+const storeAddress = /:(?:9200|7700|8108|6333|5984)\/(?!_search\/)/;
+const isDisposable = (url: string) => holdsNoData.test(url) && !storeAddress.test(url);
+
 const curl: Rule = ({ args, place }) => {
   const valued = `${curlBodies} ${curlFiles} -X --request -H -u -w -A -e -m -b -x -K -r -E --header --write-out`;
   const { has, values, words } = optionsOf(args, valued);
   const method = values('-X --request').at(-1)?.text.toUpperCase() ?? 'GET';
   const bodies = values(curlBodies);
   const deletes =
-    method === 'DELETE' ||
+    (method === 'DELETE' && !(words.length > 0 && words.every(isDisposable))) ||
     words.some((url) => url.includes('_delete_by_query')) ||
     bodies.some((body) => sqlEffect(body) === 'deletes-rows');
   const sends = !/^(?:GET|HEAD|OPTIONS)$/.test(method) || (bodies.length > 0 && !has('-G --get'));

@@ -18,7 +18,7 @@ const destructive = [
   /^alter table\b.* (?:drop (?!constraint|default|not null|index|key|primary|foreign|check|identity|expression)|delete where|truncate )/,
 ];
 /** Changing the rows that have a given value is an edit. Anything wider overwrites data wholesale. */
-const chosenRows = /\bwhere (?:\S+ \. )?[a-z_]\w* (?:= (?:'|\d+)|in \))(?: |$)/;
+const chosenRows = /\bwhere (?:(?:\S+ \. )?[a-z_]\w*|lower \)) (?:= (?:'|\d+|\$ \w+)|in \))(?: |$)/;
 
 const readingStatement =
   /^(?:\( )*(?:select|show|explain|describe|desc|with|table|values|use|begin|commit|rollback|end|start transaction|set (?:local )?(?:search_path|statement_timeout|names|transaction))\b/;
