@@ -1,4 +1,5 @@
 /** A program may print a value wrapped, coloured or escaped. Each reading of its output undoes more of that. */
+import { unescape as percentDecode } from 'node:querystring';
 
 export interface Reading {
   text: string;
@@ -33,6 +34,13 @@ const namedEscapes: Record<string, string> = {
   P: '\u2029',
 };
 
+/** One character of a URL. Programs differ in which they leave as they are. */
+const percentEscape =
+  /%[0-7][\da-f]|%(?:[cd]|e\w%[89ab]|f\w%[89ab]\w%[89ab])\w%[89ab][\da-f]|((?:%[89a-f]\w){0,3}%\w{0,2}$)/gi;
+/** What a page's template writes for the characters that mean something in HTML. */
+const htmlEscape = /&(?:amp|lt|gt|quot|apos|#\d{2,3}|#x[\da-f]{2});|(&#?\w{0,4}$)/gi;
+const namedEntities: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+
 /** Two, for a JSON log line that quotes JSON or an env file. */
 const deepestEscaping = 2;
 
@@ -42,7 +50,16 @@ export const withoutLayout = (text: string): string => text.replace(layout, '');
 export function readingsOf(output: string, spaced: boolean): Reading[] {
   const plain: Reading = { text: output, source: (start) => ({ start, end: start + 1 }) };
   const unfolded = spaced && output.includes('\n ') ? [rewrite(plain, /\n +/g, () => ' ')] : [];
-  return [plain, ...unfolded].flatMap(unescapings);
+  const decoded = [rewrite(plain, percentEscape, fromUrl), rewrite(plain, htmlEscape, fromHtml)];
+  return [plain, ...unfolded, ...decoded.filter(({ text }) => text !== output)].flatMap(unescapings);
+}
+
+const fromUrl: Replace = (sequence, unfinished) => (unfinished ? '' : percentDecode(sequence));
+
+function fromHtml(entity: string, unfinished: string | undefined): string {
+  if (unfinished) return '';
+  const name = entity.slice(1, -1).toLowerCase();
+  return namedEntities[name] ?? String.fromCharCode(Number(name.replace('#', '0')));
 }
 
 function unescapings(from: Reading): Reading[] {

@@ -18,6 +18,9 @@ export function spellingsOf(value: string): string[] {
     .filter((line) => line.length >= 16 && !line.startsWith('-----'));
   const spellings = [
     ...[trimmed, ...lines].flatMap(quotedSpellings),
+    trimmed.replaceAll('"', '""'),
+    // Python and nginx write each byte of a character as \xNN, which is read back as one character.
+    Buffer.from(trimmed).toString('latin1'),
     ...urlSpellings(trimmed),
     ...base64Spellings(trimmed),
   ];

@@ -30,6 +30,12 @@ describe('a held value', () => {
     String.raw`p@ss wörd/\$9\"x+Zq7&long-enough`,
     String.raw`p@ss w\u00f6rd\/$9\"x+Zq7&long-enough`,
     String.raw`p@ss\ w\303\266rd/\$9\"x+Zq7\&long-enough`,
+    String.raw`p@ss w\xc3\xb6rd/$9"x+Zq7&long-enough`,
+    'p%40ss%20w%C3%B6rd/%249%22x%2BZq7%26long-enough',
+    'p%40ss%20w%C3%B6rd%2F$9%22x+Zq7&long-enough',
+    'p@ss wörd/$9&quot;x+Zq7&amp;long-enough',
+    'p@ss wörd&#x2F;$9&#34;x&#043;Zq7&amp;long-enough',
+    'p@ss wörd/$9""x+Zq7&long-enough',
   ])('is hidden as %s', (spelling) =>
     expect(holding(secret)(`before ${spelling} after`)).toBe('before [redacted KEY] after'),
   );
@@ -59,8 +65,11 @@ describe('a held value', () => {
       expect(holding(secret)(text.slice(0, end), { unfinished: true })).not.toContain(secret.slice(0, 4));
   });
 
-  test('is held back when the output pauses inside one of its escapes', () => {
-    const text = String.raw`p@ss w\u00f6rd/$$9\"x \u0026`;
+  test.each([
+    String.raw`p@ss w\u00f6rd/$$9\"x \u0026`,
+    'p@ss w%C3%B6rd/%249%22x %26',
+    'p@ss wörd&#x2F;$9&quot;x &amp;',
+  ])('is held back when the output pauses inside one of the escapes of %s', (text) => {
     for (let end = 4; end <= text.length; end++)
       expect(holding('p@ss wörd/$9"x & more')(`1 ${text.slice(0, end)}`, { unfinished: true })).toBe('1 ');
   });
