@@ -1,4 +1,4 @@
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { completed, ended } from '../support/backups.ts';
 import { checkScreen, startBrowser } from '../support/browser.ts';
 import { shared } from '../support/clean-up.ts';
@@ -161,6 +161,25 @@ describeWith(['docker', 'postgres', 'browser'], 'PostgreSQL’s password', () =>
     await completed(request);
     expect([await app.query(), await signsIn(await app.secret())]).toEqual(['one order', true]);
     expect(await app.secret()).toHaveLength(64);
+  });
+});
+
+describeWith(['docker', 'postgres'], 'a backup tool built on the database’s image', () => {
+  test('gets the new password, and visitors do not wait for the port that it never opens', async () => {
+    const tool = `  dumps:
+    image: local/postgres:1
+    command: [sh, -c, 'trap exit TERM; while :; do sleep 1; done']
+    environment: { PGHOST: db, PGUSER: postgres, PGPASSWORD: "\${DB_PASSWORD}" }
+`;
+    const { app } = await startWorld(onPostgres);
+    app.repository.commit({ 'compose.yaml': onPostgres.compose.replace('  db:\n', `${tool}  db:\n`) });
+    await app.saveRecipe({ healthSeconds: 20 });
+    await app.must('/deploy');
+    // Longer than this test waits for a request.
+    await app.saveRecipe({ healthSeconds: 600 });
+    await app.must('/deploy');
+    await app.must('/rotate DB_PASSWORD');
+    expect(await app.compose("exec -T dumps psql -w -Atc 'TABLE orders'")).toBe('one order');
   });
 });
 

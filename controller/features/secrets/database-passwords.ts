@@ -3,7 +3,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import type { Account } from '../../runtime/compose/database-accounts.ts';
 import type { RunningSecrets } from '../../runtime/compose/secrets-in-use.ts';
 
-const databasePasswordName = /(DB|DATABASE|POSTGRES|PG|SQL|MARIA|REDIS|VALKEY|CACHE).*(PASS|PWD?|AUTH)/i;
+export const databasePasswordName = /(DB|DATABASE|POSTGRES|PG|SQL|MARIA|REDIS|VALKEY|CACHE).*(PASS|PWD?|AUTH)/i;
 /** With the password "postgres", the user and the database often have that value too. */
 const settingName = /(USER|NAME|DB|DATABASE|HOST|DRIVER|CONNECTION|TYPE)$/i;
 const databaseUrl = /^(jdbc:)?(postg|pgsql|mysql|mariadb|redis|valkey)\S*?:\/\//i;

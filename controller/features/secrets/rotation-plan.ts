@@ -11,12 +11,13 @@ import {
   signIn,
   storePasswordsScript,
 } from '../../runtime/compose/secrets-in-use.ts';
+import { listSecrets } from '../../store/secrets.ts';
 import { earlierValues, secretValues } from '../../vault/application-secrets.ts';
 import { generateSecret } from '../../vault/generate.ts';
 import { type DeploymentPlan, planRestart, type ReleaseContext } from '../releases/plan.ts';
 import { previewOf } from '../releases/preview.ts';
 import { describeRelease } from '../releases/running.ts';
-import { namesFor, withPassword } from './database-passwords.ts';
+import { databasePasswordName, namesFor, withPassword } from './database-passwords.ts';
 
 /** It holds passwords, so it is only ever stored sealed. */
 export interface RotationPlan {
@@ -34,7 +35,7 @@ const mostEarlierValuesTried = 10;
 
 export async function planRotation(context: ReleaseContext, name: string): Promise<RotationPlan> {
   const stored = context.vault.get(context.application.id, name);
-  if (stored === undefined) throw new Refusal(404, `This application has no secret named ${name}.`);
+  if (stored === undefined) throw noSuchSecret(context, name);
   const restart = await planRestart(context);
   const signal = AbortSignal.any([context.stop, context.quit]);
   const place = { host: context.hosts.open(restart.host), stack: restart.stack, signal };
@@ -78,6 +79,12 @@ async function signInToAll(
       );
   }
   return accounts;
+}
+
+function noSuchSecret({ store, application }: ReleaseContext, name: string): Refusal {
+  const names = listSecrets(store, application.id).map((secret) => secret.name);
+  const likely = names.filter((each) => databasePasswordName.test(each)).join(', ');
+  return new Refusal(404, `This application has no secret named ${name}.${likely && ` Did you mean ${likely}?`}`);
 }
 
 function notAPassword(name: string, running: RunningSecrets): Refusal {

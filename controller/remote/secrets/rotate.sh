@@ -1,13 +1,18 @@
 # Goes above the job of a restart, which then calls change_passwords before it starts the services, confirm_passwords
 # after, and restore_passwords if it has to put things back. each_account names the lines of the file "passwords".
-# shellcheck disable=SC2034,SC2154 # Variables pass between this and that job.
+# shellcheck disable=SC2034,SC2086,SC2154 # Variables pass between this and that job, and its lists are split into words.
 : "${stack:?}"
 . ./database.sh
 
 rotates=yes
 
 # The running code can open no connection once they have changed, so visitors wait.
-change_passwords() { hold_requests; each_account change_password; }
+change_passwords() {
+  # A backup tool built on a database's image exposes its port and never opens it, so it is not waited for long.
+  for name in $outdated; do ! among "$name" $needed || among "$name" $own || note_if_silent "$name"; done
+  hold_requests
+  each_account change_password
+}
 confirm_passwords() { each_account confirm_password; }
 restore_passwords() { [ ! -e "starts/$start/passwords" ] || each_account restore_password; }
 

@@ -71,10 +71,10 @@ test('a replaced, imported over or removed value stays sealed and hidden, until 
 
 test('/rotate says what it needs', async () => {
   const app = await addApplication();
-  await app.putSecret('KEY', 'a value');
+  for (const name of ['KEY', 'DB_PASSWORD']) await app.putSecret(name, 'a value');
   for (const [message, cause] of [
     ['/rotate', 'the name of one secret'],
-    ['/rotate OTHER', 'no secret named OTHER'],
+    ['/rotate OTHER', 'no secret named OTHER. Did you mean DB_PASSWORD?'],
     ['/rotate KEY', 'Send /deploy first'],
   ])
     expect((await app.ask(message)).failure).toContain(cause);
