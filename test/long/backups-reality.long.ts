@@ -50,6 +50,9 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups, compared wit
     const app = await addNotes(place, { 'compose.yaml': compose() });
     await app.must('/deploy');
     await app.sql(schema);
+    await app.compose(`exec -T -e PGPASSWORD=the-databases-password db psql -U postgres -v ON_ERROR_STOP=1 \\
+      -c 'CREATE DATABASE archive' -c '\\connect archive' -c 'CREATE SCHEMA old' \\
+      -c 'ALTER DATABASE archive SET default_transaction_read_only = on'`);
     await app.visit('/add');
     const inWeb = (script) => app.compose(`exec -T web sh -c '${script}'`);
     await inWeb('for n in 1 2 3 4; do echo $n >/uploads/$n.jpg; done');
@@ -70,7 +73,7 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups, compared wit
   const chapter = story(900_000);
 
   chapter(
-    'a dump that needs the search path loads, and a container that only has the client is no database',
+    'a dump that needs the search path or has a read-only database loads, and a container that only has the client is no database',
     async () => {
       expect(world.answer).toContain('db has 9 rows in 2 tables');
       expect((await status()).tone).toBe('good');

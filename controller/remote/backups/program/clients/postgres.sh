@@ -22,7 +22,8 @@ load() {
   sed -e '/^COPY .* FROM stdin;$/,/^\\\.$/b' -e "1,/^-- Databases/{/^CREATE $role;\$/d;$keep}" \
     -e "s/^SET default_tablespace = '';\$/& $path/" \
     -e "s/^\(CREATE EXTENSION IF NOT EXISTS timescaledb WITH SCHEMA \(.*\)\);\$/\1${2:+ VERSION '$2'}; SELECT \2.timescaledb_pre_restore();/" |
-    ask -d postgres
+    # A dump marks a database read-only before it fills it.
+    PGOPTIONS="${PGOPTIONS-} -c default_transaction_read_only=off" ask -d postgres
 }
 
 case $0 in
