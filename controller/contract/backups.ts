@@ -154,12 +154,16 @@ export interface ObservedBackups {
   outdated?: boolean;
 }
 
-/** What the newest backup has lost. Restoring a backup answers that, whichever the owner chose. */
+/** Whether that run left the application with the data of a backup that has lost nothing. */
+export function restoredInFull({ kind, ok, copy }: BackupRun, backups: Backup[]): boolean {
+  return kind === 'restore' && ok && backups.some((each) => each.id === copy && each.kind === 'backup' && !each.lost);
+}
+
+/** What the newest backup has lost, unless the last restore has brought it back. */
 export function unacceptedLoss({ copies, runs }: ObservedBackups): Backup['lost'] {
   const newest = latestBackup(copies);
-  return runs.some(({ kind, ok, at }) => kind === 'restore' && ok && at > (newest?.at ?? ''))
-    ? undefined
-    : newest?.lost;
+  const restore = runs.find(({ kind, ok, at }) => kind === 'restore' && ok && at > (newest?.at ?? ''));
+  return restore && restoredInFull(restore, copies) ? undefined : newest?.lost;
 }
 
 export interface BackupStatus {

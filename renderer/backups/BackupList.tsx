@@ -11,7 +11,7 @@ export function BackupList({
   onRestore,
 }: {
   seen: ObservedBackups;
-  onRestore?(copy: Backup): void;
+  onRestore?(backup: Backup): void;
 }): ReactNode {
   const [count, setCount] = useState(pageSize);
   if (copies.length === 0) return null;
@@ -22,28 +22,28 @@ export function BackupList({
       <ul className="list">
         {copies
           .filter(({ id }, index) => index < count || id === lastFull)
-          .map((copy) => {
+          .map((backup) => {
             const trial = runs.find(
-              (run) => run.copy === copy.id && (run.kind === 'drill' || (run.kind === 'restore' && run.ok)),
+              (run) => run.copy === backup.id && (run.kind === 'drill' || (run.kind === 'restore' && run.ok)),
             );
             const facts = [
-              copy.kind === 'safety' && 'Safety backup, before a restore',
-              copy.id === lastFull && 'The last full backup',
-              copy.release !== null && `Release ${copy.release}`,
-              copy.bytes !== null && size(copy.bytes),
+              backup.kind === 'safety' && 'Safety backup, before a restore',
+              backup.id === lastFull && 'The last full backup',
+              backup.release !== null && `Release ${backup.release}`,
+              backup.bytes !== null && size(backup.bytes),
             ];
             return (
-              <li key={copy.id} className="row backup-row">
-                <Moment at={copy.at} />
-                <code>{copy.id}</code>
+              <li key={backup.id} className="row backup-row">
+                <Moment at={backup.at} />
+                <code>{backup.id}</code>
                 <span className="grow soft small">{facts.filter(Boolean).join(' · ')}</span>
-                <Verdict backup={copy} trial={trial} />
+                <Verdict backup={backup} trial={trial} />
                 <button
                   type="button"
                   className="button small"
-                  aria-label={`Restore ${copy.id}`}
+                  aria-label={`Restore ${backup.id}`}
                   disabled={!onRestore}
-                  onClick={() => onRestore?.(copy)}
+                  onClick={() => onRestore?.(backup)}
                 >
                   Restore
                 </button>

@@ -36,7 +36,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
   const { answer, problem } = useRead(backupRoutes.read, { applicationId: id }, { everyMs: readEveryMs });
 
   const idle = status === 'idle' && !command.busy;
-  const { plan, stoppedPlan, seen, standing, holdings = [] } = answer ?? {};
+  const { plan, stoppedPlan, seen, standing, holdings: dataMounts = [] } = answer ?? {};
   const inForce = plan?.onThisServer && !seen?.awaitsRestore && !seen?.erased;
   const hasBackups = Boolean(seen?.copies.length);
   const lost = seen && unacceptedLoss(seen);
@@ -71,9 +71,9 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       {answer && !plan && approvals.length === 0 && (
         <Empty
           title={hasBackups ? 'Backups are off' : 'Nothing is backed up'}
-          action={holdings.length > 0 && button('Set up backups', () => setPlanning(true), 'primary')}
+          action={dataMounts.length > 0 && button('Set up backups', () => setPlanning(true), 'primary')}
         >
-          {holdings.length > 0
+          {dataMounts.length > 0
             ? 'A plan runs on the server, so it goes on while this computer is shut.'
             : 'Once a release with a volume, a bind mount or a database is running, Hallvi proposes a plan here.'}
         </Empty>
@@ -94,7 +94,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
           {plan?.onThisServer && button('Turn off', () => send('stop_backups'), 'small quiet')}
         </PlanFacts>
       )}
-      {holdings.length > 0 && <DataMounts holdings={holdings} />}
+      {dataMounts.length > 0 && <DataMounts dataMounts={dataMounts} />}
       {seen && <BackupList seen={seen} onRestore={idle ? setRestoring : undefined} />}
       {seen && <Runs runs={seen.runs} />}
       {planning && (
@@ -102,7 +102,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
           <PlanForm
             application={application}
             settings={(plan ?? stoppedPlan)?.settings}
-            holdings={holdings}
+            dataMounts={dataMounts}
             onDone={() => setPlanning(false)}
           />
         </Dialog>

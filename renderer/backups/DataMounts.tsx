@@ -2,12 +2,12 @@ import { Fragment, type ReactNode } from 'react';
 import { type DataMount, dataMountWords } from '../../controller/contract/backups.ts';
 import { Status } from '../components/Status.tsx';
 
-export function DataMounts({ holdings }: { holdings: DataMount[] }): ReactNode {
+export function DataMounts({ dataMounts }: { dataMounts: DataMount[] }): ReactNode {
   return (
     <section className="stack" aria-label="What holds data">
       <h2>What holds data</h2>
       <dl className="facts">
-        {holdings.map(({ mount, how, sqlite, unmounted }) => (
+        {dataMounts.map(({ mount, how, sqlite, unmounted }) => (
           <Fragment key={mount}>
             <dt>
               <code>{mount}</code>

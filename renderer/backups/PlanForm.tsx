@@ -28,23 +28,23 @@ const usual = { ...backupSettings.parse({ destination: '/any' }), destination: '
 
 interface PlanFormProps extends ApplicationProps {
   settings: BackupSettings | undefined;
-  holdings: DataMount[];
+  dataMounts: DataMount[];
   onDone(): void;
 }
 
-export function PlanForm({ application, settings = usual, holdings, onDone }: PlanFormProps): ReactNode {
+export function PlanForm({ application, settings = usual, dataMounts, onDone }: PlanFormProps): ReactNode {
   const [kind, setKind] = useState<'bucket' | 'folder'>(settings.destination.startsWith('/') ? 'folder' : 'bucket');
   const [chosen, setChosen] = useState(settings);
   const [typed, setTyped] = useState<Partial<Record<keyof typeof counts, string>>>({});
   const [key, setKey] = useState({ keyId: '', secret: '' });
   const choose = (changes: Partial<BackupSettings>) => setChosen({ ...chosen, ...changes });
   // Data in no mount is no longer listed once it has been left out.
-  const unlisted = settings.exclude.filter((mount) => !holdings.some((each) => each.mount === mount));
+  const unlisted = settings.exclude.filter((mount) => !dataMounts.some((each) => each.mount === mount));
   const optional: DataMount[] = [
-    ...holdings.filter(({ how }) => how !== 'system'),
+    ...dataMounts.filter(({ how }) => how !== 'system'),
     ...unlisted.map((mount) => ({ mount, how: 'excluded' as const, sqlite: 0 })),
   ];
-  const undumped = holdings.filter(({ how }) => /^(running|command|stopped)$/.test(how)).map(({ mount }) => mount);
+  const undumped = dataMounts.filter(({ how }) => /^(running|command|stopped)$/.test(how)).map(({ mount }) => mount);
   const services = [...new Set([...[...undumped, ...settings.dump].map(serviceOf), ...settings.stop])];
   const otherDumps = (service: string) => chosen.dump.filter((entry) => serviceOf(entry) !== service);
 

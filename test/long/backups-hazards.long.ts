@@ -43,7 +43,10 @@ describeWith(['docker', 'postgres', 'restic'], 'backups of a stack as people wri
     await inWeb('printf mine >/site/edited');
     return { place, app, root, inWeb, destination: scratchFolder() };
   });
-  const sqlite = (file, text) => world.root(`cd ${world.app.folder}/shared/site; sqlite3 ${file} "${text}"`);
+  const sqlite = (file, text) =>
+    world.root(
+      `cd ${world.app.folder}/shared/site; docker run --rm -v "$PWD:/site" -w /site --entrypoint sqlite3 restic/restic:0.18.1 ${file} "${text}"`,
+    );
   const startedAt = () =>
     world.place.server.run(`docker inspect -f '{{.State.StartedAt}}' $(${world.app.folder}/compose ps -q)`);
 

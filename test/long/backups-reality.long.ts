@@ -55,7 +55,9 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups, compared wit
       -c 'ALTER DATABASE archive SET default_transaction_read_only = on'`);
     await app.visit('/add');
     const inWeb = (script) => app.compose(`exec -T web sh -c '${script}'`);
-    await inWeb('for n in 1 2 3 4; do echo $n >/uploads/$n.jpg; done');
+    await inWeb(
+      'for n in 1 2 3 4; do echo $n >/uploads/$n.jpg; done; mkdir /uploads/cache; cd /uploads/cache; touch $(seq 20)',
+    );
     await app.giveKey();
     const { answer } = await app.must(`/backup plan ${bucketUrl} keepDaily=1 keepWeekly=0 keepMonthly=0`);
     return { place, app, bucket, inWeb, answer };
@@ -181,6 +183,15 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups, compared wit
     expect((await app.services()).services.map(({ state }) => state)).toEqual(['running', 'running', 'running']);
     await expect.poll(outage, patiently).toMatchObject({ ending: 'recovered' });
     await app.change({ checkIntervalSeconds: 60 });
+  });
+
+  test('volumes that were deleted and made anew between two checks are noticed', async () => {
+    const { app } = world;
+    await app.compose('down -v');
+    await app.compose('up -d');
+    expect(await status()).toMatchObject({ tone: 'bad', text: expect.stringContaining('were deleted') });
+    await app.must('/restore latest');
+    expect((await status()).tone).toBe('good');
   });
 
   test('a restore finds each service’s data after its volumes were renamed', async () => {

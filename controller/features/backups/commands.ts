@@ -180,6 +180,8 @@ function callEnd(end: TaskEnd): CallEnd {
   // Any other code is not the program's own, so what it said is not the whole story.
   if (job.kind === 'exited' && job.exitCode <= 1 && said) return { ...result, summary: said };
   const after =
-    job.kind === 'unknown' ? 'The server clears up by itself, and the Backups screen says how it ended.' : said;
+    job.kind === 'unknown' || (job.kind === 'exited' && job.exitCode > 128 && !said)
+      ? 'The server finishes or clears up by itself, and the Backups screen says how it ended.'
+      : said;
   return { ...result, summary: `${result.summary} ${after}`.trim() };
 }

@@ -8,6 +8,7 @@ import {
   dataMountWords,
   latestBackup,
   type ObservedBackups,
+  restoredInFull,
 } from '../../contract/backups.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { answerSeconds, askDocker } from '../../runtime/compose/ask.ts';
@@ -128,8 +129,8 @@ function stillErased(
   // The server's own clock, to compare with the times of its later runs.
   if (services.length > 0) return { services, since: seen.runs[0]?.at ?? '' };
   const latest = latestBackup(seen.copies);
-  const bringsData = ({ kind, copy }: BackupRun) =>
-    kind === 'restore' || (kind === 'backup' && copy === latest?.id && !latest.lost);
+  const bringsData = (each: BackupRun) =>
+    restoredInFull(each, seen.copies) || (each.kind === 'backup' && each.copy === latest?.id && !latest.lost);
   return before && !seen.runs.some((each) => each.ok && each.at > before.since && bringsData(each))
     ? before
     : undefined;

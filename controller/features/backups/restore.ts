@@ -84,12 +84,11 @@ export async function prepareRestore(context: ReleaseContext, wanted: string): P
 const destinationUnknown =
   'Backups are off, and Hallvi does not know where these are. Set backups up with the same destination, then restore one by its id.';
 
-/** A server that is not `informed` looks in the repository, and refuses there what is refused here. */
+/** A server that is not `informed` looks in the repository for what Hallvi has not seen. */
 function choose(backups: Backup[], wanted: string, informed: boolean): Backup | undefined {
   const backup = wanted === 'latest' ? latestBackup(backups) : backups.find(({ id }) => wanted.startsWith(id));
-  if (!informed) return backup;
-  if (!backup) throw new Refusal(404, `There is no backup "${wanted}". The Backups screen lists them.`);
-  if (wanted === 'latest' && backup.lost)
+  if (!backup && informed) throw new Refusal(404, `There is no backup "${wanted}". The Backups screen lists them.`);
+  if (wanted === 'latest' && backup?.lost)
     throw new Refusal(
       409,
       `The newest backup, ${backup.id}, has lost ${backup.lost.what}. Send /restore ${backup.lost.full} for the last full backup, or /restore ${backup.id} for the newest as it is.`,

@@ -32,7 +32,7 @@ export function backupStatusOf(store: Store, application: Application): BackupSt
   return {
     tone: lost ? 'bad' : 'warning',
     text: lost ? 'The server no longer has its backup plan' : 'This server has no backups yet',
-    nextStep: 'Send /restore latest to bring the data here, or install the plan again to begin afresh.',
+    nextStep: `Send /restore ${fullest(seen)} to bring the data here, or install the plan again to begin afresh.`,
     awaitsData: true,
   };
 }
@@ -42,8 +42,8 @@ export function judgeBackups(plan: BackupPlan, seen: ObservedBackups): BackupSta
   if (seen.erased)
     return {
       ...bad(
-        `The volumes of ${seen.erased.services.join(' and ')} were deleted, and the data has not been restored`,
-        'Send /restore latest. To go on without that data, send /restart, /backup and /backup accept.',
+        `The volumes of ${seen.erased.services.join(' and ')} were deleted or replaced, and the data has not been restored`,
+        `Send /restore ${fullest(seen)}. To go on without that data, send /restart, /backup and /backup accept.`,
       ),
       awaitsData: true,
     };
@@ -51,6 +51,8 @@ export function judgeBackups(plan: BackupPlan, seen: ObservedBackups): BackupSta
   const status = faultIn(facts) ?? doubtAbout(facts) ?? proofOf(facts);
   return seen.running === 'restore' ? { ...status, awaitsData: true } : status;
 }
+
+const fullest = ({ copies }: ObservedBackups) => latestBackup(copies)?.lost?.full ?? 'latest';
 
 function factsOf({ settings, approvedAt }: BackupPlan, seen: ObservedBackups) {
   const runs = seen.runs.filter(({ at }) => !isAhead(at, seen.observedAt));

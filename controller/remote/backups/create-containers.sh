@@ -5,6 +5,6 @@
 # shellcheck disable=SC2086 # Service names are split into words.
 cd "$HOME/.hallvi/apps/$stack" && make_networks "$(cat current)" &&
   sh compose up --no-start --no-build --no-deps --no-recreate $missing || {
-  printf '\n=> %s\n' 'Nothing was restored: the containers of the application could not be made again. Send /restart, and then restore.'
+  printf '\n=> %s\n' 'Nothing was restored: the containers of the application could not be made again. Send /deploy, which builds what is missing, and then restore.'
   exit 1
 }

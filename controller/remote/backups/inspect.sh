@@ -10,14 +10,22 @@ done
 [ -e current ] || exit 0
 sed -n "s/^program_format='\([0-9]*\)'$/format \1/p" "plans/$(cat current)/program" 2>/dev/null
 
-# A volume of the last backup that has gone with its container, as after `compose down -v`.
+# A volume of the last backup that has been made anew, or has gone with its container, as after `compose down -v`.
 if [ -s volumes ]; then
-  present=$(within "$seconds" docker volume ls -q) || exit $?
-  { cat volumes; echo; } | while read -r service volume; do
-    [ -z "$volume" ] || printf '%s\n' "$present" | grep -qxF "$volume" || {
+  # shellcheck disable=SC2046 # Volume names are split into words.
+  present=$(within "$seconds" docker volume inspect -f '{{.Name}} {{.CreatedAt}}' $(cut -d ' ' -f 2 volumes) 2>/dev/null)
+  while read -r service volume created; do
+    if now=$(printf '%s\n' "$present" | awk -v name="$volume" '$1 == name { print $2; found = 1; exit 0 } END { exit !found }'); then
+      [ "${created:-$now}" = "$now" ] || echo "erased $service"
+      # A new container gets a new unnamed volume, and nothing leads back to the old one.
+      case $volume in *[!0-9a-f]*) ;; *)
+        ids=$(within "$seconds" docker ps -aq --filter "volume=$volume") || exit $?
+        [ -n "$ids" ] || echo "erased $service"
+      esac
+    else
       ids=$(within "$seconds" docker ps -aq --filter "label=com.docker.compose.project=$stack" --filter "label=com.docker.compose.service=$service") || exit $?
       [ -n "$ids" ] || echo "erased $service"
-    }
-  done || exit $?
+    fi
+  done <volumes
 fi
 id=$(within "$seconds" docker ps -q --filter "name=^$stack-backups\$" --filter status=running) && echo "scheduler $id"

@@ -62,7 +62,17 @@ describe('the declared commands', () => {
     expect(named((each) => isGated(each) && each.rules['always-ask'] !== 'asks')).toEqual(['back_up', 'drill_backup']));
 
   test('that wait in Hallvi decides with no further cause are these', () => {
-    const always = ['connect_server', 'install_docker', 'plan_backups', 'publish', 'restore', 'rotate', 'stop_backups'];
+    const always = [
+      'accept_backup',
+      'connect_server',
+      'install_docker',
+      'plan_backups',
+      'publish',
+      'restore',
+      'rotate',
+      'stop_backups',
+      'upgrade_database',
+    ];
     expect(named(({ rules }) => rules['pi-decides'] === 'asks')).toEqual(always);
     expect(named(({ slash }) => slash?.rules?.['pi-decides'] === 'asks')).toEqual(['server_bash']);
   });
@@ -83,5 +93,12 @@ describe('the declared commands', () => {
     ]));
 
   test('that silence the checks are these', () =>
-    expect(named(({ disrupts }) => disrupts)).toEqual(['deploy', 'restart', 'restore', 'rollback', 'rotate']));
+    expect(named(({ disrupts }) => disrupts)).toEqual([
+      'deploy',
+      'restart',
+      'restore',
+      'rollback',
+      'rotate',
+      'upgrade_database',
+    ]));
 });

@@ -13,7 +13,11 @@ test.each([
   ['/run\necho a\n  echo b', 'server_bash', { intent: 'Run a command', command: 'echo a\n  echo b' }],
   ['/backup', 'back_up', {}],
   ['/backup \t drill', 'drill_backup', {}],
-  ['/backup plan /mnt everyHours=06', 'plan_backups', { destination: '/mnt', everyHours: 6, exclude: [] }],
+  [
+    '/backup plan /mnt everyHours=06',
+    'plan_backups',
+    { destination: '/mnt', everyHours: 6, exclude: [], stop: [], dump: [] },
+  ],
   ['/check-public', 'public_check', {}],
   ['/publish a.test, b.test', 'publish', { domains: ['a.test', 'b.test'] }],
 ])('%j is %s', (text, name, input) => expect(read(text)).toEqual({ name, input }));

@@ -3,7 +3,6 @@
 # backup [accept]: with that word, what the newest backup has lost no longer counts as lost.
 backup() {
   step 'Open the destination'
-  [ -e "$state/claimed" ] || refuse 'This server awaits a restore. Until then it takes no backups, which would be empty.'
   open_repository
   is_claimed || refuse 'Another server has taken these backups over, so this one takes no more backups.'
   send_replaced_data || note "The data in $state/unsent, which a restore replaced, could not be uploaded"
@@ -59,8 +58,17 @@ describe_backup() {
 save_contents() {
   layout -c --arg undumpable "$undumpable_images" --argjson dumps "$dumps" --arg locked "$locked" --rawfile sqlite "$work/sqlite" \
     --rawfile live "$work/live" --rawfile missing "$work/missing" "$(cat ./contents.jq)" >"$state/contents.new" &&
-    mv "$state/contents.new" "$state/contents" && cp "$work/sqlite" "$state/sqlite" &&
-    put "$state/volumes" "$(layout '.services[] | .name as $name | .mounts[] | select(.type == "volume" and .writable and .kind == "data") | "\($name) \(.source)"')"
+    mv "$state/contents.new" "$state/contents" && cp "$work/sqlite" "$state/sqlite" && save_volumes
+}
+
+# Notes each volume, so that an inspection can tell when it has been deleted. Before Engine 23, the time at which
+# one was made moves with its files.
+save_volumes() {
+  engine_version=$(docker version -f '{{.Server.Version}}') || return $?
+  layout '.services[] | .name as $name | .mounts[] | select(.type == "volume" and .writable and .kind == "data") | "\($name) \(.source)"' |
+    while read -r owner volume; do
+      echo "$owner $volume $([ "${engine_version%%.*}" -lt 23 ] || docker volume inspect -f '{{.CreatedAt}}' "$volume")"
+    done >"$state/volumes.new" && mv "$state/volumes.new" "$state/volumes"
 }
 
 # In a helper.

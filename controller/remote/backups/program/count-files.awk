@@ -5,6 +5,8 @@ FILENAME != "-" { dumped[$0 "/"] = 1; next }
   for (folder in dumped) if (index(path, folder) == 1) next
   store = path
   sub(/\/.*/, "", store)
+  # Caches, logs and sessions come and go, and would hide the loss of the files beside them.
+  if (tolower(substr(path, length(store) + 1)) ~ /\/[._]?(caches?|logs?|tmp|temp|sessions?)\/|\.log(\.[0-9]+)?(\.gz)?$/) next
   files[store]++
   bytes[store] += $1
   # PostgreSQL, InnoDB, MongoDB, LMDB, Lucene, LevelDB and RocksDB, ClickHouse

@@ -25,8 +25,10 @@ fit_to_release() {
   from_contents --slurpfile layout "$work/layout" "$(cat ./rename.jq)" >"$work/fitted" 2>$errors || fail "The backup $copy has no list of contents."
   mv "$work/fitted" "$work/new/contents.json"
   strays=$(from_contents '.strays | join(", ")')
-  [ -z "$strays" ] ||
+  # While a store is unfilled, a stray may be its data under a name that cannot be followed.
+  [ -z "$strays" ] || [ "$(from_contents '.unfilled | length')" = 0 ] ||
     refuse "The backup $copy holds $strays, which the running release does not have, or the plan leaves out. It was taken from release $(from_contents .release): go back to that first."
+  [ -z "$strays" ] || note "It also holds $strays, which the running release does not have or the plan leaves out, so that was not restored"
   for part in "$work/new/files" "$work/new/sqlite" "$work/new/given"; do
     [ -d "$part" ] || continue
     mv "$part" "$part.old" && mkdir "$part" || refuse 'The backup could not be put in order.'

@@ -7,13 +7,14 @@
 count() { awk -v kind="$1" -v owner="$2" '{ print kind "\t" owner "\t" $0 }' >>"$work/counts"; }
 
 # find_baseline [accept]: puts the id and the inventory of the backup to compare with in work/. After a restore, that is
-# the one that was restored.
+# the last full one as of the data that was restored.
 find_baseline() {
-  baseline=$(snapshots '. as $all | usable | last as $newest | ($newest | if $accept == "" then tag("full") else null end) as $full
+  baseline=$(snapshots '. as $all | usable | . as $usable | last as $newest
     | (runs | map(select(.kind == "restore" and .ok and .at < now + 600)) | last) as $restore
     | if $newest and $restore and $restore.at > ($newest | seconds) and $accept == ""
       then first($all | restorable[] | select(.id[:8] == $restore.copy).time) as $time | map(select(.time <= $time)) | last
-      else first(.[] | select(.id[:8] == $full)) // $newest end
+      else $newest end
+    | (if $accept == "" then tag("full") else null end) as $full | first($usable[] | select(.id[:8] == $full)) // .
     | select(.) | "\(.id[:8]) \(tag("counted") // .summary.total_bytes_processed // 0)"' --arg accept "$1" 2>$errors) ||
     fail 'The backup to compare this one with could not be found.'
   put "$work/full" "${baseline% *}"
@@ -25,7 +26,7 @@ find_baseline() {
   esac >"$work/baseline" || {
     # The damage to one backup must not stop the next from being stored.
     echo '[]' >"$work/baseline"
-    note "It was not compared with the backup ${baseline% *}, which could not be read"
+    echo "an unknown amount: the backup ${baseline% *} could not be read to compare it with" >"$work/lost"
   }
 }
 
@@ -40,7 +41,7 @@ compare_with_baseline() {
   dumped=$(du -sk databases dumps 2>/dev/null | awk '{ size += $1 } END { printf "%.0f", size * 1024 }')
   {
     jq -Rnc --slurpfile layout "$work/layout" "$(cat ./inventory.jq)" "$work/counts" >inventory.json &&
-      jq -r --argjson dumped "$dumped" --slurpfile before "$work/baseline" --argjson excluded "$excluded" "$(cat ./losses.jq)" inventory.json >"$work/lost"
+      jq -r --argjson dumped "$dumped" --slurpfile before "$work/baseline" --argjson excluded "$excluded" "$(cat ./losses.jq)" inventory.json >>"$work/lost"
   } 2>$errors || fail 'The backup could not be compared with the one before.'
 }
 

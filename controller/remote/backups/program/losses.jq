@@ -20,10 +20,12 @@ def lasting_rows: map(select(.transient | not).count) | add // 0;
     else "the database \(if .database == "" then "" else .database + " " end)\(if .kind == "rows" then "of" else "in" end) \(place)" as $database
       | ($was | lasting_rows) as $rows | ($is | map({key: .table, value: .count}) | from_entries) as $tables
       | if $rows > 0 and ($is | length) == 0 then "\($database) (\($rows | amount("row")))"
-        else [$was[] | select(.count > 0 and ($tables[.table] == null or ($tables[.table] == 0 and (.transient | not))))
+        else ($was | map(select(.count > 0 and (.transient | not)))) as $filled | ($filled | map(select($tables[.table] == 0))) as $emptied
+          # A table of a few rows, such as password resets, empties in ordinary use.
+          | [($was[] | select(.count > 0 and $tables[.table] == null)), ($emptied[] | select(.count >= 5 or ($emptied | length) * 2 >= ($filled | length)))
             | "the table \(.table) in \($database) (\(.count | amount("row")))"] as $gone
           | if $gone != [] then $gone[]
-            else ($is | lasting_rows) as $left | select($left * 2 < $rows) | "\($rows - $left) of \($rows | amount("row")) in \($database)" end
+            else ($is | map(select(.table | IN($was[] | select(.transient).table) | not).count) | add // 0) as $left | select($left * 2 < $rows) | "\($rows - $left) of \($rows | amount("row")) in \($database)" end
         end
     end]
 | select(length > 0) | (.[:3] | map(.[:200]) | join("; ")) + if length > 3 then "; and \(length - 3) more" else "" end

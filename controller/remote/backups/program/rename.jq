@@ -3,6 +3,7 @@
 #
 #   moves    from the name of a store in the backup, to its name now
 #   strays   what has no place in this release
+#   unfilled the stores that the backup has nothing for
 # Variables: $layout
 def store: split("/")[0];
 $layout[0] as $now
@@ -23,5 +24,7 @@ $layout[0] as $now
 | .stores = ([$moves[].to, ($databases[].place // empty | select(IN($now.stores[].name)))] | unique | map({name: .}))
 | .stores as $stores
 | .strays = $homeless + [$databases[] | select(.place == null or (.place | store | IN($stores[].name) | not)) | "the database \(.service)"]
+| .unfilled = ($now.stores | map(.name)) - ($stores | map(.name))
+| .databases |= map(select(.place and (.place | store | IN($stores[].name))))
 | .databases[] |= ((.was | store) as $from
   | .was = (first($moves[] | select(.from == $from) | "files/" + .to) // "files.old/" + $from) + (.was | ltrimstr($from)))

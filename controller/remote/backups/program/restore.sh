@@ -8,6 +8,9 @@ restore() {
   step 'Read the backup'
   open_repository
   lock_data
+  for each in "$app"/starts/*/unfinished; do
+    [ ! -e "$each" ] || refuse 'A release was cut off and has not been put back yet. Send /restart, and then restore.'
+  done
   fetch "$1" 3
   fit_to_release
   refuse_foreign_containers
@@ -39,6 +42,7 @@ restore() {
   keep_replaced_data 2>$errors || fail 'The data that was replaced could not be kept.'
   resume_visitors
   keep_restarting
+  save_volumes
   release_data
   keep_dumps
   outcome="Restored the backup $copy.$(cat "$work/notes" 2>/dev/null) $web answers $health_path with $answer."

@@ -36,6 +36,9 @@ work() {
   ! needs_recovery || (recover) || exit $?
   # A run that hangs would keep every later one waiting, and every release.
   (exec 8>&- >/dev/null 2>&1; sleep "$run_seconds" && kill -TERM 0) &
+  # No run is recorded, since nothing is wrong.
+  [ "$1" != backup ] || [ -e "$state/claimed" ] ||
+    { report 'This server awaits a restore. Until then it takes no backups, which would be empty.'; exit 1; }
   case $1 in
     settle) ;; # Only recovers. Every version of this program takes this word.
     adopt) (adopt "$2") || { report "Nothing was changed. $(cat $cause)"; exit 1; } ;;
@@ -113,6 +116,7 @@ recover() {
   outcome='It was cut off, as when the server restarts.'
   if [ -s "$work/swapped" ]; then
     copy=$(cat "$work/swapped") passed=true
+    save_volumes
     outcome="Restored the backup $copy, and was then cut off, as when the server restarts."
   fi
   remove_scratch || exit $?

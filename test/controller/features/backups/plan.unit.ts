@@ -85,6 +85,21 @@ describe('the status of backups', () => {
       'The newest backup has lost a table',
     ],
     [{ holdings: [{ mount: 'web:/a', how: 'missing' }] }, 'warning', 'The backups are missing the data in web:/a'],
+    [
+      {
+        copies: [
+          { ...copy(1, 'safety'), id: 'undo' },
+          { ...copy(3), lost: { what: 'a table' } },
+          { ...copy(5), id: 'full' },
+        ],
+        runs: [
+          { ...run('restore', 1), copy: 'undo' },
+          { ...run('restore', 2), copy: 'full' },
+        ],
+      },
+      'warning',
+      'The newest backup has lost a table',
+    ],
     [{ outdated: true }, 'warning', expect.stringContaining('does not notice lost data')],
   ])('is right in case %#', (changes, tone, text) => {
     expect(judgeBackups(plan, { ...well, ...changes })).toMatchObject({ tone, text });

@@ -166,7 +166,10 @@ test('a first backup or drill that is still to come is a warning, which /check p
   const plan = { server: 'local', settings: backupSettings.parse({ destination: '/mnt' }), approvedAt: at };
   const subject = { application: { ...application, host: { kind: 'local' } } };
   const findings = [[], [{ kind: 'backup', at }]].map((copies) => {
-    saveBackups(store, application.id, { plan, seen: { observedAt: at, scheduled: true, copies, runs: [] } });
+    saveBackups(store, application.id, {
+      plan,
+      seen: { observedAt: at, scheduled: true, copies, runs: [], holdings: [] },
+    });
     return backupsCheck.judge({ store, subject, printed: [] }).finding;
   });
   expect(findings).toMatchObject([

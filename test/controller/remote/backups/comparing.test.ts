@@ -42,6 +42,18 @@ describeWith(['jq'], 'a backup, compared with the one before', () => {
       ['rows db 0 shop users', 'rows db 90 shop migrations'],
       'the table users in the database shop of db (7 rows)',
     ],
+    [
+      'a table with a queue’s name that the application is about',
+      [users, 'rows db 5000 shop tasks'],
+      [users, 'rows db 0 shop tasks'],
+      'the table tasks in the database shop of db (5000 rows)',
+    ],
+    [
+      'a table in a schema with a queue’s name',
+      [users, 'rows db 1 shop queue.invoices'],
+      [users, 'rows db 0 shop queue.invoices'],
+      'the table queue.invoices in the database shop of db (1 row)',
+    ],
     ['most rows', [users], ['rows db 3 shop users'], '4 of 7 rows in the database shop of db'],
     ['most files', ['files volume.files 10'], ['files volume.files 4'], '6 of 10 files in web:/files'],
     ['every file', ['files volume.files 1'], [], '1 of 1 file in web:/files'],
@@ -58,8 +70,22 @@ describeWith(['jq'], 'a backup, compared with the one before', () => {
   test.each([
     ['growth', [users], ['rows db 9 shop users', 'rows db 0 shop more']],
     ['some rows deleted', [users], ['rows db 4 shop users']],
+    [
+      'a small table used up',
+      [users, 'rows db 2 shop plans', 'rows db 1 shop resets'],
+      [users, 'rows db 2 shop plans', 'rows db 0 shop resets'],
+    ],
     ['an empty table dropped', [users, 'rows db 0 shop unused'], [users]],
-    ['a queue that has emptied', [users, 'rows db 900 shop public.jobs'], [users, 'rows db 0 shop public.jobs']],
+    [
+      'a queue that has emptied',
+      [users, 'rows db 900 shop public.mail_queue'],
+      [users, 'rows db 0 shop public.mail_queue'],
+    ],
+    [
+      'a few jobs that are done',
+      ['rows db 90 shop users', 'rows db 3 shop jobs'],
+      ['rows db 90 shop users', 'rows db 0 shop jobs'],
+    ],
     ['partitions moving on', ['rows db 5 shop log_2026_01'], ['rows db 5 shop log_2026_02']],
     ['dated SQLite files', ['sqlite volume.files 5 a-2026-01-01.db t'], ['sqlite volume.files 5 a-2026-01-02.db t']],
     ['a renamed volume', ['files volume.files 10'], ['files volume.renamed 10']],
@@ -113,6 +139,12 @@ describeWith(['jq'], 'a backup, fitted to the running release', () => {
 
   test('never puts data into a mount that it did not come from', () => {
     const fitted = fit({ stores: [store('uploads', 'web:/uploads')] }, { stores: [store('cache', 'web:/cache')] });
-    expect(fitted).toMatchObject({ strays: ['uploads'], moves: [] });
+    expect(fitted).toMatchObject({ strays: ['uploads'], unfilled: ['cache'], moves: [] });
+  });
+
+  test('leaves out the database of a service that has been dropped', () => {
+    const files = store('files', 'web:/files');
+    const fitted = fit({ stores: [files, store('pg', 'db:/data')], databases: [database('pg')] }, { stores: [files] });
+    expect(fitted).toMatchObject({ strays: ['pg', 'the database db'], unfilled: [], databases: [] });
   });
 });
