@@ -4,7 +4,7 @@ import { uuidPattern } from './addresses.ts';
 import { limits } from './limits.ts';
 import { modelProviders } from './model.ts';
 import { Refusal, refusals } from './refusal.ts';
-import { normalizeMessage } from './text.ts';
+import { head, normalizeMessage } from './text.ts';
 import { permissionModes } from './wire.ts';
 
 /** Parses `value`, or refuses it with a sentence that names the first field at fault. */
@@ -61,7 +61,7 @@ const requestFields = {
 export const messageInput = z.object({ message, ...requestFields });
 
 /** A request is a message, or a command with typed input. */
-export const requestInput = z
+const request = z
   .object({
     message: message.optional(),
     command: z.string().optional(),
@@ -74,7 +74,24 @@ export const requestInput = z
     'Send "message" or "command", not both.',
   );
 
-export const agentRequestInput = requestInput.safeExtend({ origin: z.enum(['cli', 'mcp']).default('cli') });
+/**
+ * A field beside "command" that belongs in "input" would be dropped, and the command would do its default. Beside
+ * "message", unknown fields are ignored, as released.
+ */
+function refusingStrayFields<Schema extends z.ZodObject>(schema: Schema) {
+  return z.preprocess((body: z.input<Schema>, context) => {
+    const fields = Object.keys(Object(body));
+    const stray = fields.find((field) => !Object.hasOwn(schema.shape, field));
+    if (stray !== undefined && fields.includes('command') && !fields.includes('message'))
+      context.addIssue(`A request has no field "${head(stray, 60)}". Put the command's own fields in "input".`);
+    return body;
+  }, schema);
+}
+
+export const requestInput = refusingStrayFields(request);
+export const agentRequestInput = refusingStrayFields(
+  request.safeExtend({ origin: z.enum(['cli', 'mcp']).default('cli') }),
+);
 
 /** Neither a name nor a user may start with a dash, which ssh would read as an option. */
 export const sshDestinationInput = z.object({

@@ -24,6 +24,8 @@ test('a mistyped one is refused before it is stored', async () => {
   const app = await hallvi.addApplication();
   for (const [request, error] of [
     [{ command: 'deploy', input: { reff: 'main' } }, 'deploy has no input "reff"'],
+    [{ command: 'deploy', inputs: { ref: 'v1' } }, 'no field "inputs"'],
+    [{ command: 'rollback', release: 2 }, 'no field "release"'],
     [{ command: 'save_record', input: { title: 'All is well' } }, 'not a command that a request can name'],
     [{ command: 'deploy', message: 'Hello' }, 'not both'],
     [{ command: 'deploy', input: 'main' }, '"input" is not valid'],
@@ -34,6 +36,11 @@ test('a mistyped one is refused before it is stored', async () => {
       body: { error: expect.stringContaining(error) },
     });
   expect((await hallvi.http('GET', `/api${app.chat}/messages`)).body.messages).toEqual([]);
+});
+
+test('an unknown field beside a message is ignored, as released', async () => {
+  const app = await hallvi.addApplication();
+  expect((await app.post('/run true', { client: 'a script' })).status).toBe(202);
 });
 
 test('it meets the gate as its slash form does', async () => {
