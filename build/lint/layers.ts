@@ -1,7 +1,7 @@
 /** Who may import whom. */
 import { readFileSync } from 'node:fs';
 import { dirname, join, matchesGlob } from 'node:path/posix';
-import { parseSync } from 'rolldown/utils';
+import { parseSync, Visitor } from 'rolldown/utils';
 
 /** A folder of controller/ imports from its own row and the rows below it. */
 const layers = [
@@ -48,7 +48,8 @@ export function checkImports(root: string, files: string[]): string[] {
 
 function importsOf(root: string, file: string): Import[] {
   const text = readFileSync(join(root, file), 'utf8');
-  const { staticImports, staticExports, dynamicImports } = parseSync(file, text).module;
+  const parsed = parseSync(file, text);
+  const { staticImports, staticExports, dynamicImports } = parsed.module;
   const named = [
     ...staticImports.map(({ moduleRequest, entries }) => ({
       name: moduleRequest.value,
@@ -62,6 +63,11 @@ function importsOf(root: string, file: string): Import[] {
       typesOnly: false,
     })),
   ];
+  // The module record leaves out a type that is written as import('./file.ts').Name.
+  if (text.includes('import('))
+    new Visitor({ TSImportType: ({ source }) => named.push({ name: source.value, typesOnly: true }) }).visit(
+      parsed.program,
+    );
   return named.map(({ name, typesOnly }) => ({
     target: name.startsWith('.') ? join(dirname(file), name) : name,
     typesOnly,

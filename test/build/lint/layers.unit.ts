@@ -53,6 +53,14 @@ test.each([
   ['electron/a.ts', '../controller/index.ts'],
 ])('%s may import %s', (file, path) => expect(check({ [file]: ways[0](path) })).toEqual([]));
 
+test('a type that is imported where it is used counts too', () => {
+  const files = {
+    'controller/vault/a.ts': "export type A = import('./b.ts').B;",
+    'controller/vault/b.ts': "export type B = typeof import('./a.ts') | import('../operator/x.ts').X;",
+  };
+  expect(check(files)).toEqual([expect.stringContaining('may not import'), expect.stringContaining('in a circle')]);
+});
+
 test('a circle is refused, even one that only types close', () => {
   const files = {
     'controller/vault/a.ts': "import { b } from './b.ts';",
