@@ -10,6 +10,7 @@ import { watch } from 'rolldown';
 import { programOptions, root } from '../bundle.ts';
 import { addSampleData } from './sample-data.ts';
 import { serveScreens } from './screens.ts';
+import { stopJobs } from './stop-jobs.ts';
 
 const home = realpathSync(mkdtempSync(join(tmpdir(), 'hallvi-dev-')));
 /** Inside the project, so that the bundle finds SQLite's addon, and apart from dist/, which tests rebuild. */
@@ -70,6 +71,7 @@ watcher.on('event', (event) => {
 // Vite ends the process itself on SIGTERM, so this is the one place that every ending passes.
 process.on('exit', () => {
   controller?.process.kill('SIGKILL');
+  stopJobs(home);
   for (const folder of [home, output]) rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 });
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit());

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { closeSync, existsSync, globSync, openSync, writeFileSync, writeSync } from 'node:fs';
+import { existsSync, globSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { stopJobs } from '../../build/dev/stop-jobs.ts';
 import { writeSetting } from '../../controller/store/settings.ts';
 import { openStore } from '../../controller/store/store.ts';
 import { hashPassphrase } from '../../controller/vault/passphrase.ts';
@@ -182,18 +183,7 @@ export async function ok(answering) {
 
 export const jobFolders = (home) => globSync(join(home, '.hallvi/jobs/*'));
 
-/** Jobs outlive their controller on purpose, so a test that leaves one running has to end it. */
-export function stopJobs(home) {
-  for (const control of globSync(join(home, '.hallvi/jobs/*/control'))) {
-    try {
-      const fifo = openSync(control, 'r+');
-      writeSync(fifo, 'stop\n');
-      closeSync(fifo);
-    } catch (error) {
-      if (error.code !== 'ENOENT') throw error;
-    }
-  }
-}
+export { stopJobs };
 
 /** A command that prints "started", then waits until the test creates the file `name` in the host's home folder. */
 export const waitsFor = (name) => `echo started; until [ -e ~/${name} ]; do sleep 0.05; done`;
