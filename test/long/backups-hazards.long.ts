@@ -129,7 +129,7 @@ describeWith(['docker', 'postgres', 'restic'], 'backups of a stack as people wri
 
   test('data that no backup would hold fails the backup: behind a link, or in the folder of a database', async () => {
     const { app, root } = world;
-    await root(`ln -s ${scratchFolder()} $(echo ${app.folder}/shared/site)/disk`);
+    await root(`mkdir /mnt/disk && ln -s /mnt/disk $(echo ${app.folder}/shared/site)/disk`);
     await app.must('/deploy', { 'compose.yaml': compose(', "./site/disk:/disk"') });
     expect(await app.failure('/backup')).toContain('shared.site/disk is a link that leads out');
 

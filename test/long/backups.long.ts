@@ -19,8 +19,8 @@ const patiently = { timeout: 240_000, interval: 500 };
 
 describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through faults', () => {
   const world = shared(async () => {
-    const place = { hallvi: await startHallvi(), server: await startBackupServer(images) };
     const destination = scratchFolder();
+    const place = { hallvi: await startHallvi(), server: await startBackupServer(images, { disk: destination }) };
     const app = await addNotes(place);
     await app.must('/deploy');
     await app.sql('CREATE TABLE orders (n serial); INSERT INTO orders DEFAULT VALUES');
@@ -127,7 +127,7 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
     const before = await started();
     await app.compose('exec -T web dd if=/dev/urandom of=/uploads/big bs=1M count=60');
     const request = await app.send('/backup');
-    const kill = `until [ -n "$(ls ${destination}/*/locks)" ]; do sleep 0.02; done; docker kill $(docker ps -q --filter label=hallvi.scratch) $(docker ps -q --filter label=hallvi.backups | head -n 1)`;
+    const kill = `until [ -n "$(ls ${destination}/*/locks)" ]; do sleep 0.02; done; kill -STOP $(pidof restic); docker kill $(docker ps -q --filter label=hallvi.scratch) $(docker ps -q --filter label=hallvi.backups | head -n 1)`;
     await place.server.run(kill, { asRoot: true });
     expect((await ended(request)).status).toBe('failed');
     expect(await place.server.run(`ls ${destination}/*/locks`, { asRoot: true })).not.toBe('');
@@ -226,7 +226,7 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
     const { app, place } = world;
     await app.must('/backup');
     const [now, old] = [await data(), place.server];
-    place.server = await startBackupServer(images);
+    place.server = await startBackupServer(images, { disk: world.destination });
     await app.change({ host: place.server.host });
     expect(await app.failure('/backup')).toContain('/restore latest');
     await app.must('/restore latest');

@@ -1,13 +1,14 @@
 # The first process of a Docker test server. Its mounts, network and processes are its own, and end with it.
 set -e
-folder=$1 system=$2 shell=$3 uid=$4 engine=$5
+folder=$1 system=$2 shell=$3 uid=$4 engine=$5 disk=$6
 
-# A writable layer over the system becomes the root. Of this machine's files, only the server's folder stays in sight.
+# A writable layer over the system becomes the root. Of this machine's files, only the server's folder and its disk stay in sight.
 root=$folder/system
 mkdir -p "$root" "$root.upper" "$root.work"
 mount -t overlay overlay -o "lowerdir=$system,upperdir=$root.upper,workdir=$root.work" "$root"
 mkdir -p "$root$folder" "$root/old"
 mount --bind "$folder" "$root$folder"
+[ -z "$disk" ] || { mkdir -p "$root$disk" && mount --bind "$disk" "$root$disk"; }
 for each in proc sys dev; do mount --rbind "/$each" "$root/$each"; done
 cd "$root"
 pivot_root . old

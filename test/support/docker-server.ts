@@ -26,8 +26,14 @@ const uid = 54_321;
  * A Debian 13 server with real OpenSSH, Docker, Compose and the `caddy:2` image, in namespaces of its own with no route
  * out. Its user, `deploy`, is in the docker group and has no sudo. Of this machine's files it sees only its `folder`.
  * docker-images.ts lists the `images` that it can have. The `engine` may also be '20.10'.
+ * A `disk` is a folder of this machine that it sees too, and that can pass to another server.
  */
-export async function startDockerServer({ images = ['local/busybox:1'], shell = '/bin/bash', engine = '26' } = {}) {
+export async function startDockerServer({
+  images = ['local/busybox:1'],
+  shell = '/bin/bash',
+  engine = '26',
+  disk = '',
+} = {}) {
   const folder = scratchFolder();
   const home = join(folder, 'home');
   const fingerprint = layOut(folder, engine);
@@ -40,7 +46,7 @@ export async function startDockerServer({ images = ['local/busybox:1'], shell = 
 
   async function powerOn() {
     const namespaces = ['--net', '--mount', '--uts', '--ipc', '--pid', '--fork', '--kill-child', '--mount-proc'];
-    const boot = ['sh', join(import.meta.dirname, 'boot.sh'), folder, serverSystem, shell, uid, engine];
+    const boot = ['sh', join(import.meta.dirname, 'boot.sh'), folder, serverSystem, shell, uid, engine, disk];
     unshare = spawn('unshare', [...namespaces, 'tini', '--', ...boot], {
       env: { PATH: systemPath },
       stdio: ['ignore', 'ignore', 'pipe'],
