@@ -26,7 +26,7 @@ function is_disposable(path,   i) {
 }
 
 function is_scratch(path) {
-  return path ~ "/[._]*(logs?|tmp|temp|sessions?)/" || path ~ "[/._-](py)?caches?_*/" || path ~ "(cache|/sessions?[.])[^/]*$" ||
+  return path ~ "/[._]*(logs?|tmp|temp|sessions?)/" || path ~ "[/._-](py)?caches?_*/" || path ~ "([/._-]cache([._0-9-][^/]*)?|/sessions?[.][^/]*)$" ||
     path ~ "[._]log([.-][0-9.-]*(gz)?)?$" || path ~ "[.](tmp|pid|lock|sock|pyc)$" ||
     path ~ "/(node_modules|site-packages|[.]next|[.]nuxt|[.]npm|[.]pki|[.]git|[.]?(google-)?chrom(e|ium)|[.]mozilla)/" ||
     path ~ "^/(var/)?run/" || path ~ "/(celerybeat-schedule[^/]*|[.]git(keep|ignore))$"

@@ -56,6 +56,8 @@ describe.each(awks.map((words) => [words.join(' '), words]))('under %s', (_name,
     expect(inVolume(['/data/notes'])).toEqual(['files']);
     expect(inVolume(['/data/notes', '/data/global/pg_control'])).toEqual(['a PostgreSQL database']);
     expect(inVolume(['/data/app.log', '/data/cache/page'])).toEqual([]);
+    expect(inVolume(['/data/cachet.sqlite'])).toHaveLength(1);
+    expect(inVolume(['/data/geocaches.db'])).toHaveLength(1);
     expect([inVolume(['/data/dump.rdb']), inVolume(['/data/dump.rdb'], 'unnamed')]).toEqual([['files'], []]);
   });
 

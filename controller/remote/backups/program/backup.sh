@@ -10,6 +10,7 @@ backup() {
   lock_data
   read_layout
   refuse_nested_mounts
+  save_volumes "$work" 2>$errors || fail 'The volumes could not be noted.'
   find_baseline "$1"
   describe_backup "$work/copy" '.databases | map(select(.dumped))'
   keep_repository_files
@@ -58,17 +59,17 @@ describe_backup() {
 save_contents() {
   layout -c --arg undumpable "$undumpable_images" --argjson dumps "$dumps" --arg locked "$locked" --rawfile sqlite "$work/sqlite" \
     --rawfile live "$work/live" --rawfile missing "$work/missing" "$(cat ./contents.jq)" >"$state/contents.new" &&
-    mv "$state/contents.new" "$state/contents" && cp "$work/sqlite" "$state/sqlite" && save_volumes
+    mv "$state/contents.new" "$state/contents" && cp "$work/sqlite" "$state/sqlite" && mv "$work/volumes" "$state/volumes"
 }
 
-# Notes each volume, so that an inspection can tell when it has been deleted. Before Engine 23, the time at which
+# save_volumes FOLDER: notes each volume, so that an inspection can tell when it has been deleted. Before Engine 23, the time at which
 # one was made moves with its files.
 save_volumes() {
   engine_version=$(docker version -f '{{.Server.Version}}') || return $?
   layout '.services[] | .name as $name | .mounts[] | select(.type == "volume" and .writable and .kind == "data") | "\($name) \(.source)"' |
     while read -r owner volume; do
       echo "$owner $volume $([ "${engine_version%%.*}" -lt 23 ] || docker volume inspect -f '{{.CreatedAt}}' "$volume")"
-    done >"$state/volumes.new" && mv "$state/volumes.new" "$state/volumes"
+    done >"$1/volumes.new" && mv "$1/volumes.new" "$1/volumes"
 }
 
 # In a helper.

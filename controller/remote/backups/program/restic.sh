@@ -17,7 +17,8 @@ in_repository() {
 }
 
 repository_failed() {
-  jq -Rr '(fromjson? | objects | .error.message // .message) // .' $errors >/dev/shm/why 2>/dev/null && mv /dev/shm/why $errors
+  jq -Rr '(fromjson? | objects | .error.message // .message) // .' $errors >/dev/shm/why 2>/dev/null &&
+    tr -d '\033' </dev/shm/why | sed 's/\[2K//g' >$errors
   if grep -qiE 'signature ?(we|does)|access ?denied|access ?key|403 forbidden' $errors; then fail "$1 The bucket refused the access key."
   elif grep -qiE 'dial tcp|no such host|connection re|i/o timeout|x509|tls:|context canceled' $errors; then fail "$1 The bucket cannot be reached."
   elif grep -q 'wrong password' $errors; then fail "$1 The restic password does not open the repository."

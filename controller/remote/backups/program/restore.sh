@@ -42,7 +42,7 @@ restore() {
   keep_replaced_data 2>$errors || fail 'The data that was replaced could not be kept.'
   resume_visitors
   keep_restarting
-  save_volumes
+  save_volumes "$state"
   release_data
   keep_dumps
   outcome="Restored the backup $copy.$(cat "$work/notes" 2>/dev/null) $web answers $health_path with $answer."

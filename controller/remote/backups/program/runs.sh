@@ -116,7 +116,7 @@ recover() {
   outcome='It was cut off, as when the server restarts.'
   if [ -s "$work/swapped" ]; then
     copy=$(cat "$work/swapped") passed=true
-    save_volumes
+    save_volumes "$state"
     outcome="Restored the backup $copy, and was then cut off, as when the server restarts."
   fi
   remove_scratch || exit $?
