@@ -41,7 +41,8 @@ insert into "Parts" (name, price, more, photo)
 create table sales (year int) partition by list (year);
 create table sales_2026 partition of sales for values in (2026);
 insert into sales values (2026);
-grant select on sales to readers;`;
+grant select on sales to readers;
+alter database "old stock" set default_transaction_read_only = on;`;
 
 describeWith(['docker', 'postgres', 'postgres17', 'browser'], 'PostgreSQL 15 to 17, under constant writes', () => {
   const world = shared(async () => {

@@ -75,7 +75,7 @@ const needs = {
   postgres: { has: findPostgres, get: 'sudo apt-get install postgresql' },
   postgres17: {
     has: () => existsSync(`${postgres17Folder}/bin/initdb`),
-    get: `sudo micromamba create -y -p ${postgres17Folder} -c conda-forge postgresql=17`,
+    get: 'sudo .ci/install-long-programs',
   },
   /** All that the stand-in for restic's image is made of, and a bucket. */
   restic: {

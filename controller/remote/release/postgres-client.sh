@@ -3,7 +3,7 @@
 
 user=$(secret POSTGRES_USER)
 PGUSER=${user:-postgres} PGPASSWORD=$(secret POSTGRES_PASSWORD) PGPORT=$(sed -n 4p "$PGDATA/postmaster.pid" 2>/dev/null)
-export PGUSER PGPASSWORD PGPORT PGDATABASE=postgres PGOPTIONS='-c statement_timeout=0 -c client_min_messages=warning'
+export PGUSER PGPASSWORD PGPORT PGDATABASE=postgres PGOPTIONS='-c statement_timeout=0 -c client_min_messages=warning -c default_transaction_read_only=off'
 sql() { psql -X -w -q -A -t -v ON_ERROR_STOP=1 "$@"; }
 
 # in_each_database SQL
