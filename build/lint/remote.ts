@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { globSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { assemble, sourced } from '../remote.ts';
+import { functionsIn, unknownCommands } from './shell-commands.ts';
 
 /** What no checker knows, and has gone wrong on a real server. */
 const traps: [pattern: RegExp, advice: string][] = [
@@ -25,12 +26,18 @@ export function checkRemotePrograms(folder: string): string[] {
   );
   // An included file is checked as part of each program that includes it, where its variables have values.
   const programs = scripts.filter((file) => !included.includes(file));
+  const functions = new Set(scripts.flatMap((file) => functionsIn(readFileSync(file, 'utf8'))));
   return [
     ...new Set(run('shellcheck', ['--check-sourced', '--format=gcc', ...programs])),
     // Of a syntax error in an included file, that run says only that there is one.
     ...run('shellcheck', ['--severity=error', '--format=gcc', ...scripts]),
     ...programs.flatMap(checkAssembled),
     ...scripts.flatMap(checkLines),
+    ...scripts.flatMap((file) =>
+      unknownCommands(readFileSync(file, 'utf8'), functions).map(
+        (name) => `${file}: No function is named ${name}. If it is a program, list it in build/lint/shell-commands.ts.`,
+      ),
+    ),
     ...list('**/*.jq').flatMap(checkFilter),
   ];
 }

@@ -16,6 +16,25 @@ describeWith(['docker', 'postgres', 'browser'], 'Data that a release would lose'
     ...(await startOwner()),
   }));
 
+  test('in an unnamed volume is not swapped for an empty one after `compose down`', async () => {
+    const shop = await addDatabaseShop(
+      world,
+      withDatabase({ environment: { POSTGRES_PASSWORD: 'hunter-two' }, volumes: [] }),
+    );
+    await shop.must('/deploy');
+    await shop.sql('create table orders as select 7 as id');
+    await shop.compose('down');
+    const [, volume] = /in the volume (\w{64})\. This release gives it a new, empty volume/.exec(
+      (await shop.ask('/restart')).failure,
+    );
+    // A release that was stopped does not make the next forget.
+    expect((await shop.ask('/restart')).failure).toContain(volume);
+
+    const db = { environment: { POSTGRES_PASSWORD: 'hunter-two' }, volumes: ['data:/var/lib/postgresql/data'] };
+    await shop.must('/deploy', withDatabase(db, { name: volume, external: true }));
+    expect(await shop.sql('table orders')).toBe('7');
+  });
+
   test('in no mount outlasts a restart and a watched branch, and is kept as the manual says', async () => {
     const { server, hallvi, open } = world;
     const db = { environment: { POSTGRES_PASSWORD: 'hunter-two', PGDATA: '/srv/cluster' } };

@@ -3,6 +3,7 @@
 #
 #   service NAME IMAGE
 #   up NAME                            it runs, or is a one-shot service
+#   gone NAME                          its container has been removed, and can hand no unnamed volume on
 #   mount NAME TARGET SOURCE MODE      SOURCE is a volume or a path on the server, and MODE is rw, ro or tmpfs
 #   volume NAME TARGET                 a VOLUME of its image
 #   pgdata NAME PATH                   its PGDATA. The first record counts
@@ -93,6 +94,7 @@ function find_sharers(name, source,   i) {
 }
 
 $1 == "service" { service[side, $2] = 1 }
+$1 == "gone" { gone[$2] = 1 }
 $1 == "up" && side == "now" { up[$2] = 1 }
 $1 == "mount" { add(side, $2, $3, $4 == "-" ? unnamed : $4, $5) }
 $1 == "borrows" && side == "next" { borrows[$2] = $3 }
@@ -109,7 +111,7 @@ END {
   for (m = 1; m <= count; m++) {
     if (sides[m] != "next" || modes[m] == "tmpfs" || !(("now", names[m], targets[m]) in at)) continue
     before = sources[at["now", names[m], targets[m]]]
-    if (sources[m] == unnamed && is_unnamed(before) && !fresh[m]) sources[m] = before
+    if (sources[m] == unnamed && is_unnamed(before) && !fresh[m] && !(names[m] in gone)) sources[m] = before
     if (is_built(before) || is_system(before) || under(before, ENVIRON["APP"] "/releases")) continue
     if (sources[m] != before && sources[m] != unnamed) print "moved", names[m]
   }

@@ -16,6 +16,7 @@ finalize() {
     step 'Put things back' "$ending"
     if (put_back); then ending='done'; else ending=failed; fi
   fi
+  note_unnamed_volumes
   tidy
   rm -f "starts/$start/unfinished"
   # While a recovery runs, the files of the next deployment may be arriving.

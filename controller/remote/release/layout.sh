@@ -1,5 +1,6 @@
 # Asks Docker where files live, as the records that compare-mounts.awk describes.
 # shellcheck disable=SC2046,SC2086 # Container ids and service names are split into words.
+. ./unnamed-volumes.sh
 
 tab=$(printf '\t')
 
@@ -32,6 +33,7 @@ describe_now() {
     if [ -n "$ids" ]; then docker inspect -f "$(container_template "\"$name\"")" $ids
     # After `compose down`, the volumes are still there.
     elif [ -e "starts/$previous/layout" ]; then awk -F "$tab" -v name="$name" '$2 == name && $1 != "device"' "starts/$previous/layout"
+      describe_unnamed_volumes "$name"
     fi
   done
 }

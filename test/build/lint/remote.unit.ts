@@ -35,6 +35,7 @@ describeWith(['shellcheck'], 'the lint of server programs', () => {
   test.each([
     ['a broken keyword in a shared file', '../lib/greet.sh', ']; then', '] thn', /greet.sh:1/],
     ['a mistyped variable', '../lib/greet.sh', 'echo "$name"', 'echo "$nmae"', /nmae/],
+    ['a mistyped function', 'main.sh', 'greet\njq', 'gret\njq', /No function is named gret/],
     ['what only bash has', 'main.sh', 'greet\njq', '[[ -e a ]] && greet\njq', /SC3010/],
     ['a bare exit', 'main.sh', 'greet\njq', 'greet || { false; exit; }\njq', /main.sh:4: Give a status/],
     ['a bare return', '../lib/greet.sh', 'fi;', 'fi; return;', /Give a status/],
