@@ -53,10 +53,11 @@ async function serve(invocation: Invocation, place = placeOf(invocation)): Promi
     const { owner, url } = controller;
     const passphraseFile = option('passphrase-file');
     if (passphraseFile !== undefined && !owner.hasHadOwner()) await owner.setPassphrase(readPassphrase(passphraseFile));
-    process.stdout.write(`Hallvi is running at ${url}\n`);
     // What a service prints may be kept in a journal, so there `hallvi start` prints the link.
-    if (headless === 'foreground' && !printsToJournal() && !owner.hasHadOwner())
-      process.stdout.write(`${describeFirstLink(`${url}/#setup=${owner.createLink()}`)}\n`);
+    const printsLink = headless === 'foreground' && !printsToJournal() && !owner.hasHadOwner();
+    const link = printsLink ? `${describeFirstLink(`${url}/#setup=${owner.createLink()}`)}\n` : '';
+    // One write, so that a script which has read the first line has the link too.
+    process.stdout.write(`Hallvi is running at ${url}\n${link}`);
     await told;
   } finally {
     await controller.close();

@@ -126,7 +126,8 @@ describe('the rest of a reply’s calls', () => {
 
 describe('a long conversation', () => {
   test('is summarised before the context fills, and the request under way keeps its own words', async () => {
-    const contextWindow = 12_000;
+    // The prompt and the tools take about 11,000 of it, and the twelve outputs would take 17,000.
+    const contextWindow = 14_000;
     const { model, app } = await withModel([], { contextWindow });
     let calls = 0;
     model.otherwise = (request) => {
