@@ -87,7 +87,7 @@ describeWith(['sshd', 'sudo', 'root'], 'a fresh server', () => {
         await request.decline();
         await request.until(ending);
       }
-      const command = expect.stringMatching(/apt-get install.*usermod -aG docker 'deploy'/s);
+      const command = expect.stringMatching(/user='deploy'.*apt-get install.*usermod -aG docker "\$user"/s);
       expect(shown).toMatchObject(Array(2).fill({ command, risks: [{ kind: 'root' }] }));
     },
   );
