@@ -24,7 +24,8 @@ describe('Before a deployment', () => {
 
   test('Pi saves a recipe unasked, but the owner approves its public port and reads its files', async () => {
     const { hallvi } = world;
-    const content = compose({ web, agent: { image: 'a', network_mode: 'host', volumes: ['/var/run/docker.sock:/s'] } });
+    const agent = { image: 'a', network_mode: 'host', volumes: ['/var/run/docker.sock:/s'] };
+    const content = JSON.stringify({ services: { web: { build: '.', ports: ['80:3000'] }, agent } });
     const recipe = { publicPorts: [80], files: [{ path: 'compose.yaml', content }] };
     await hallvi.connectModel(await startModelServer(call('save_recipe', recipe), call('deploy', {}), 'Declined.'));
     const application = await add({ Dockerfile: 'FROM a' });
