@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
-import { resolveRecipe } from '../../../../controller/runtime/compose/recipe/resolve.ts';
-import { shared } from '../../../support/clean-up.ts';
-import { startDockerServer } from '../../../support/docker-server.ts';
-import { startHallvi } from '../../../support/hallvi.ts';
-import { describeWith } from '../../../support/needs.ts';
-import { addShop, dockerfile, shopFiles } from '../../../support/releases.ts';
-import { makeRepository } from '../../../support/repository.ts';
-import { until } from '../../../support/scratch.ts';
-import { story } from '../../../support/story.ts';
+import { resolveRecipe } from '../../controller/runtime/compose/recipe/resolve.ts';
+import { shared } from '../support/clean-up.ts';
+import { startDockerServer } from '../support/docker-server.ts';
+import { startHallvi } from '../support/hallvi.ts';
+import { describeWith } from '../support/needs.ts';
+import { addShop, dockerfile, shopFiles } from '../support/releases.ts';
+import { makeRepository } from '../support/repository.ts';
+import { until } from '../support/scratch.ts';
+import { story } from '../support/story.ts';
 
 const stack = `services:
   web:
