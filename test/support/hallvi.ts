@@ -133,6 +133,8 @@ function applicationClient({ http, owner, url }, item) {
             throw new Error(`Wanted ${wanted}, but it ended: ${JSON.stringify(last, null, 1)}`);
         },
         () => `${wanted}. Last seen: ${JSON.stringify(last, null, 1)}`,
+        // A release of several services takes over a minute while other tests share the machine.
+        200_000,
       );
     }
     const answer = async (decision) =>
