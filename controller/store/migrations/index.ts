@@ -9,6 +9,7 @@ import { ledger } from './008-ledger.ts';
 import { handoffs } from './009-handoffs.ts';
 import { commands } from './010-commands.ts';
 import { earlierValues } from './011-earlier-values.ts';
+import { variables } from './012-variables.ts';
 
 /** A file's format version is the number of these it has run. A released migration never changes: add another. */
 export const migrations: readonly string[] = [
@@ -23,4 +24,5 @@ export const migrations: readonly string[] = [
   handoffs,
   commands,
   earlierValues,
+  variables,
 ];

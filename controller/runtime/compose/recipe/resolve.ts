@@ -1,31 +1,20 @@
 /** Completes a recipe from one commit. It infers only what is plain, and otherwise says what it could not tell. */
 
 import { existsSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path/posix';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import { envFileValues } from '../../../vault/env-file.ts';
 import type { ResolvedRecipe } from '../release.ts';
 import { isBackingImage, isNamedLikeOneShot } from '../stack/roles.ts';
+import { chooseFiles, composeFor } from './choose-files.ts';
 import { addFiles, readCommitFile } from './commit-files.ts';
 import { type ServiceSketch, secretNameFor, sketchServices } from './compose-sketch.ts';
 import { dockerfilePorts } from './dockerfile.ts';
-
-/** In the order that Compose looks for them. */
-const composeNames = ['compose.yaml', 'compose.yml', 'docker-compose.yml', 'docker-compose.yaml'];
-const dockerfileNames = ['Dockerfile', 'dockerfile', 'Containerfile'];
-const loneDockerfileCompose = 'compose.hallvi.yaml';
+import { unclear } from './unclear.ts';
 
 /** TLS, SSH and debuggers, which are often exposed beside the port that serves HTTP. */
 const notHttp = [22, 443, 2222, 5678, 8443, 9229];
-
-function unclear(what: string, field: string): Refusal {
-  return new Refusal(
-    409,
-    `${what} Set ${field} in the recipe: the owner can on the Deployments screen, and Pi with save_recipe.`,
-  );
-}
 
 /** Adds the recipe's files to `folder`. */
 export async function resolveRecipe(
@@ -82,50 +71,6 @@ async function refuseMissingSecrets(
       `The Compose secret "${name}" is read from ${path}, which is not committed. Add a secret named ${secretNameFor(name)}, and Hallvi gives its value in place of the file.`,
     );
   }
-}
-
-/** What a release has besides its commit. An absent env file is there empty, so that no build can copy a secret. */
-export function addedFiles({ files = [], dockerfile, absentEnvFiles }: ResolvedRecipe): NonNullable<Recipe['files']> {
-  return [
-    ...files,
-    ...(dockerfile ? [composeFor(dockerfile)] : []),
-    ...absentEnvFiles.map((path) => ({ path, content: '' })),
-  ];
-}
-
-function composeFor(dockerfile: string): { path: string; content: string } {
-  const compose = { services: { web: { build: { context: '.', dockerfile } } } };
-  return { path: loneDockerfileCompose, content: `${JSON.stringify(compose)}\n` };
-}
-
-async function chooseFiles(folder: string, saved: Recipe): Promise<{ composeFiles: string[]; dockerfile?: string }> {
-  if (saved.composeFiles) return { composeFiles: saved.composeFiles };
-  if (saved.dockerfile) {
-    if ((await readCommitFile(folder, saved.dockerfile)) === undefined)
-      throw new Refusal(404, `The recipe names ${saved.dockerfile}, and this commit has no such file.`);
-    return { composeFiles: [loneDockerfileCompose], dockerfile: saved.dockerfile };
-  }
-
-  const names = await readdir(folder);
-  const main = composeNames.find((name) => names.includes(name));
-  if (main && saved.files?.some(({ path }) => path === main)) return { composeFiles: [main] };
-  const forProduction = names.find((name) => /^(docker-)?compose[.-]prod(uction)?\.ya?ml$/.test(name));
-  if (main && forProduction) {
-    throw unclear(
-      `This commit has both ${main} and ${forProduction}, and Hallvi cannot tell whether to run the second alone or merge the two.`,
-      'the Compose files',
-    );
-  }
-  if (forProduction) return { composeFiles: [forProduction] };
-  const override = names.find((name) => name.replace(/\.override\.ya?ml$/, '.') === main?.replace(/ya?ml$/, ''));
-  if (main) return { composeFiles: override ? [main, override] : [main] };
-
-  const dockerfile = dockerfileNames.find((name) => names.includes(name));
-  if (dockerfile) return { composeFiles: [loneDockerfileCompose], dockerfile };
-  throw new Refusal(
-    409,
-    'This commit has no Compose file or Dockerfile at its top. Commit one, or name one from another folder in the recipe. Pi can write one and add it with save_recipe.',
-  );
 }
 
 function chooseService(services: ServiceSketch[], files: string[]): string {
