@@ -1,6 +1,6 @@
 import type { HostAddress } from '../contract/owner.ts';
 import { collectJob, type Job, removeJob, runJob } from '../hosts/job.ts';
-import { secretValues } from '../vault/application-secrets.ts';
+import { storedValues } from '../vault/environment.ts';
 import type { Runner, Services } from './command.ts';
 import { describeJobEnd } from './job-result.ts';
 
@@ -16,7 +16,7 @@ export interface JobPlan {
 /** The rest of a command whose call is one script, run as a job. */
 export const asJob: Required<Runner<JobPlan>> = {
   async run(plan, context) {
-    const launch = { command: plan.command, secrets: secretValues(context, plan.secrets) };
+    const launch = { command: plan.command, secrets: storedValues(context, plan.secrets) };
     return describeJobEnd(await runJob(jobOf(plan, context), launch, context), plan.timeoutSeconds);
   },
 

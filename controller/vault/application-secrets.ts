@@ -1,25 +1,5 @@
-import { Refusal } from '../contract/refusal.ts';
 import { deleteEarlierSecret, keepEarlierSecret, sealedEarlierValues } from '../store/secrets.ts';
-import type { Store } from '../store/store.ts';
-import type { Vault } from './vault.ts';
-
-interface Keeping {
-  store: Store;
-  vault: Vault;
-  application: { id: string };
-}
-
-/** The values of an application's secrets, by name. All of them must exist. */
-export function secretValues({ vault, application }: Omit<Keeping, 'store'>, names: string[]): Record<string, string> {
-  return Object.fromEntries(
-    names.map((name) => {
-      const value = vault.get(application.id, name);
-      if (value === undefined)
-        throw new Refusal(404, `This application has no secret named ${name}. Ask the owner for it first.`);
-      return [name, value];
-    }),
-  );
-}
+import type { Keeping } from './environment.ts';
 
 /** The value that it had becomes an earlier one, and one that is brought back stops being that. */
 export function replaceSecret({ store, vault, application: { id } }: Keeping, name: string, value: string): void {

@@ -10,7 +10,7 @@ import { sendDeployment } from '../../runtime/compose/send.ts';
 import { createStepLog, cutOffLine } from '../../runtime/compose/steps.ts';
 import { getApplication, listApplications } from '../../store/applications.ts';
 import { getExecution, readOutput } from '../../store/executions.ts';
-import { secretValues } from '../../vault/application-secrets.ts';
+import { releaseValues } from '../../vault/environment.ts';
 import { refuseLockOut } from '../secrets/lock-out.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
@@ -36,7 +36,7 @@ export async function runDeployment(
     const signal = AbortSignal.any([context.stop, context.quit]);
     await sendDeployment(plan, {
       host: context.hosts.open(plan.host),
-      secrets: secretValues(context, plan.secrets),
+      secrets: releaseValues(context, plan),
       exportCommit: () => context.sources.export(context.application, plan.release.commit, signal),
       log,
       signal,

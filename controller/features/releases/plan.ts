@@ -13,9 +13,8 @@ import type { Release } from '../../runtime/compose/release.ts';
 import type { Deployment, DeploymentScripts } from '../../runtime/compose/release-scripts.ts';
 import { deploymentScripts } from '../../runtime/compose/release-scripts.ts';
 import type { Application } from '../../store/applications.ts';
-import { listSecrets } from '../../store/secrets.ts';
 import type { Store } from '../../store/store.ts';
-import { secretValues } from '../../vault/application-secrets.ts';
+import { applicationEnvironment } from '../../vault/environment.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { readBackups } from '../backups/queries.ts';
 import { risksToAccept } from './data-loss.ts';
@@ -58,10 +57,10 @@ export async function planDeploy(
   hostOf(application);
   const signal = AbortSignal.any([context.stop, context.quit]);
   const saved = readRecipe(store, application.id);
-  const secrets = secretValues(context, secretNames(context, saved));
+  const environment = applicationEnvironment(context, saved);
   const commit = await sources.resolve(application, ref, signal);
   const { folder, dispose } = await sources.export(application, commit.commit, signal);
-  const recipe = await resolveRecipe(folder, saved, secrets).finally(dispose);
+  const recipe = await resolveRecipe(folder, saved, environment.values).finally(dispose);
   // A store from an old export is behind its server, which keeps only its highest numbers.
   const last = Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? []));
   return plan(context, 'deploy', { ...commit, number: last + 1, recipe }, options);
@@ -120,12 +119,11 @@ async function plan(
   const known = findStack(store, application.id);
   const stack = known?.name ?? stackName(application);
   const linkPort = known?.linkPort ?? (await chooseLinkPort(store));
-  const secrets = secretNames(context, release.recipe);
-  secretValues(context, secrets);
+  const { secrets, variables } = applicationEnvironment(context, release.recipe);
   const backsUp = kind === 'deploy' ? backsUpFirst(context, host, release.recipe) : undefined;
   const { acceptDataLoss, upgrade } = options;
   const accepted = acceptDataLoss ? risksToAccept(store, application, { kind, release, upgrade }) : undefined;
-  const deployment = { id, kind, host, stack, linkPort, release, secrets, backsUp, accepted, upgrade };
+  const deployment = { id, kind, host, stack, linkPort, release, secrets, variables, backsUp, accepted, upgrade };
   const replaces = runningDeployment(store, application)?.release ?? null;
   return { ...deployment, replaces, scripts: deploymentScripts(deployment) };
 }
@@ -151,8 +149,4 @@ function stackName({ name, id }: Application): string {
     .toLowerCase()
     .match(/[a-z\d]+/g) ?? ['app'];
   return `${words.join('-').slice(0, 24).replace(/-$/, '')}-${id.slice(0, 6)}`;
-}
-
-function secretNames({ store, application }: ReleaseContext, recipe: Recipe): string[] {
-  return recipe.secrets ?? listSecrets(store, application.id).map(({ name }) => name);
 }

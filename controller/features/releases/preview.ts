@@ -71,7 +71,7 @@ function commandOf({ scripts }: DeploymentPlan): string {
 const backupOffer =
   'None is taken before this release migrates the data. For one, decline, and tick “Back up before a release that migrates” in a plan on the Backups screen.';
 
-function detailsOf({ kind, release, replaces, linkPort, backsUp }: DeploymentPlan): CallPreview['details'] {
+function detailsOf({ kind, release, replaces, linkPort, backsUp, variables }: DeploymentPlan): CallPreview['details'] {
   const { commit, branch, subject, recipe } = release;
   const files = kind === 'deploy' ? (recipe.files ?? []) : [];
   return [
@@ -81,6 +81,7 @@ function detailsOf({ kind, release, replaces, linkPort, backsUp }: DeploymentPla
       value: `${recipe.dockerfile ?? recipe.composeFiles.join(' + ')}, with ${recipe.service} on ${recipe.port ? `port ${recipe.port}` : 'the port its image exposes'}`,
     },
     ...files.map(({ path, content }) => ({ label: 'Adds a file', value: `${path}:\n${content.trimEnd()}` })),
+    ...(variables?.length ? [{ label: 'Variables', value: variables.join(', ') }] : []),
     { label: 'Public ports', value: recipe.publicPorts?.join(', ') || 'None published' },
     ...(backsUp === false ? [{ label: 'Backup', value: backupOffer }] : []),
     ...(replaces ? [] : [{ label: 'Private link', value: `${linkUrl(linkPort)}, for this computer only` }]),

@@ -10,7 +10,7 @@ import {
 import type { StepLog } from '../../runtime/compose/steps.ts';
 import { getExecution } from '../../store/executions.ts';
 import { anySecretChangedSince } from '../../store/secrets.ts';
-import { secretValues } from '../../vault/application-secrets.ts';
+import { releaseValues } from '../../vault/environment.ts';
 import type { DeploymentContext, DeploymentPlan } from '../releases/plan.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { namesFor, passwordInUrl } from './database-passwords.ts';
@@ -30,7 +30,7 @@ export async function refuseLockOut(plan: DeploymentPlan, context: DeploymentCon
   const accounts = running.accounts.filter(({ engine }) => engine !== 'redis');
   if (accounts.length === 0) return;
   const services = await readNextSettings(place, plan.id);
-  const secrets = secretValues(context, plan.secrets);
+  const secrets = releaseValues(context, plan);
   const changed = Object.entries(secrets).filter(([name, value]) => running.values.get(name) !== value);
   for (const account of accounts) {
     const [name = 'NAME'] = namesFor(account, running);

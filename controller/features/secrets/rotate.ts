@@ -5,7 +5,8 @@ import { Refusal } from '../../contract/refusal.ts';
 import { type CallContext, type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { asksUnlessBypass } from '../../operator/gate.ts';
 import { readNextSettings, type StackOnHost, signIn, storePasswords } from '../../runtime/compose/secrets-in-use.ts';
-import { replaceSecret, secretValues } from '../../vault/application-secrets.ts';
+import { replaceSecret } from '../../vault/application-secrets.ts';
+import { releaseValues } from '../../vault/environment.ts';
 import type { Conclusion } from '../releases/conclusion.ts';
 import { cleanUpDeployment, resumeDeployment, runDeployment } from '../releases/deployment.ts';
 import { breaksUrl, withPassword } from './database-passwords.ts';
@@ -72,7 +73,7 @@ async function refuseHalfAChange(plan: RotationPlan, context: CallContext, place
   const { name, password, accounts, restart } = plan;
   const services = await readNextSettings(place, restart.id);
   for (const account of accounts) {
-    if (nextPassword(account, services, secretValues(context, restart.secrets)) !== password)
+    if (nextPassword(account, services, releaseValues(context, restart)) !== password)
       throw new Refusal(409, `${account.service} does not take the password of ${account.user} from ${name}.`);
   }
   for (const { service, environment } of services) {

@@ -12,7 +12,8 @@ import {
   storePasswordsScript,
 } from '../../runtime/compose/secrets-in-use.ts';
 import { listSecrets } from '../../store/secrets.ts';
-import { earlierValues, secretValues } from '../../vault/application-secrets.ts';
+import { earlierValues } from '../../vault/application-secrets.ts';
+import { storedValues } from '../../vault/environment.ts';
 import { generateSecret } from '../../vault/generate.ts';
 import { type DeploymentPlan, planRestart, type ReleaseContext } from '../releases/plan.ts';
 import { previewOf } from '../releases/preview.ts';
@@ -50,7 +51,7 @@ export async function planRotation(context: ReleaseContext, name: string): Promi
   if (!fitsOneLine(password))
     throw new Refusal(409, `${name} is empty, or holds a line break or another control character. Replace it first.`);
 
-  const secrets = Object.entries(secretValues(context, restart.secrets)).flatMap(([each, before]) => {
+  const secrets = Object.entries(storedValues(context, restart.secrets)).flatMap(([each, before]) => {
     const after =
       each === name ? password : [...old].reduce((it, was) => withPassword(each, it, was, password), before);
     return each === name || after !== before ? { name: each, before, after } : [];

@@ -11,7 +11,7 @@ import { ask, intent } from '../../operator/fields.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import { asJob } from '../../operator/job-command.ts';
 import { commandRisks, scriptOnlyReads } from '../../operator/risks.ts';
-import { secretValues } from '../../vault/application-secrets.ts';
+import { storedValues } from '../../vault/environment.ts';
 import {
   type BackupFirstPlan,
   backedUp,
@@ -75,7 +75,7 @@ export const serverBash = gatedCommand({
     const { intent, command, secrets = [], timeoutSeconds = limits.defaultTimeoutSeconds, asRoot = false, ask } = input;
     const { host } = context.application;
     if (!host) throw new Refusal(409, 'This application has no server yet. The owner chooses where it runs in Hallvi.');
-    secretValues(context, secrets);
+    storedValues(context, secrets);
 
     const first = prepareBackupFirst(context, command, input.withoutBackup ?? false);
     const risks: Risk[] = [...first.risks, ...commandRisks(command)];

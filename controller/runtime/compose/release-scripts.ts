@@ -28,6 +28,8 @@ export interface Deployment {
   linkPort: number;
   release: Release;
   secrets: string[];
+  /** Absent from a call that an older Hallvi sealed. */
+  variables?: string[];
   /** For a release that migrates data: whether it is backed up first. */
   backsUp?: boolean;
   /** The risks to data that it may go on with. Any other stops it. */
@@ -73,7 +75,7 @@ export const afterCutOff = (job: string): string => withParameters(job, { cut_of
 /** Docker needs these from the shell, so they stay set even if a secret has the same name. */
 const neededByDocker = /^(PATH|HOME|PWD|DOCKER_\w+|XDG_\w+)$/;
 
-function composeScript({ id, stack, release: { number, recipe }, secrets }: Deployment): string {
+function composeScript({ id, stack, release: { number, recipe }, secrets, variables = [] }: Deployment): string {
   const options = [
     ...(recipe.profiles ?? []).map((profile) => `--profile ${quote(profile)}`),
     ...recipe.composeFiles.map((file) => `-f "$files"/${quote(file)}`),
@@ -84,7 +86,7 @@ function composeScript({ id, stack, release: { number, recipe }, secrets }: Depl
     release: number,
     folder: dirname(recipe.composeFiles[0] ?? '.'),
     options: options.join(' '),
-    secret_names: secrets.filter((name) => !neededByDocker.test(name)).join(' '),
+    secret_names: [...secrets, ...variables].filter((name) => !neededByDocker.test(name)).join(' '),
   });
 }
 

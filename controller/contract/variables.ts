@@ -1,0 +1,6 @@
+/** A setting that is not secret. */
+export interface Variable {
+  name: string;
+  value: string;
+  updatedAt: string;
+}
