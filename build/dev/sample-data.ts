@@ -18,6 +18,7 @@ export async function addSampleData(controller: string, token: string, healthyAd
   await owner('PATCH', `/applications/${shop.id}`, { address: healthyAddress });
   for (const name of ['DATABASE_PASSWORD', 'SESSION_KEY'])
     await owner('POST', `/applications/${shop.id}/secrets/${name}/generate`);
+  await owner('PUT', `/applications/${shop.id}/variables/DOMAIN`, { value: 'shop.example.com' });
   for (const message of ['/run uptime', '/run ls /var/lib/shop', '/check']) await send(shop, message);
 
   await send(await add('Blog', 'always-ask'), '/run df -h /');

@@ -180,7 +180,7 @@ export const secretInput = z.object({
   value: z
     .string()
     .max(limits.secretCharacters)
-    .refine((value) => !value.includes('\0'), 'A secret cannot hold a NUL character. Encode it as base64 first.'),
+    .refine((value) => !value.includes('\0'), 'A value cannot hold a NUL character. Encode it as base64 first.'),
 });
 
 export const modelInput = z

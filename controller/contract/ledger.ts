@@ -71,6 +71,7 @@ export const topicLabels = {
   incident: 'Incident',
   mode: 'Mode',
   recipe: 'Recipe',
+  variables: 'Variables',
   handoff: 'Handoff',
   verdict: 'Verdict',
   removal: 'Removal',

@@ -19,7 +19,7 @@ export interface DatabasePassword {
   services: string[];
 }
 
-/** The stored secrets beside those of the running release, as its server has them now. */
+/** The stored variables and secrets beside those of the running release, as its server has them now. */
 export interface SecretsInUse {
   /** Those that were replaced, added or removed since it started. */
   outdated: string[];
@@ -32,7 +32,7 @@ export const rotationAdvice = ({ name, services }: DatabasePassword): string =>
   `${name} is the password of ${services.join(' and ')}, and a new value here does not change it there. /rotate ${name} changes it in the database and the application together.`;
 
 export interface SecretsStored {
-  /** Present when a database's password was replaced. */
+  /** Present when a database's password was replaced, or a release will not get the value. */
   warnings?: string[];
 }
 

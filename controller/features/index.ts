@@ -23,6 +23,7 @@ import { serversFeature } from './servers/index.ts';
 import { settingsFeature } from './settings/index.ts';
 import { terminalFeature } from './terminal/index.ts';
 import { trafficFeature } from './traffic/index.ts';
+import { variablesFeature } from './variables/index.ts';
 
 const features = [
   serversFeature,
@@ -33,6 +34,7 @@ const features = [
   trafficFeature,
   recordsFeature,
   secretsFeature,
+  variablesFeature,
   releasesFeature,
   autoDeployFeature,
   backupsFeature,

@@ -14,3 +14,12 @@ export function saveVariable(store: Store, applicationId: string, name: string, 
   const sql = 'REPLACE INTO variables (applicationId, name, value, updatedAt) VALUES (?, ?, ?, ?)';
   store.run(sql, applicationId, name, value, now());
 }
+
+export function deleteVariable(store: Store, applicationId: string, name: string): void {
+  store.run('DELETE FROM variables WHERE applicationId = ? AND name = ?', applicationId, name);
+}
+
+/** Of every application. */
+export function allVariables(store: Store): Pick<Variable, 'name' | 'value'>[] {
+  return store.all('SELECT name, value FROM variables');
+}

@@ -1,6 +1,7 @@
 /** An application's environment is its variables and its secrets. A name is one or the other, never both. */
 import { Refusal } from '../contract/refusal.ts';
-import { listSecrets } from '../store/secrets.ts';
+import type { ValueKind } from '../contract/variables.ts';
+import { findSealedSecret, listSecrets } from '../store/secrets.ts';
 import type { Store } from '../store/store.ts';
 import { findVariable, listVariables } from '../store/variables.ts';
 import type { Vault } from './vault.ts';
@@ -27,7 +28,7 @@ export function applicationEnvironment(keeping: Keeping, recipe: { secrets?: str
 }
 
 /** A secret that the recipe lists is among them even if it is not stored. */
-function environmentNames(
+export function environmentNames(
   { store, application }: Keeping,
   recipe: { secrets?: string[] },
 ): Omit<Environment, 'values'> {
@@ -61,4 +62,9 @@ export function storedValues(keeping: Keeping, names: string[]): Record<string, 
 /** Of a secret or a variable. */
 export function storedValue({ store, vault, application: { id } }: Keeping, name: string): string | undefined {
   return vault.get(id, name) ?? findVariable(store, id, name);
+}
+
+export function storedKind({ store, application: { id } }: Keeping, name: string): ValueKind | null {
+  if (findSealedSecret(store, id, name)) return 'secret';
+  return findVariable(store, id, name) === undefined ? null : 'variable';
 }

@@ -10,9 +10,19 @@ export interface Edges {
   unfinished?: boolean;
 }
 
+interface PlainSetting {
+  name: string;
+  value: string;
+}
+
 export interface Redactor {
   /** From now on, hide this value. */
   hold(name: string, value: string): void;
+  /**
+   * From now on these, and no others, are plain settings, which are shown even if they look like credentials. One that
+   * was held stays hidden only if it is among `secretValues`.
+   */
+  show(variables: PlainSetting[], secretValues: () => string[]): void;
   /** With `keepLines`, a secret that spans lines leaves them empty, so that every other line keeps its number. */
   redact(text: string, edges?: Edges & { keepLines?: boolean }): string;
   /** Redacts every string inside a JSON value. */
@@ -35,10 +45,13 @@ const shortestHeldBackPrefix = 4;
 export function createRedactor(markerFor?: (hidden: string) => string): Redactor {
   /** Each spelling of each held value, without its layout, to its name. */
   const spellings = new Map<string, string>();
+  /** Each held value, to its name. */
+  const held = new Map<string, string>();
+  let plainSettings: PlainSetting[] = [];
   let anySpaced = false;
 
   function redact(text: string, edges: Edges & { keepLines?: boolean } = {}): string {
-    const spans = credentialSpans(text);
+    const spans = credentialSpans(text).filter((span) => !plainSettings.some((it) => isPartOf(it, text, span)));
     let end = edges.unfinished ? beforeUnfinishedWord(text) : text.length;
 
     for (const { text: read, source } of spellings.size > 0 ? readingsOf(text, anySpaced) : []) {
@@ -58,6 +71,10 @@ export function createRedactor(markerFor?: (hidden: string) => string): Redactor
     return replaceSpans(text, spans, edges.cut ? Math.min(cutMargin, end) : 0, end, edges.keepLines);
   }
 
+  function addSpellings(value: string, name: string): void {
+    for (const spelling of spellingsOf(value)) spellings.set(spelling, name);
+  }
+
   function redactJson<Value>(value: Value): Value {
     if (typeof value === 'string') return redact(value) as Value;
     if (Array.isArray(value)) return value.map(redactJson) as Value;
@@ -74,13 +91,27 @@ export function createRedactor(markerFor?: (hidden: string) => string): Redactor
     },
     hold(name, value) {
       if (isPlainSetting(name, value)) return;
-      for (const spelling of spellingsOf(value)) spellings.set(spelling, name);
+      held.set(value, name);
+      addSpellings(value, name);
       anySpaced ||= value.includes(' ');
+    },
+    show(variables, secretValues) {
+      plainSettings = variables.filter(
+        ({ name, value }) => credentialSpans(`${name}=${value}\n${name}="${value}"`).length > 0,
+      );
+      const wereHeld = variables.filter(({ value }) => held.has(value));
+      const secret = new Set(wereHeld.length > 0 ? secretValues() : []);
+      const disclosed = wereHeld.filter(({ value }) => !secret.has(value));
+      if (disclosed.length === 0) return;
+      for (const { value } of disclosed) held.delete(value);
+      // Two values may share a spelling.
+      spellings.clear();
+      for (const [value, name] of held) addSpellings(value, name);
     },
   };
 }
 
-/** An imported .env file holds settings beside its secrets. Hiding "production" or "deploy" everywhere would protect nothing. */
+/** A .env file that was imported as secrets holds settings too. Hiding "production" or "deploy" everywhere would protect nothing. */
 function isPlainSetting(name: string, value: string): boolean {
   if (/^(ollama|lm-studio|not-needed)$/.test(value)) return true;
   const settingName =
@@ -95,6 +126,18 @@ function credentialSpans(text: string): Span[] {
       return { start, end, label: '[redacted]' };
     }),
   );
+}
+
+/**
+ * Whether a span lies in that setting's value. A value that only its name made suspect counts only after that name, so
+ * that SORT_KEY=created does not uncover a password that happens to be "created".
+ */
+function isPartOf({ name, value }: PlainSetting, text: string, { start, end }: Span): boolean {
+  const offset = value.indexOf(text.slice(start, end));
+  const at = start - offset;
+  if (offset < 0 || at < 0 || !text.startsWith(value, at)) return false;
+  const before = text.slice(Math.max(0, at - name.length - 10), at).replace(/["':= \t]+$/, '');
+  return before.match(/\w+$/)?.[0] === name || credentialSpans(value).length > 0;
 }
 
 /** A long last word may be a token that has not arrived whole. */

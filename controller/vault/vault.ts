@@ -8,11 +8,12 @@ import {
   saveSealedSecret,
 } from '../store/secrets.ts';
 import type { Store } from '../store/store.ts';
+import { allVariables } from '../store/variables.ts';
 import { type KeyKeeping, type Keyring, loadKey } from './key.ts';
 import { createRedactor, type Redactor } from './redactor.ts';
 
 /** Keeps secrets sealed, and keeps them out of every other text. */
-export interface Vault extends Omit<Redactor, 'hold'> {
+export interface Vault extends Omit<Redactor, 'hold' | 'show'> {
   keyKeeping: KeyKeeping;
   seal(text: string): Buffer;
   unseal(sealed: Buffer): string;
@@ -20,6 +21,8 @@ export interface Vault extends Omit<Redactor, 'hold'> {
   put(scope: string, name: string, value: string): void;
   get(scope: string, name: string): string | undefined;
   remove(scope: string, name: string): void;
+  /** Call it once a change to the variables is committed. Their values are shown, unless a stored secret has the same. */
+  showVariables(): void;
 }
 
 const nonceBytes = 12;
@@ -28,7 +31,7 @@ const tagBytes = 16;
 export function openVault(store: Store, stateDir: string, keyring?: Keyring): Vault {
   const sample = anySealedValue(store);
   const { key, keeping } = loadKey(stateDir, keyring, sample !== undefined);
-  const { hold, ...redactor } = createRedactor();
+  const { hold, show, ...redactor } = createRedactor();
 
   function seal(text: string): Buffer {
     const nonce = randomBytes(nonceBytes);
@@ -52,8 +55,14 @@ export function openVault(store: Store, stateDir: string, keyring?: Keyring): Va
     );
   }
 
+  function showVariables(): void {
+    show(allVariables(store), () => allSealedSecrets(store).map(({ sealedValue }) => unseal(sealedValue)));
+  }
+  showVariables();
+
   return {
     ...redactor,
+    showVariables,
     keyKeeping: keeping,
     seal,
     unseal,

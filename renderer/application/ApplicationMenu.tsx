@@ -68,8 +68,8 @@ function Remove({ application: { id, name, conversations }, onClose }: DialogPro
   return (
     <Dialog title={`Remove ${name}`} onClose={onClose}>
       <p>
-        Hallvi forgets this application: its conversations, records and secrets. That cannot be undone. If it has
-        backups, copy their password from the Backups screen first.
+        Hallvi forgets this application: its conversations, records, variables and secrets. That cannot be undone. If it
+        has backups, copy their password from the Backups screen first.
       </p>
       <p>
         <strong>Its history stays on this computer.</strong> The ledger deletes nothing, so it keeps a summary of each

@@ -1,27 +1,40 @@
 import { type ReactNode, useId, useState } from 'react';
-import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
-import type { SecretsImport } from '../../controller/contract/secrets.ts';
+import { variableRoutes } from '../../controller/contract/routes/variables.ts';
+import type { EnvironmentImport, ImportEntry } from '../../controller/contract/variables.ts';
 import { call } from '../api/call.ts';
 import { Form } from '../components/Form.tsx';
+import { ImportReview } from './ImportReview.tsx';
 
 interface ImportFormProps {
   applicationId: string;
-  onImported(result: SecretsImport): void;
+  onImported(result: EnvironmentImport): void;
   onCancel(): void;
 }
 
 export function ImportForm({ applicationId, onImported, onCancel }: ImportFormProps): ReactNode {
   const [text, setText] = useState('');
   const [file, setFile] = useState<File>();
+  const [read, setRead] = useState<{ body: { text: string } | { base64: string }; entries: ImportEntry[] }>();
   const id = useId();
 
   async function submit(): Promise<void> {
     const body = file ? { base64: await base64Of(file) } : { text };
-    onImported(await call(secretRoutes.import, { applicationId, body }));
+    setRead({ body, ...(await call(variableRoutes.previewImport, { applicationId, body })) });
   }
 
+  if (read)
+    return (
+      <ImportReview
+        entries={read.entries}
+        onImport={(choices) =>
+          call(variableRoutes.import, { applicationId, body: { ...read.body, choices } }).then(onImported)
+        }
+        onCancel={onCancel}
+      />
+    );
+
   return (
-    <Form submit="Import" onSubmit={submit} onCancel={onCancel} disabled={!file && !text.trim()}>
+    <Form submit="Continue" onSubmit={submit} onCancel={onCancel} disabled={!file && !text.trim()}>
       <div className="field">
         <label htmlFor={`${id}-text`}>Paste its text</label>
         <textarea
@@ -50,7 +63,8 @@ export function ImportForm({ applicationId, onImported, onCancel }: ImportFormPr
         />
       </div>
       <p className="soft small">
-        A name that is already stored gets the new value, and keeps its earlier one. The others stay as they are.
+        Next you choose which names are secrets. One that is already stored gets the new value, and a secret keeps its
+        earlier one.
       </p>
     </Form>
   );

@@ -4,12 +4,13 @@ import { rotationAdvice, type SecretsInUse } from '../../controller/contract/sec
 interface OutdatedProps {
   inUse: SecretsInUse;
   stored: string[];
+  variables: string[];
   onRotate(name: string): void;
   onRestart(): void;
 }
 
 /** Says what the running release does not have yet, and offers the safe way to give it that. */
-export function Outdated({ inUse, stored, onRotate, onRestart }: OutdatedProps): ReactNode {
+export function Outdated({ inUse, stored, variables, onRotate, onRestart }: OutdatedProps): ReactNode {
   const { outdated, databasePasswords, problem } = inUse;
   if (problem) return <p className="panel soft">Hallvi could not compare these with the running release. {problem}</p>;
   if (outdated.length === 0) return null;
@@ -35,7 +36,9 @@ export function Outdated({ inUse, stored, onRotate, onRestart }: OutdatedProps):
       {passwords.map((password) =>
         stored.includes(password.name)
           ? offer(rotationAdvice(password), `Rotate ${password.name} now`, () => onRotate(password.name))
-          : offer(`${password.services.join(' and ')} needs ${password.name}. Bring its earlier value back.`),
+          : offer(
+              `${password.services.join(' and ')} needs ${password.name} as its password. ${variables.includes(password.name) ? 'Make it a secret, and then rotate it.' : 'Bring its earlier value back.'}`,
+            ),
       )}
     </section>
   );

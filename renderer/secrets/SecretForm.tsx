@@ -7,6 +7,7 @@ import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
+import { submitOnEnter } from './submit-on-enter.ts';
 
 interface SecretFormProps {
   applicationId: string;
@@ -58,7 +59,7 @@ export function SecretForm({
         <label htmlFor={id}>{given ?? 'Value'}</label>
         <textarea
           id={id}
-          className="secret-text masked"
+          className="secret-text grows masked"
           rows={1}
           required
           autoComplete="off"
@@ -66,11 +67,7 @@ export function SecretForm({
           aria-describedby={`${id}-hint`}
           value={value}
           onChange={(event) => setValue(event.target.value)}
-          onKeyDown={(event) => {
-            if (event.key !== 'Enter' || event.shiftKey) return;
-            event.preventDefault();
-            event.currentTarget.form?.requestSubmit();
-          }}
+          onKeyDown={submitOnEnter}
         />
         <p id={`${id}-hint`} className="soft small" aria-live="polite">
           {value === value.trim()

@@ -5,6 +5,7 @@ import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Moment } from '../components/Moment.tsx';
 import { Status } from '../components/Status.tsx';
+import { type Actions, RowActions } from './RowActions.tsx';
 import { useReveal } from './useReveal.tsx';
 
 interface SecretRowProps {
@@ -12,8 +13,7 @@ interface SecretRowProps {
   secret: SecretItem;
   /** The running release does not have this value. */
   outdated: boolean;
-  /** By their labels. One that is false is not offered. */
-  actions: Record<string, (() => void) | false>;
+  actions: Actions;
 }
 
 export function SecretRow({
@@ -33,20 +33,7 @@ export function SecretRow({
         <span className="soft small grow">
           Set <Moment at={updatedAt} />
         </span>
-        {Object.entries(actions).map(
-          ([label, act]) =>
-            act && (
-              <button
-                key={label}
-                type="button"
-                className="button quiet small"
-                aria-label={`${label} ${name}`}
-                onClick={act}
-              >
-                {label}
-              </button>
-            ),
-        )}
+        <RowActions name={name} actions={actions} />
         {reveal.button}
         <CopyButton label="Copy" text={read} />
       </div>

@@ -1,8 +1,10 @@
 import { type ReactNode, useState } from 'react';
 import { useLocation } from 'wouter';
 import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
-import type { SecretsImport } from '../../controller/contract/secrets.ts';
-import { call } from '../api/call.ts';
+import { variableRoutes } from '../../controller/contract/routes/variables.ts';
+import type { SecretsStored } from '../../controller/contract/secrets.ts';
+import { counted } from '../../controller/contract/text.ts';
+import type { EnvironmentImport, Variable } from '../../controller/contract/variables.ts';
 import { sendCommand } from '../api/send-command.ts';
 import { useRead } from '../api/useRead.ts';
 import { Dialog } from '../components/Dialog.tsx';
@@ -12,24 +14,35 @@ import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
+import { type Change, ConfirmChange } from './ConfirmChange.tsx';
 import { EarlierValues } from './EarlierValues.tsx';
 import { ImportForm } from './ImportForm.tsx';
 import { Outdated } from './Outdated.tsx';
 import { RepositoryToken } from './RepositoryToken.tsx';
 import { SecretForm } from './SecretForm.tsx';
 import { SecretRow } from './SecretRow.tsx';
+import { VariableForm } from './VariableForm.tsx';
+import { VariableRow } from './VariableRow.tsx';
 
-type Task = { kind: 'import' } | { kind: 'enter'; name?: string } | { kind: 'remove' | 'rotate'; name: string };
+type Task =
+  | { kind: 'import' }
+  | { kind: 'enter'; name?: string }
+  | { kind: 'edit'; variable?: Variable }
+  | { kind: 'rotate'; name: string }
+  | { kind: 'confirm'; change: Change; name: string };
 
 export function SecretsScreen({ application }: ApplicationProps): ReactNode {
   const { id } = application;
   const { answer, problem } = useRead(secretRoutes.list, { applicationId: id });
   const [task, setTask] = useState<Task | null>(null);
-  const [imported, setImported] = useState<SecretsImport | null>(null);
+  const [notice, setNotice] = useState<Notice | null>(null);
+  const plain = useRead(variableRoutes.list, { applicationId: id });
+  const variables = plain.answer?.variables ?? [];
+  const variableNames = variables.map(({ name }) => name);
   const secrets = answer?.secrets ?? [];
   const stored = secrets.map(({ name }) => name);
-  // It asks the server, so only when a secret has changed or work has begun or ended.
-  const dependsOn = [secrets, application.status];
+  // It asks the server, so only when a value has changed or work has begun or ended.
+  const dependsOn = [secrets, variables, application.status];
   const inUse = useRead(secretRoutes.inUse, { applicationId: id }, { dependsOn }).answer;
   const isPassword = (name: string) => inUse?.databasePasswords.some((each) => each.name === name) ?? false;
   const [, navigate] = useLocation();
@@ -37,19 +50,28 @@ export function SecretsScreen({ application }: ApplicationProps): ReactNode {
   const showConversation = () => navigate(`/applications/${id}`);
   const close = () => setTask(null);
   const begin = (next: Task) => () => {
-    setImported(null);
+    setNotice(null);
     setTask(next);
   };
+  const confirm = (change: Change, name: string) => begin({ kind: 'confirm', change, name });
+  const finish = (next: Notice) => {
+    setNotice(next);
+    close();
+  };
+  const isOutdated = (name: string) => inUse?.outdated.includes(name) ?? false;
 
   return (
     <Page
       wide
-      title="Secrets"
-      lead="Sealed on this computer. A change reaches the application with its next release or restart."
+      title="Variables and secrets"
+      lead="A change reaches the application with its next release or restart."
       actions={
         <>
           <button type="button" className="button" onClick={begin({ kind: 'import' })}>
             Import .env
+          </button>
+          <button type="button" className="button" onClick={begin({ kind: 'edit' })}>
+            Add variable
           </button>
           <button type="button" className="button primary" onClick={begin({ kind: 'enter' })}>
             Add secret
@@ -57,38 +79,52 @@ export function SecretsScreen({ application }: ApplicationProps): ReactNode {
         </>
       }
     >
-      <Problem text={problem ?? command.problem} />
-      {imported && <Imported {...imported} />}
+      <Problem text={problem ?? plain.problem ?? command.problem} />
+      {notice && <Outcome {...notice} />}
       {inUse && (
         <Outdated
           inUse={inUse}
           stored={stored}
+          variables={variableNames}
           onRotate={(name) => setTask({ kind: 'rotate', name })}
           onRestart={() => command.run(() => sendCommand(application, 'restart', {}).then(showConversation))}
         />
       )}
-      {answer && secrets.length === 0 && (
-        <Empty title="No secrets yet">
-          Add the passwords and keys that the application needs, or import its .env file.
+      {answer && plain.answer && secrets.length + variables.length === 0 && (
+        <Empty title="No variables or secrets yet">
+          Add the settings, passwords and keys that the application needs, or import its .env file.
         </Empty>
       )}
-      {secrets.length > 0 && (
-        <ul className="list" aria-label="Secrets">
-          {secrets.map((secret) => (
-            <SecretRow
-              key={`${secret.name} ${secret.updatedAt}`}
-              applicationId={id}
-              secret={secret}
-              outdated={inUse?.outdated.includes(secret.name) ?? false}
-              actions={{
-                Rotate: isPassword(secret.name) && begin({ kind: 'rotate', name: secret.name }),
-                Replace: begin({ kind: 'enter', name: secret.name }),
-                Remove: begin({ kind: 'remove', name: secret.name }),
-              }}
-            />
-          ))}
-        </ul>
-      )}
+      <Group title="Variables" lead="Shown as they are, also to Pi and coding agents.">
+        {variables.map((variable) => (
+          <VariableRow
+            key={variable.name}
+            variable={variable}
+            outdated={isOutdated(variable.name)}
+            actions={{
+              Edit: begin({ kind: 'edit', variable }),
+              'Make secret': confirm('makeSecret', variable.name),
+              Remove: confirm('removeVariable', variable.name),
+            }}
+          />
+        ))}
+      </Group>
+      <Group title="Secrets" lead="Sealed on this computer, and hidden in output.">
+        {secrets.map((secret) => (
+          <SecretRow
+            key={`${secret.name} ${secret.updatedAt}`}
+            applicationId={id}
+            secret={secret}
+            outdated={isOutdated(secret.name)}
+            actions={{
+              Rotate: isPassword(secret.name) && begin({ kind: 'rotate', name: secret.name }),
+              Replace: begin({ kind: 'enter', name: secret.name }),
+              'Make variable': confirm('makeVariable', secret.name),
+              Remove: confirm('removeSecret', secret.name),
+            }}
+          />
+        ))}
+      </Group>
       <EarlierValues applicationId={id} />
       <RepositoryToken applicationId={id} />
 
@@ -103,15 +139,23 @@ export function SecretsScreen({ application }: ApplicationProps): ReactNode {
           />
         </Dialog>
       )}
+      {task?.kind === 'edit' && (
+        <Dialog title={task.variable ? 'Edit a variable' : 'Add a variable'} onClose={close}>
+          <VariableForm
+            applicationId={id}
+            variable={task.variable}
+            variables={variableNames}
+            secrets={stored}
+            onDone={close}
+          />
+        </Dialog>
+      )}
       {task?.kind === 'import' && (
-        <Dialog title="Import a .env file" onClose={close}>
+        <Dialog wide title="Import a .env file" onClose={close}>
           <ImportForm
             applicationId={id}
             onCancel={close}
-            onImported={(result) => {
-              setImported(result);
-              close();
-            }}
+            onImported={(result) => finish({ ...result, text: describeImport(result) })}
           />
         </Dialog>
       )}
@@ -130,34 +174,50 @@ export function SecretsScreen({ application }: ApplicationProps): ReactNode {
           </Form>
         </Dialog>
       )}
-      {task?.kind === 'remove' && (
-        <Dialog title={`Remove ${task.name}?`} onClose={close}>
-          <Form
-            submit="Remove secret"
-            danger
-            onSubmit={() => call(secretRoutes.remove, { applicationId: id, name: task.name }).then(close)}
-            onCancel={close}
-          >
-            <p>Its value is kept under Earlier values. What is running keeps it until the next release or restart.</p>
-          </Form>
-        </Dialog>
+      {task?.kind === 'confirm' && (
+        <ConfirmChange applicationId={id} change={task.change} name={task.name} onDone={finish} onCancel={close} />
       )}
     </Page>
   );
 }
 
-function Imported({ added, replaced, unexpanded }: SecretsImport): ReactNode {
+function Group({ title, lead, children }: { title: string; lead: string; children: ReactNode[] }): ReactNode {
+  if (children.length === 0) return null;
   return (
-    <div className={unexpanded.length > 0 ? 'panel waiting' : 'panel'} role="status">
-      <p>
-        Added {added.length}
-        {replaced.length > 0 && `, and replaced ${replaced.join(', ')}`}.
-      </p>
-      {unexpanded.length > 0 && (
-        <p>
-          Check {unexpanded.join(', ')}: a reference to another variable was kept as written, since values are literal.
-        </p>
-      )}
+    <section className="stack">
+      <div>
+        <h2>{title}</h2>
+        <p className="soft">{lead}</p>
+      </div>
+      <ul className="list" aria-label={title}>
+        {children}
+      </ul>
+    </section>
+  );
+}
+
+interface Notice extends SecretsStored {
+  text?: string;
+}
+
+function Outcome({ text, warnings = [] }: Notice): ReactNode {
+  const lines = text ? [text, ...warnings] : warnings;
+  if (lines.length === 0) return null;
+  return (
+    <div className={warnings.length > 0 ? 'panel waiting' : 'panel'} role="status">
+      {lines.map((line) => (
+        <p key={line}>{line}</p>
+      ))}
     </div>
   );
+}
+
+function describeImport({ variables, secrets, replaced, unexpanded }: EnvironmentImport): string {
+  return [
+    `Imported ${counted(variables.length, 'variable')} and ${counted(secrets.length, 'secret')}.`,
+    replaced.length > 0 && `Replaced: ${replaced.join(', ')}.`,
+    unexpanded.length > 0 && `Kept as written, with its “$”: ${unexpanded.join(', ')}.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }

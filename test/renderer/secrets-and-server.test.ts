@@ -23,7 +23,7 @@ describeWith(['browser'], "the owner's screens", () => {
     const page = await rig.browser.openAsOwner(rig.hallvi, `${app.path}/secrets`);
     const dialog = page.getByRole('dialog');
     const list = page.getByRole('list', { name: 'Secrets' });
-    await page.getByText('No secrets yet').waitFor();
+    await page.getByText('No variables or secrets yet').waitFor();
 
     await press(page, 'Add secret');
     await dialog.getByLabel('Name').fill('SIGNING_KEY');
@@ -35,13 +35,15 @@ describeWith(['browser'], "the owner's screens", () => {
 
     await press(page, 'Import .env');
     await dialog.getByLabel('Paste its text').fill('A=1\nnot a variable');
-    await press(dialog, 'Import');
+    await press(dialog, 'Continue');
     await dialog.getByText('line 2 is not NAME=value').waitFor();
     const buffer = Buffer.from(`\uFEFFSENDER=Zoë\r\nDATABASE_URL=db/$${'{NAME}'}\r\n`, 'utf16le');
     await dialog.getByLabel('Or choose the file').setInputFiles({ name: '.env', mimeType: 'text/plain', buffer });
     await checkScreen(page, 'secrets-import');
-    await press(dialog, 'Import');
-    await page.getByText('Check DATABASE_URL').waitFor();
+    await press(dialog, 'Continue');
+    for (const name of ['SENDER', 'DATABASE_URL']) await dialog.getByLabel(`Import ${name} as`).selectOption('Secret');
+    await press(dialog, 'Import 0 variables and 2 secrets');
+    await page.getByText('Kept as written, with its “$”: DATABASE_URL').waitFor();
     await press(page, 'Reveal SENDER');
     await list.getByText('Zoë').waitFor();
     await checkScreen(page, 'secrets');
@@ -69,6 +71,41 @@ describeWith(['browser'], "the owner's screens", () => {
       await page.getByText(result).waitFor();
     }
     expect(await list.locator('.secret-name').allTextContents()).toEqual(['DATABASE_URL', 'SIGNING_KEY']);
+    expect(page.problems).toEqual([]);
+  });
+
+  test('variables are imported as the owner chooses, edited, made secret and back, and removed', async () => {
+    const app = await rig.hallvi.addApplication({ name: 'Wiki' });
+    const page = await rig.browser.openAsOwner(rig.hallvi, `${app.path}/secrets`);
+    const dialog = page.getByRole('dialog');
+    const list = page.getByRole('list', { name: 'Variables' });
+    const values = () => list.locator('.plain-value').allTextContents();
+
+    await press(page, 'Import .env');
+    const text =
+      'DOMAIN=wiki.example.org\nSITE_URL=https://$DOMAIN\nADMIN_HASH=$2a$12$R9hcIPz0gi\nMOTTO=<b>Be bold</b>';
+    await dialog.getByLabel('Paste its text').fill(text);
+    await press(dialog, 'Continue');
+    await dialog.getByLabel('Read the “$” in SITE_URL').check();
+    await dialog.getByLabel('Import MOTTO as').selectOption('Variable');
+    expect(await dialog.textContent()).not.toContain('R9h');
+    await checkScreen(page, 'variables-import');
+    await press(dialog, 'Import 3 variables and 1 secret');
+    await expect.poll(values).toEqual(['wiki.example.org', '<b>Be bold</b>', 'https://wiki.example.org']);
+    await checkScreen(page, 'variables');
+
+    await press(page, 'Edit MOTTO');
+    await dialog.getByLabel('MOTTO').fill('Be kind');
+    await checkScreen(page, 'variables-edit');
+    await page.keyboard.press('Enter');
+    await press(page, 'Make secret MOTTO');
+    await press(dialog, 'Make it a secret');
+    await press(page, 'Make variable MOTTO');
+    await checkScreen(page, 'variables-disclose');
+    await press(dialog, 'Stop hiding it');
+    await press(page, 'Remove SITE_URL');
+    await press(dialog, 'Remove variable');
+    await expect.poll(values).toEqual(['wiki.example.org', 'Be kind']);
     expect(page.problems).toEqual([]);
   });
 

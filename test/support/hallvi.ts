@@ -171,6 +171,7 @@ function applicationClient({ http, owner, url }, item) {
     execution: (id) => ok(http('GET', `/api${path}/executions/${id}`)),
     change: (fields) => ok(owner('PATCH', path, fields)),
     putSecret: (name, value) => ok(owner('PUT', `${path}/secrets/${name}`, { value })),
+    putVariable: (name, value) => ok(owner('PUT', `${path}/variables/${name}`, { value })),
     stop: () => ok(owner('POST', `${chat}/stop`, {})),
     continue: () => ok(owner('POST', `${chat}/continue`, {})),
   };

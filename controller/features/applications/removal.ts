@@ -19,6 +19,7 @@ export function removeApplication(services: Services, operator: Operator, applic
     logEvent(store, applicationId, { kind: 'observe', topic: 'removal', subject: '', summary, causes: [] });
     deleteApplication(store, applicationId);
   });
+  services.vault.showVariables();
   Promise.all([services.sources.removeFetched(applicationId), services.checkouts.remove(applicationId)]).catch(
     (error) => services.log("A removed application's repository checkouts could not be deleted", error),
   );

@@ -7,13 +7,14 @@ import { type CallContext, openCommand } from '../../operator/command.ts';
 import { activeRecords } from '../../store/records.ts';
 import { listSecrets } from '../../store/secrets.ts';
 import { now } from '../../store/store.ts';
+import { listVariables } from '../../store/variables.ts';
 import { conditionOf } from '../checks/condition.ts';
 import { releaseStatus } from '../releases/status.ts';
 
 export const applicationStatus = openCommand({
   name: 'application_status',
   description:
-    'What Hallvi has recorded about this application: its address, condition, releases, recipe, secret names and newest records. It also signs in to the server to learn its system and user, and to check sudo, Docker, Compose, disk and memory. It does not check the application itself: run_checks does.',
+    'What Hallvi has recorded about this application: its address, condition, releases, recipe, the names of its variables and secrets, and newest records. It also signs in to the server to learn its system and user, and to check sudo, Docker, Compose, disk and memory. It does not check the application itself: run_checks does.',
   onlyReads: true,
   input: z.object({}),
   intent: () => 'Read the application’s status',
@@ -31,6 +32,7 @@ export const applicationStatus = openCommand({
       server: await describeServer(context),
       recordedCondition: conditionOf(store, application),
       releases: releaseStatus(store, application),
+      variableNames: listVariables(store, application.id).map(({ name }) => name),
       secretNames: listSecrets(store, application.id).map(({ name }) => name),
       newestRecords: newest.map(({ id, title, status, establishedAt }) => ({ id, title, status, establishedAt })),
     };

@@ -3,6 +3,7 @@ import { secretName } from '../../contract/inputs.ts';
 import { showCard, withdrawCards } from '../../operator/cards.ts';
 import { openCommand } from '../../operator/command.ts';
 import { reason } from '../../operator/fields.ts';
+import { storedKind } from '../../vault/environment.ts';
 import { generateSecret } from '../../vault/generate.ts';
 
 export const generateSecretCommand = openCommand({
@@ -16,9 +17,10 @@ export const generateSecretCommand = openCommand({
   }),
   intent: ({ name }) => `Generate the secret ${name}`,
 
-  run({ name, bytes, encoding }, { store, vault, application: { id } }) {
+  run({ name, bytes, encoding }, { store, vault, application }) {
+    const { id } = application;
     // This tool never asks, so it must never lose a password that a database was created with.
-    if (vault.get(id, name) !== undefined)
+    if (storedKind({ store, vault, application }, name))
       return { status: 'succeeded', summary: `${name} already exists and was kept. Only the owner can replace it.` };
     store.write(() => {
       vault.put(id, name, generateSecret(bytes, encoding));

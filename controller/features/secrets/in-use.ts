@@ -1,11 +1,11 @@
-/** Compares the stored secrets with those that the running release has on its server. */
+/** Compares the stored variables and secrets with those that the running release has on its server. */
 import { Refusal } from '../../contract/refusal.ts';
 import { rotationAdvice, type SecretsInUse } from '../../contract/secrets.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import type { Services } from '../../operator/command.ts';
 import { readRunningSecrets } from '../../runtime/compose/secrets-in-use.ts';
 import type { Application } from '../../store/applications.ts';
-import { listEarlierSecrets, listSecrets } from '../../store/secrets.ts';
+import { environmentNames, storedValue } from '../../vault/environment.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { namesFor } from './database-passwords.ts';
@@ -22,10 +22,11 @@ export async function secretsInUse(
   if (!host || !stack || !release) return nothing;
   try {
     const running = await readRunningSecrets({ host: hosts.open(host), stack, signal });
-    const wanted = release.recipe.secrets ?? listSecrets(store, id).map(({ name }) => name);
-    const names = [...new Set([...wanted, ...running.values.keys()])];
+    const keeping = { store, vault, application };
+    const { secrets, variables } = environmentNames(keeping, release.recipe);
+    const names = [...new Set([...secrets, ...variables, ...running.values.keys()])];
     return {
-      outdated: names.filter((name) => running.values.get(name) !== vault.get(id, name)).sort(),
+      outdated: names.filter((name) => running.values.get(name) !== storedValue(keeping, name)).sort(),
       databasePasswords: names.flatMap((name) => {
         const accounts = running.accounts.filter((account) => namesFor(account, running).includes(name));
         return accounts.length > 0 ? { name, services: [...new Set(accounts.map(({ service }) => service))] } : [];
@@ -42,10 +43,8 @@ export async function secretsInUse(
 export async function passwordWarnings(
   services: Services,
   application: Application,
-  names: string[],
+  replaced: string[],
 ): Promise<string[]> {
-  const earlier = listEarlierSecrets(services.store, application.id);
-  const replaced = names.filter((name) => earlier.some((each) => each.name === name));
   if (replaced.length === 0) return [];
   const inUse = await secretsInUse(services, application, AbortSignal.timeout(10_000)).catch(() => nothing);
   return inUse.databasePasswords

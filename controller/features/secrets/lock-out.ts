@@ -1,5 +1,6 @@
 /** A database keeps the password that it was made with, so a release with another one would be shut out of it. */
 import { Refusal } from '../../contract/refusal.ts';
+import { findEvent } from '../../ledger/history/log.ts';
 import { type Account, accountsOf, type ServiceSettings } from '../../runtime/compose/database-accounts.ts';
 import {
   readNextSettings,
@@ -20,7 +21,9 @@ export async function refuseLockOut(plan: DeploymentPlan, context: DeploymentCon
   const { store, hosts, application } = context;
   const last = runningDeployment(store, application);
   const since = last && getExecution(store, application.id, last.executionId).createdAt;
-  if (!since || !anySecretChangedSince(store, application.id, since)) return;
+  if (!since) return;
+  const variablesChangedAt = findEvent(store, application.id, 'variables', '')?.ts ?? '';
+  if (variablesChangedAt < since && !anySecretChangedSince(store, application.id, since)) return;
 
   log.begin('Try the passwords');
   const signal = AbortSignal.any([context.stop, context.quit]);

@@ -12,6 +12,7 @@ import {
   storePasswordsScript,
 } from '../../runtime/compose/secrets-in-use.ts';
 import { listSecrets } from '../../store/secrets.ts';
+import { findVariable } from '../../store/variables.ts';
 import { earlierValues } from '../../vault/application-secrets.ts';
 import { storedValues } from '../../vault/environment.ts';
 import { generateSecret } from '../../vault/generate.ts';
@@ -83,6 +84,8 @@ async function signInToAll(
 }
 
 function noSuchSecret({ store, application }: ReleaseContext, name: string): Refusal {
+  if (findVariable(store, application.id, name) !== undefined)
+    return new Refusal(409, `${name} is a variable, which agents can read. The owner makes it a secret first.`);
   const names = listSecrets(store, application.id).map((secret) => secret.name);
   const likely = names.filter((each) => databasePasswordName.test(each)).join(', ');
   return new Refusal(404, `This application has no secret named ${name}.${likely && ` Did you mean ${likely}?`}`);

@@ -2,17 +2,17 @@ import { parseInput, secretName } from '../../contract/inputs.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { secretRoutes } from '../../contract/routes/secrets.ts';
 import type { SecretsStored } from '../../contract/secrets.ts';
-import { decodeSaved } from '../../contract/text.ts';
 import type { RouteRequest } from '../../http/route.ts';
-import { answerCards } from '../../operator/cards.ts';
 import type { Application } from '../../store/applications.ts';
 import { deleteEarlierSecret, findEarlierSecret, listEarlierSecrets, listSecrets } from '../../store/secrets.ts';
-import { removeSecret, replaceSecret } from '../../vault/application-secrets.ts';
-import { parseEnvFile } from '../../vault/env-file.ts';
+import { removeSecret } from '../../vault/application-secrets.ts';
+import { parseEnvFile, savedText } from '../../vault/env-file.ts';
+import { storedKind } from '../../vault/environment.ts';
 import { generateSecret } from '../../vault/generate.ts';
 import type { Backend } from '../feature.ts';
 import { applicationOf, handle } from '../feature.ts';
-import { passwordWarnings, secretsInUse } from './in-use.ts';
+import { type NewValue, storeValues } from '../variables/store-values.ts';
+import { secretsInUse } from './in-use.ts';
 
 export const handlers = [
   handle(secretRoutes.list, (request, backend) => ({
@@ -34,16 +34,16 @@ export const handlers = [
   handle(secretRoutes.generate, async (request, backend) => {
     const application = applicationOf(request, backend);
     const name = parseInput(secretName, request.params.name);
-    if (backend.vault.get(application.id, name) !== undefined)
+    if (storedKind({ ...backend, application }, name))
       throw new Refusal(409, `${name} already has a value, which a database may depend on. Remove it first.`);
     await storeSecrets(backend, application, new Map([[name, generateSecret()]]));
   }),
   handle(secretRoutes.import, async (request, backend) => {
     const file = await request.body();
     const application = applicationOf(request, backend);
-    const values = parseEnvFile('text' in file ? file.text : decodeSaved(Buffer.from(file.base64, 'base64')));
-    const before = new Set(listSecrets(backend.store, application.id).map(({ name }) => name));
+    const values = parseEnvFile(savedText(file));
     const names = [...values.keys()];
+    const before = new Set(names.filter((name) => storedKind({ ...backend, application }, name)));
     return {
       ...(await storeSecrets(backend, application, values)),
       added: names.filter((name) => !before.has(name)),
@@ -67,25 +67,12 @@ export const handlers = [
   }),
 ];
 
-/** Stores all or none, and answers the cards that asked for any of them. */
-async function storeSecrets(
-  backend: Backend,
-  application: Application,
-  values: Map<string, string>,
-): Promise<SecretsStored> {
-  const { store, vault, operator } = backend;
-  const changed = [...values.keys()].filter((name) => vault.get(application.id, name) !== values.get(name));
-  store.write(() => {
-    for (const [name, value] of values) {
-      replaceSecret({ store, vault, application }, name, value);
-      answerCards(store, operator, application.id, { kind: 'secret', name }, `The owner stored the secret ${name}.`);
-    }
-  });
-  const warnings = await passwordWarnings(backend, application, changed);
-  return warnings.length > 0 ? { warnings } : {};
+function storeSecrets(backend: Backend, application: Application, values: Map<string, string>): Promise<SecretsStored> {
+  const secrets = Array.from(values, ([name, value]): NewValue => ({ name, kind: 'secret', value }));
+  return storeValues(backend, application, secrets);
 }
 
-function storedSecret(
+export function storedSecret(
   request: RouteRequest<typeof secretRoutes.reveal>,
   backend: Backend,
 ): { application: Application; name: string; value: string } {

@@ -51,7 +51,7 @@ export const serverBash = gatedCommand({
       .array(secretName)
       .max(50)
       .optional()
-      .describe('Names of stored secrets. Each becomes an environment variable.'),
+      .describe('Names of stored secrets or variables. Each becomes an environment variable.'),
     timeoutSeconds: z
       .int()
       .min(1)

@@ -85,6 +85,7 @@ describe('the declared commands', () => {
       'list_coding_machines',
       'list_handoffs',
       'read_traffic',
+      'read_variables',
       'repository_list',
       'repository_read',
       'repository_search',

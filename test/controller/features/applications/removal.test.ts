@@ -11,6 +11,7 @@ function rowCounts(hallvi) {
   const tables = [
     'secrets',
     'earlierSecrets',
+    'variables',
     'conversations',
     'operations',
     'requests',
@@ -41,17 +42,19 @@ test('removing deletes the secrets at once and the history behind it, even acros
   const [kept, removed] = [await hallvi.addApplication(), await hallvi.addApplication({ name: 'Shop' })];
   for (const application of [kept, removed])
     for (const value of ['an-earlier-secret', 'a-long-secret']) await application.putSecret('TOKEN', value);
+  for (const application of [kept, removed]) await application.putVariable('DOMAIN', 'shop.test');
   await writeHistories(hallvi, [kept, 4], [removed, 4_000]);
   const count = rowCounts(hallvi);
 
   await ok(hallvi.owner('DELETE', removed.path));
   await hallvi.process.kill('SIGKILL');
-  expect(count()).toMatchObject({ secrets: 1, earlierSecrets: 1 });
+  expect(count()).toMatchObject({ secrets: 1, earlierSecrets: 1, variables: 1 });
 
   await hallvi.start();
   await expect.poll(count).toEqual({
     secrets: 1,
     earlierSecrets: 1,
+    variables: 1,
     conversations: 1,
     operations: 2,
     requests: 2,

@@ -61,6 +61,7 @@ describeWith(['sshd', 'browser'], 'moving to a new computer', () => {
       host: { ...server.host, identityFile: ownersKey, keyPassphrase: 'opens my key' },
     });
     for (const value of [earlierSecret, secret]) await rented.putSecret('PASSWORD', value);
+    await rented.putVariable('DOMAIN', 'rented.test');
     const history = await rented.ask('/run echo before the move');
     // Several records' worth of store, a branch that is watched, and a Hub that agents may use.
     const db = new Database(join(hallvi.stateDir, 'hallvi.db'));
@@ -202,6 +203,7 @@ describeWith(['sshd', 'browser'], 'moving to a new computer', () => {
     ]);
     const [{ id }] = (await ok(hallvi.owner('GET', `${old.rented.path}/earlier-secrets`))).earlier;
     expect((await ok(hallvi.owner('GET', `${old.rented.path}/earlier-secrets/${id}`))).value).toBe(earlierSecret);
+    expect(await ok(hallvi.owner('GET', `${old.rented.path}/variables/DOMAIN`))).toEqual({ value: 'rented.test' });
     expect((await run(old.mine, 'true')).status).toBe('completed');
     const before = await ok(
       hallvi.http('GET', `/api${old.rented.path}/executions/${old.history.evidence[0].executionId}`),

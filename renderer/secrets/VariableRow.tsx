@@ -1,0 +1,35 @@
+import type { ReactNode } from 'react';
+import type { VariableItem } from '../../controller/contract/variables.ts';
+import { CopyButton } from '../components/CopyButton.tsx';
+import { Status } from '../components/Status.tsx';
+import { PlainValue } from './PlainValue.tsx';
+import { type Actions, RowActions } from './RowActions.tsx';
+
+interface VariableRowProps {
+  variable: VariableItem;
+  /** The running release does not have this value. */
+  outdated: boolean;
+  actions: Actions;
+}
+
+export function VariableRow({
+  variable: { name, value, holdsSecret },
+  outdated,
+  actions,
+}: VariableRowProps): ReactNode {
+  return (
+    <li>
+      <div className="row wraps">
+        <code className="secret-name clip">{name}</code>
+        {outdated && <Status tone="warning">Not in use yet</Status>}
+        <span className="grow" />
+        <RowActions name={name} actions={actions} />
+        <CopyButton label="Copy" text={value} />
+      </div>
+      <PlainValue value={value} />
+      {holdsSecret && (
+        <p className="soft small">It holds a value of the secret {holdsSecret}, which stays hidden in output.</p>
+      )}
+    </li>
+  );
+}
