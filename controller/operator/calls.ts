@@ -171,7 +171,7 @@ function finish(run: Run, execution: Execution, end: CallEnd<unknown>, output?: 
       status: end.status,
       exitCode: end.exitCode ?? null,
       summary,
-      result: end.result && vault.redactJson(end.result),
+      result: end.result && vault.redactJson(end.result, end.ownFields),
     });
     if (!end.needsCleanUp) deleteSealedCall(store, execution);
     const finished = executionAt(store, execution.seq);

@@ -60,6 +60,8 @@ export interface CallEnd<Result = never> {
   summary: string;
   /** For a script to read, in the shape that the command declares. */
   result?: Result;
+  /** Fields of `result` that Hallvi itself made, and that are therefore not redacted. */
+  ownFields?: string[];
   /** The whole output, for a command that did not report it as it came. */
   output?: string;
   exitCode?: number;

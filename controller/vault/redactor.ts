@@ -25,8 +25,11 @@ export interface Redactor {
   show(variables: PlainSetting[], secretValues: () => string[]): void;
   /** With `keepLines`, a secret that spans lines leaves them empty, so that every other line keeps its number. */
   redact(text: string, edges?: Edges & { keepLines?: boolean }): string;
-  /** Redacts every string inside a JSON value. */
-  redactJson<Value>(value: Value): Value;
+  /**
+   * Redacts every string inside a JSON value, except under the fields named in `except`. Name each that a program
+   * compares, such as a status: a secret that happens to be "failed" must not change what it decides.
+   */
+  redactJson<Value>(value: Value, except?: string[]): Value;
   /** The name of a held value that a text contains. Text that only looks like a credential does not count. */
   heldIn(text: string): string | undefined;
 }
@@ -75,11 +78,13 @@ export function createRedactor(markerFor?: (hidden: string) => string): Redactor
     for (const spelling of spellingsOf(value)) spellings.set(spelling, name);
   }
 
-  function redactJson<Value>(value: Value): Value {
+  function redactJson<Value>(value: Value, except: string[] = []): Value {
     if (typeof value === 'string') return redact(value) as Value;
-    if (Array.isArray(value)) return value.map(redactJson) as Value;
+    if (Array.isArray(value)) return value.map((item) => redactJson(item, except)) as Value;
     if (value === null || typeof value !== 'object') return value;
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, redactJson(inner)])) as Value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, inner]) => [key, except.includes(key) ? inner : redactJson(inner, except)]),
+    ) as Value;
   }
 
   return {

@@ -48,6 +48,22 @@ describeWith(['docker', 'postgres', 'browser'], 'Variables', () => {
     expect(await outdated()).toEqual([]);
   }, 600_000);
 
+  test('that are kept as secrets change nothing that a screen or a script decides from', async () => {
+    const [hallvi, server] = await Promise.all([startHallvi(), startDockerServer({ images: ['local/node:1'] })]);
+    const app = await addShop({ hallvi, server }, { 'compose.yaml': compose });
+    await app.putSecret('DOMAIN', 'shop.example.com');
+    await app.putSecret('PGHOST', '127.0.0.1');
+    await app.putSecret('HOBBY', 'running');
+    await app.putSecret('ON_ERROR', 'failed');
+    await app.saveRecipe({ port: 3000 });
+    const { result } = await app.must('/deploy');
+    expect(await (await fetch(result.address)).text()).toBe('v1');
+    expect((await app.services()).services).toMatchObject([{ state: 'running', ports: [{ address: '127.0.0.1' }] }]);
+
+    app.repository.commit({ version: 'crashes' });
+    expect((await app.ask('/deploy')).failure).toMatch(/at the step “Check its health”.*cache is not configured/s);
+  }, 600_000);
+
   test('that hold a database’s password cannot shut the application out of it', async () => {
     const images = ['local/node:1', ...onPostgres.clients];
     const [hallvi, server] = await Promise.all([startHallvi(), startDockerServer({ images })]);

@@ -90,9 +90,7 @@ export function saveInspection(
   if (!plan && !adopted && !stopped) return;
   // Until a new server has the plan, all that is known is what the old one said.
   if (!adopted && !current && sent && sent.server !== plan?.server) return;
-  const runs = values('history', run)
-    .map((each) => ({ ...each, text: vault.redact(each.text) }))
-    .reverse();
+  const runs = values('history', run).reverse();
   const describe = (copy: ListedBackup): Backup => ({
     ...backupOf(store, applicationId, copy),
     ...doubtsAbout(copy, runs, askedAt),
@@ -105,7 +103,7 @@ export function saveInspection(
     running: kind.safeParse(texts('running')[0]).data ?? null,
     nextAt: values('next', seconds)[0] ?? null,
     copies: values('copies', copies)[0]?.map(describe) ?? before?.copies ?? [],
-    runs,
+    runs: runs.map((each) => ({ ...each, text: vault.redact(each.text) })),
     holdings: values('contents', dataMounts)[0] ?? [],
     ...(lines.includes('unsent') && { unsent: true }),
     ...(current && Number(texts('format')[0] ?? 1) < programFormat && { outdated: true }),

@@ -212,7 +212,12 @@ async function check(plan: CheckPlan, context: CallContext, patienceSeconds: num
     await sleep(1_000, undefined, { signal });
     result = await runPublicCheck(hosts, plan, signal);
   }
-  keepCheck(store, { ...operation, executionId: context.executionId }, plan, vault.redactJson(result));
+  keepCheck(
+    store,
+    { ...operation, executionId: context.executionId },
+    plan,
+    vault.redactJson(result, ['status', 'checkedAt']),
+  );
 
   const problem = firstProblem(result);
   // A domain whose DNS could not be read was not visited at all.

@@ -49,7 +49,7 @@ export const saveRecordCommand = openCommand({
     }
     const id = replaces ? find(records, replaces).id : randomUUID();
     const record = {
-      ...vault.redactJson({ ...fields, role, nextStep, url }),
+      ...vault.redactJson({ ...fields, role, nextStep, url }, ['status', 'role']),
       id,
       applicationId: application.id,
       operationSeq: operation.seq,

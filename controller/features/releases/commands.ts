@@ -172,5 +172,5 @@ function callEnd(
   if (result !== 'live') return { ...rest, status: result === 'failed' ? 'failed' : 'interrupted', needsCleanUp: true };
   const { address } = getApplication(store, application.id);
   const live = { release: release.number, commit: release.commit, address };
-  return { ...rest, status: 'succeeded', result: live, needsCleanUp: true };
+  return { ...rest, status: 'succeeded', result: live, ownFields: ['commit', 'address'], needsCleanUp: true };
 }

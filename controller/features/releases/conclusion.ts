@@ -51,7 +51,7 @@ export async function conclude(
         ]);
   quit.throwIfAborted();
 
-  const { headline, cause, nextStep } = describeEnd(plan, result, end, context.vault.redact(output));
+  const { headline, cause, nextStep } = describeEnd(plan, result, end, output, context.vault.redact);
   const state = describeServing(plan, result, serving);
   const summary = [`${headline}. ${state}`, cause, unkept].filter(Boolean).join('\n');
   const body = context.vault.redact(summary);
@@ -121,6 +121,7 @@ function describeEnd(
   result: DeploymentResult,
   end: JobEnd,
   output: string,
+  redact: (text: string) => string,
 ): { headline: string; cause?: string; nextStep?: string } {
   const { kind, release, upgrade } = plan;
   const name = describeRelease(release);
@@ -131,7 +132,8 @@ function describeEnd(
     rollback: [`Rolled back to ${name}`, `The rollback to ${name}`],
     restart: [`Restarted ${name}`, `The restart of ${name}`],
   }[kind];
-  const steps = readSteps(output);
+  // A log is redacted before it is shortened, which could cut a secret in two.
+  const steps = readSteps(output).map((step) => ({ ...step, output: redact(step.output) }));
   if (result === 'live') {
     const compared = steps.find((step) => step.name === 'Compare the rows')?.output;
     const stayed =
@@ -149,7 +151,7 @@ function describeEnd(
     const cause = `${found}\nTo go on all the same, send: ${requestToAccept(plan)}`;
     return { headline: `${subject} stopped, because it would put data at risk`, cause, nextStep };
   }
-  const at = step ? ` at the step “${step.name}”` : '';
+  const at = step ? ` at the step “${redact(step.name)}”` : '';
   if (end.kind === 'unknown') return { headline: `${subject} was cut off${at}`, cause: end.reason };
   if (end.kind === 'never-started') return { headline: `${subject} was interrupted before it changed anything` };
   const how = { stopped: 'was stopped', 'timed-out': 'ran out of time' }[end.kind as string] ?? 'failed';

@@ -45,7 +45,8 @@ export const handlers = [
       problem = error.message;
     }
     const observed = lastObserved(store, application);
-    return vault.redactJson({ services: observed?.services ?? [], observedAt: observed?.observedAt ?? null, problem });
+    const answer = { services: observed?.services ?? [], observedAt: observed?.observedAt ?? null, problem };
+    return vault.redactJson(answer, ['name', 'role', 'state', 'health', 'ports', 'startedAt', 'observedAt']);
   }),
   handle(releaseRoutes.unkeptData, async (request, backend) => {
     const { store, hosts, vault } = backend;
@@ -55,6 +56,6 @@ export const handlers = [
     const unkept = await readUnkeptData(hosts.open(application.host), stack.name, request.signal).catch((error) => {
       throw error instanceof HostFailure ? new Refusal(503, error.message) : error;
     });
-    return vault.redactJson({ unkept });
+    return vault.redactJson({ unkept }, ['service']);
   }),
 ];

@@ -1,8 +1,8 @@
 /** What Compose would make of the `$NAME` and `$$` in a .env file. */
 import { limits } from '../../contract/limits.ts';
 import type { ComposeReading } from '../../contract/variables.ts';
+import { interpolate } from '../../runtime/compose/recipe/reader/interpolate.ts';
 import { readAssignments } from '../../vault/env-file.ts';
-import { interpolate } from './interpolate.ts';
 
 export interface ImportedLine {
   name: string;
