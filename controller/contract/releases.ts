@@ -36,6 +36,12 @@ export interface DeploymentDetail {
   steps: DeploymentStep[];
 }
 
+/** A service and port that answers HTTP. The port is null if only the image knows it. */
+export interface Endpoint {
+  service: string;
+  port: number | null;
+}
+
 export interface Deployments {
   current: DeploymentItem | null;
   /** The release that a plain /rollback would start. */

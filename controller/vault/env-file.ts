@@ -103,6 +103,11 @@ export function readAssignments(text: string): Assignment[] {
   return assignments;
 }
 
+/** The lines of a repository's own .env, as Compose's interpolation gets them. */
+export function envFileTemplates(text: string): [name: string, template: string][] {
+  return [...entriesOf(text)].flatMap((entry) => ('problem' in entry ? [] : [[entry.name, entry.template]]));
+}
+
 /** In double quotes, which can hold any text. */
 export function envFile(values: Record<string, string>): string {
   const lineEnds: Record<string, string> = { '\n': '\\n', '\r': '\\r' };

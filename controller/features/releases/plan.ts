@@ -20,7 +20,7 @@ import { readBackups } from '../backups/queries.ts';
 import { risksToAccept } from './data-loss.ts';
 import { chooseLinkPort } from './links.ts';
 import { findStack, lastReleaseNumber, readRecipe } from './queries.ts';
-import { lastObserved, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
+import { lastLiveRelease, lastObserved, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
 
 export interface ReleaseContext {
   store: Store;
@@ -60,7 +60,10 @@ export async function planDeploy(
   const environment = applicationEnvironment(context, saved);
   const commit = await sources.resolve(application, ref, signal);
   const { folder, dispose } = await sources.export(application, commit.commit, signal);
-  const recipe = await resolveRecipe(folder, saved, environment.values).finally(dispose);
+  const deployed = lastLiveRelease(store, application)?.recipe;
+  const recipe = await resolveRecipe(folder, saved, environment.values, environment.variables, deployed).finally(
+    dispose,
+  );
   // A store from an old export is behind its server, which keeps only its highest numbers.
   const last = Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? []));
   return plan(context, 'deploy', { ...commit, number: last + 1, recipe }, options);

@@ -2,6 +2,7 @@
 import type { CallPreview, Risk } from '../../contract/owner.ts';
 import { migrationWarning } from '../../contract/releases.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
+import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
 import { keptReleases } from '../../runtime/compose/release-scripts.ts';
 import { linkUrl } from './links.ts';
 import type { DeploymentPlan } from './plan.ts';
@@ -80,6 +81,7 @@ function detailsOf({ kind, release, replaces, linkPort, backsUp, variables }: De
       label: 'Recipe',
       value: `${recipe.dockerfile ?? recipe.composeFiles.join(' + ')}, with ${recipe.service} on ${recipe.port ? `port ${recipe.port}` : 'the port its image exposes'}`,
     },
+    ...(kind === 'deploy' ? (recipe.notes ?? []) : []),
     ...files.map(({ path, content }) => ({ label: 'Adds a file', value: `${path}:\n${content.trimEnd()}` })),
     ...(variables?.length ? [{ label: 'Variables', value: variables.join(', ') }] : []),
     { label: 'Public ports', value: recipe.publicPorts?.join(', ') || 'None published' },
@@ -105,11 +107,20 @@ function risksOf({ kind, host, release: { recipe }, accepted = [], upgrade }: De
         text: `${name} uses the server’s own network, so any port it opens is public.`,
       }),
     ),
-    ...recipe.privileged.map((name): Risk => ({ kind: 'root', text: `${name} can control the whole server.` })),
+    ...accessRisks(recipe),
     host.kind === 'local' && {
       kind: 'unconfined',
       text: 'Runs on this computer, where a container can mount any of your files.',
     },
   ];
   return risks.filter((risk) => risk !== false);
+}
+
+function accessRisks({ privileged, hostAccess = [] }: ResolvedRecipe): Risk[] {
+  const accessOf = Map.groupBy(hostAccess, ({ service }) => service);
+  return [...new Set([...privileged, ...accessOf.keys()])].map((name) => {
+    const reach = privileged.includes(name) ? 'can control the whole server' : 'reaches outside its container';
+    const how = accessOf.get(name)?.map(({ access }) => access);
+    return { kind: 'root', text: `${name} ${reach}.${how ? ` It ${how.join(', and ')}.` : ''}` };
+  });
 }

@@ -99,6 +99,10 @@ export function findRelease(store: Store, applicationId: string, number: number)
   return select(store, applicationId, `kind = 'deploy' AND number = ?`, number)[0];
 }
 
+export function lastLiveDeployment(store: Store, applicationId: string): StoredDeployment | undefined {
+  return select(store, applicationId, `result = 'live' ORDER BY seq DESC LIMIT 1`)[0];
+}
+
 /** Newest first. */
 export function latestDeployments(store: Store, applicationId: string, limit: number): StoredDeployment[] {
   return select(store, applicationId, 'true ORDER BY seq DESC LIMIT ?', limit);

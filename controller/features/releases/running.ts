@@ -6,7 +6,14 @@ import { counted } from '../../contract/text.ts';
 import type { Release } from '../../runtime/compose/release.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
-import { findDeployment, findRelease, findStack, type ObservedStack, type StoredDeployment } from './queries.ts';
+import {
+  findDeployment,
+  findRelease,
+  findStack,
+  lastLiveDeployment,
+  type ObservedStack,
+  type StoredDeployment,
+} from './queries.ts';
 
 /** A server stays the same one when its address changes, and is another once it has been rebuilt. */
 export function serverOf(host: HostAddress): string {
@@ -22,6 +29,11 @@ export function lastObserved(store: Store, { id, host }: Application): ObservedS
 export function runningDeployment(store: Store, application: Application): StoredDeployment | undefined {
   const currentId = lastObserved(store, application)?.currentId;
   return currentId ? findDeployment(store, application.id, currentId) : undefined;
+}
+
+/** The running release, or the last that was live if the application is down or has moved to another server. */
+export function lastLiveRelease(store: Store, application: Application): Release | undefined {
+  return (runningDeployment(store, application) ?? lastLiveDeployment(store, application.id))?.release;
 }
 
 /** The releases that a rollback can start. The first is the one that the running release replaced, if that is kept. */

@@ -10,6 +10,16 @@ umask 077
 mkdir -p "starts/$start" && cd "starts/$start" && cat >secrets.env || exit 1
 put override.yaml 'services: {}' && cp override.yaml volumes.yaml && put compose "$compose" || exit 1
 
+# A failure is shown to whoever asked, so nothing about the server is printed until Compose has answered.
+if ! config=$(sh compose config --format json 2>warnings); then
+  case $(docker compose version --short 2>/dev/null) in
+    '' | [01].* | 2.?.* | 2.1?.* | 2.2[0-3].*) echo 'Hallvi needs Docker Compose 2.24 or newer. Install it on the server.' ;;
+    *) cat warnings ;;
+  esac
+  rm -rf "$PWD"
+  exit 1
+fi
+
 echo "$HOME"
 project='{{.Label "com.docker.compose.project"}}'
 {
@@ -22,10 +32,4 @@ project='{{.Label "com.docker.compose.project"}}'
 } 2>/dev/null | tr '\n' ';'
 echo
 
-sh compose config --format json 2>warnings && echo && exec cat warnings
-case $(docker compose version --short 2>/dev/null) in
-  '' | [01].* | 2.?.* | 2.1?.* | 2.2[0-3].*) echo 'Hallvi needs Docker Compose 2.24 or newer. Install it on the server.' ;;
-  *) cat warnings ;;
-esac
-rm -rf "$PWD"
-exit 1
+printf '%s\n\n' "$config" && exec cat warnings

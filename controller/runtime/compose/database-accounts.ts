@@ -1,7 +1,7 @@
 /** The accounts that the official database images make, and where each one's password comes from. */
 import { basename } from 'node:path/posix';
 import { engineSigns } from './data-mounts.ts';
-import { secretNameFor } from './recipe/compose-sketch.ts';
+import { secretNameFor } from './recipe/secret-files.ts';
 
 const engines = ['postgres', 'mysql', 'redis'] as const;
 type Engine = (typeof engines)[number];

@@ -1,4 +1,5 @@
 import type { Recipe } from '../../contract/recipe.ts';
+import type { HostAccess } from './stack/host-access.ts';
 
 /** A recipe with everything inferred that one commit makes plain. */
 export interface ResolvedRecipe extends Recipe {
@@ -12,6 +13,10 @@ export interface ResolvedRecipe extends Recipe {
   onHostNetwork: string[];
   /** The services that can control the server. */
   privileged: string[];
+  /** All that the approval said its services may do to the server. Absent from a release of an older Hallvi. */
+  hostAccess?: HostAccess[];
+  /** What the owner should know of how the commit was read, such as a variable that is not set. */
+  notes?: { label: string; value: string }[];
 }
 
 export interface Release {

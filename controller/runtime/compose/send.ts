@@ -13,6 +13,7 @@ import type { Release } from './release.ts';
 import type { Deployment, DeploymentScripts } from './release-scripts.ts';
 import { writeFilesScript } from './release-scripts.ts';
 import { composeConfig } from './stack/compose-config.ts';
+import { hostAccessOf, refuseUnapprovedAccess } from './stack/host-access.ts';
 import { repositoryMounts } from './stack/mounts.ts';
 import { readOtherStacks, refuseWhatIsTaken } from './stack/other-stacks.ts';
 import { startFiles } from './stack/start-files.ts';
@@ -44,6 +45,7 @@ export async function sendDeployment(
   log.write(warnings);
   const folder = `${home}/${stackPath(stack)}`;
   const releaseFolder = `${folder}/releases/${release.number}`;
+  refuseUnapprovedAccess(release.recipe.hostAccess, hostAccessOf(written, { home, releaseFolder }));
   const { config, upgrades } = applyUpgrades(written, readUpgrades(others), plan, releaseFolder);
   for (const [name, { image }] of Object.entries(config.services))
     if (image !== written.services[name]?.image)

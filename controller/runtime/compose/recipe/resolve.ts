@@ -4,101 +4,153 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path/posix';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
-import { envFileValues } from '../../../vault/env-file.ts';
+import type { Endpoint } from '../../../contract/releases.ts';
 import type { ResolvedRecipe } from '../release.ts';
-import { isBackingImage, isNamedLikeOneShot } from '../stack/roles.ts';
+import { refuseUnreachable } from '../stack/arrangement.ts';
+import type { ComposeConfig, ComposeService } from '../stack/compose-config.ts';
+import { controlsServer, hostAccessOf } from '../stack/host-access.ts';
 import { chooseFiles, composeFor } from './choose-files.ts';
 import { addFiles, readCommitFile } from './commit-files.ts';
-import { type ServiceSketch, secretNameFor, sketchServices } from './compose-sketch.ts';
-import { dockerfilePorts } from './dockerfile.ts';
+import { committedPath, dockerfilePath, type Reading, readCompose, standIn } from './reader/read.ts';
+import { asList, asMapping } from './reader/values.ts';
+import { absentSecretFiles, secretNameFor } from './secret-files.ts';
 import { unclear } from './unclear.ts';
+import type { Choice } from './web/choose.ts';
+import { chooseOrKeep, type Deployed } from './web/keep.ts';
+import { describeServices } from './web/services.ts';
 
-/** TLS, SSH and debuggers, which are often exposed beside the port that serves HTTP. */
-const notHttp = [22, 443, 2222, 5678, 8443, 9229];
+/** What a commit says, before anything is refused for a missing value or an unclear web service. */
+export interface Survey {
+  folder: string;
+  recipe: Recipe & { composeFiles: string[] };
+  reading: Reading;
+  choice: Choice;
+  /** About the choice, for the owner. */
+  note?: string;
+  missingSecrets: { name: string; path: string }[];
+}
 
-/** Adds the recipe's files to `folder`. */
-export async function resolveRecipe(
+/** Adds the recipe's files to `folder`. Of the `values`, those named in `variables` are not secret. */
+export async function surveyCommit(
   folder: string,
   saved: Recipe,
-  secrets: Record<string, string>,
-): Promise<ResolvedRecipe> {
+  values: Record<string, string>,
+  _variables: string[] = [],
+  deployed?: Deployed,
+): Promise<Survey> {
   await addFiles(folder, saved.files ?? []);
-  const { composeFiles, dockerfile } = await chooseFiles(folder, saved);
-  if (dockerfile) await addFiles(folder, [composeFor(dockerfile)]);
+  const chosen = await chooseFiles(folder, saved);
+  if (chosen.dockerfile) await addFiles(folder, [composeFor(chosen.dockerfile)]);
+  const recipe = { ...saved, ...chosen };
 
-  const dotEnv = join(dirname(composeFiles[0] ?? '.'), '.env');
-  const committed = envFileValues((await readCommitFile(folder, dotEnv)) ?? '');
-  const all = await sketchServices(folder, composeFiles, (name) => secrets[name] ?? committed.get(name));
-  const profiles = saved.profiles ?? (secrets.COMPOSE_PROFILES ?? committed.get('COMPOSE_PROFILES'))?.split(',');
-  const services = all.filter((it) => it.profiles.length === 0 || it.profiles.some((name) => profiles?.includes(name)));
-  const service = dockerfile ? 'web' : (saved.service ?? chooseService(services, composeFiles));
-  const web = services.find(({ name }) => name === service);
-  const port = saved.port ?? (await choosePort(folder, web));
-  await refuseMissingSecrets(folder, services, secrets);
-
-  const absentEnvFiles: string[] = [];
-  for (const path of new Set(all.flatMap(({ envFiles }) => envFiles)))
-    if ((await readCommitFile(folder, path)) === undefined) absentEnvFiles.push(path);
-  const named = (test: (sketch: ServiceSketch) => boolean) => services.filter(test).map(({ name }) => name);
-  const secretEnvFiles = [dotEnv, ...absentEnvFiles, ...(web?.envFiles ?? [])];
-  const ownImages = services.flatMap((it) => ((it.built || it === web) && it.image) || []);
-  const readers = named(
-    ({ built, image = '', envFiles }) =>
-      built || ownImages.includes(image) || envFiles.some((path) => secretEnvFiles.includes(path)),
-  );
+  const reading = await readCompose({ folder, files: recipe.composeFiles, values, profiles: recipe.profiles });
+  const { config } = reading;
+  const built = Object.values(config.services).map(({ build }) => dockerfilePath(build));
+  const known = {
+    service: chosen.dockerfile ? 'web' : recipe.service,
+    port: recipe.port,
+    hasOtherDockerfile: existsSync(join(folder, 'Dockerfile')) && !built.includes('Dockerfile'),
+    hasUnreadFiles: reading.unread.length > 0,
+  };
   return {
-    ...saved,
-    composeFiles,
-    dockerfile,
-    service,
-    port,
-    absentEnvFiles,
-    secretReaders: [...new Set([service, ...readers])],
-    onHostNetwork: named((it) => it.onHostNetwork),
-    privileged: named((it) => it.privileged),
+    folder,
+    recipe,
+    reading,
+    ...chooseOrKeep(await describeServices(folder, config, recipe.jobs), known, deployed),
+    missingSecrets: absentSecretFiles(folder, config).filter(({ name }) => !(secretNameFor(name) in values)),
   };
 }
 
-async function refuseMissingSecrets(
-  folder: string,
-  services: ServiceSketch[],
-  secrets: Record<string, string>,
-): Promise<void> {
-  for (const { name, path } of services.flatMap(({ secretFiles }) => secretFiles)) {
-    if (secretNameFor(name) in secrets || existsSync(join(folder, path))) continue;
-    throw new Refusal(
-      409,
-      `The Compose secret "${name}" is read from ${path}, which is not committed. Add a secret named ${secretNameFor(name)}, and Hallvi gives its value in place of the file.`,
+export async function resolveRecipe(...commit: Parameters<typeof surveyCommit>): Promise<ResolvedRecipe> {
+  const survey = await surveyCommit(...commit);
+  const obstacle = obstacleOf(survey);
+  if (obstacle) throw new Refusal(409, obstacle);
+  return completeRecipe(survey);
+}
+
+/** Why Compose would refuse the commit, with the values as they are now. */
+export function obstacleOf({ reading: { missing, problems }, missingSecrets }: Survey): string | undefined {
+  const list = (required: boolean) => missing.flatMap((it) => (it.required === required ? it.name : [])).join(', ');
+  const [required, optional] = [list(true), list(false)];
+  const sentences = [
+    ...problems,
+    required && `The Compose file needs a value for ${required}.`,
+    ...missingSecrets.map(
+      ({ name, path }) =>
+        `The Compose secret "${name}" is read from ${path}, which is not committed. Add a secret named ${secretNameFor(name)}, and Hallvi gives its value in place of the file.`,
+    ),
+  ].filter(Boolean);
+  if (sentences.length === 0) return undefined;
+  if (optional) sentences.push(`Nothing sets ${optional}, which Compose would leave empty.`);
+  if (missing.length > 0) sentences.push('Add what is missing as a variable or a secret.');
+  return sentences.join(' ');
+}
+
+export async function completeRecipe(survey: Survey): Promise<ResolvedRecipe> {
+  const { folder, recipe, reading } = survey;
+  const { config } = reading;
+  const { service, port } = endpointOf(survey);
+  const absentEnvFiles: string[] = [];
+  for (const path of reading.envFiles)
+    if ((await readCommitFile(folder, path)) === undefined) absentEnvFiles.push(path);
+  const hostAccess = hostAccessOf(config, standIn);
+  const dotEnv = join(dirname(recipe.composeFiles[0] ?? '.'), '.env');
+  return {
+    ...recipe,
+    service,
+    port: port ?? undefined,
+    absentEnvFiles,
+    secretReaders: secretReaders(config, service, [dotEnv, ...absentEnvFiles]),
+    onHostNetwork: namesOf(config, ({ network_mode }) => network_mode === 'host'),
+    privileged: [...new Set(hostAccess.filter(controlsServer).map((it) => it.service))],
+    hostAccess,
+    notes: notesOf(survey),
+  };
+}
+
+function endpointOf({ choice, recipe, reading }: Survey): Endpoint {
+  if (choice.kind === 'none')
+    throw unclear(
+      `No service in ${recipe.composeFiles.join(' and ')} ${choice.reason}`,
+      'the web service, a profile or a Dockerfile',
     );
+  if (choice.kind !== 'found') {
+    const isOneService = new Set(choice.options.map(({ service }) => service)).size === 1 && choice.options.length > 1;
+    throw unclear(choice.reason, isOneService ? 'the port' : 'the web service');
   }
+  if (reading.unread.length === 0) refuseUnreachable(reading.config, choice.endpoint.service);
+  return choice.endpoint;
 }
 
-function chooseService(services: ServiceSketch[], files: string[]): string {
-  const possible = services.filter(({ name, image }) => !isBackingImage(image) && !isNamedLikeOneShot(name));
-  const tests: ((sketch: ServiceSketch) => unknown)[] = [
-    (it) => it.published.length > 0,
-    (it) => it.exposed.length > 0,
-    (it) => it.dockerfile,
-    () => true,
-  ];
-  const candidates = tests.map((test) => possible.filter(test)).find((found) => found.length > 0) ?? [];
-  if (candidates.length === 1 && candidates[0]) return candidates[0].name;
-  const names = (list: ServiceSketch[]) => list.map(({ name }) => name).join(', ');
-  throw candidates.length === 0
-    ? unclear(
-        `No service in ${files.join(' and ')} looks like one that answers visitors${services.length > 0 ? ` (it has ${names(services)})` : ''}.`,
-        'the web service, a profile or a Dockerfile',
-      )
-    : unclear(`Any of these services might be the one that answers visitors: ${names(candidates)}.`, 'the web service');
+const namesOf = ({ services }: ComposeConfig, test: (service: ComposeService, name: string) => unknown) =>
+  Object.entries(services).flatMap(([name, service]) => (test(service, name) ? name : []));
+
+/** The web service, those that run the repository's code, and those whose env file the secrets stand in for. */
+function secretReaders(config: ComposeConfig, web: string, standInFor: string[]): string[] {
+  const envFiles = (service?: ComposeService) =>
+    asList(service?.env_file).flatMap((file) => committedPath(asMapping(file).path) ?? []);
+  const secretEnvFiles = [...standInFor, ...envFiles(config.services[web])];
+  const ownImages = namesOf(config, ({ build }, name) => build || name === web).map(
+    (name) => config.services[name]?.image,
+  );
+  const readers = namesOf(
+    config,
+    (service) =>
+      service.build ||
+      (service.image && ownImages.includes(service.image)) ||
+      envFiles(service).some((path) => secretEnvFiles.includes(path)),
+  );
+  return [...new Set([web, ...readers])];
 }
 
-/** Undefined leaves it to the image, which only the server can read. */
-async function choosePort(folder: string, web: ServiceSketch | undefined): Promise<number | undefined> {
-  if (!web) return undefined;
-  const built = dockerfilePorts((web.dockerfile && (await readCommitFile(folder, web.dockerfile))) ?? '');
-  const known = [web.published, web.exposed, built].map((ports) => [...new Set(ports.filter(Boolean))]);
-  const ports = known.find((found) => found.length > 0) ?? [];
-  const likely = ports.length > 1 ? ports.filter((port) => !notHttp.includes(port)) : ports;
-  if (ports.length === 0 || likely.length === 1) return likely[0];
-  throw unclear(`${web.name} has several ports, and any might answer visitors: ${ports.join(', ')}.`, 'the port');
+function notesOf({ reading: { missing, unread }, note }: Survey): NonNullable<ResolvedRecipe['notes']> {
+  const empty = missing.filter(({ required }) => !required).map(({ name }) => name);
+  return [
+    note && { label: 'Web service', value: note },
+    empty.length > 0 && { label: 'Not set', value: `Nothing sets ${empty.join(', ')}, which Compose leaves empty.` },
+    unread.length > 0 && {
+      label: 'Not read',
+      value: `${unread.join(' and ')} takes in a Compose file from outside the repository, which only the server can read. The release stops if that adds a risk.`,
+    },
+  ].filter((each) => typeof each === 'object');
 }

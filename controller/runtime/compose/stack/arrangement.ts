@@ -70,25 +70,29 @@ export function arrange(config: ComposeConfig, stack: string, release: Release, 
   });
 }
 
-function refuseWhatCannotRun({ services }: ComposeConfig, { recipe }: Release): void {
-  const web = services[recipe.service];
+export function refuseUnreachable({ services }: ComposeConfig, name: string): void {
+  const web = services[name];
   if (!web) {
     throw new Refusal(
       409,
-      `The Compose file has no service "${recipe.service}" that is turned on. It has: ${Object.keys(services).join(', ') || 'none'}. Change the recipe's service or profiles.`,
+      `The Compose file has no service "${name}" that is turned on. It has: ${Object.keys(services).join(', ') || 'none'}. Change the recipe's service or profiles.`,
     );
   }
   if (web.network_mode) {
     throw new Refusal(
       409,
-      `The web service "${recipe.service}" sets network_mode, so the proxy cannot reach it. Remove that line.`,
+      `The web service "${name}" sets network_mode, so the proxy cannot reach it. Remove that line.`,
     );
   }
-  for (const [name, { network_mode }] of Object.entries(services)) {
+}
+
+function refuseWhatCannotRun(config: ComposeConfig, { recipe }: Release): void {
+  refuseUnreachable(config, recipe.service);
+  for (const [name, { network_mode }] of Object.entries(config.services)) {
     if (network_mode !== 'host' || recipe.onHostNetwork.includes(name)) continue;
     throw new Refusal(
       409,
-      `"${name}" uses the server's own network, which opens its ports, and the approval did not say so. Write "network_mode: host" plainly in the main Compose file, or remove it.`,
+      `"${name}" uses the server's own network, which opens its ports, and the approval did not say so. Write "network_mode: host" plainly in a committed Compose file, or remove it.`,
     );
   }
 }

@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { Document, Scalar } from 'yaml';
 import { withParameters } from '../../../hosts/parameters.ts';
 import { proxyNetwork } from '../names.ts';
-import { secretNameFor } from '../recipe/compose-sketch.ts';
+import { secretNameFor } from '../recipe/secret-files.ts';
 import type { Release } from '../release.ts';
 import { type Arranged, arrange } from './arrangement.ts';
 import type { ComposeConfig, ComposeService } from './compose-config.ts';

@@ -66,7 +66,7 @@ describe('Inferring a recipe', () => {
       { 'compose.yaml': text },
       /Nothing stands under "services:" in compose.yaml/,
     ]),
-    [{ 'compose.yaml': 'include: [web.yaml]' }, /Set the web service/],
+    [{ 'compose.yaml': 'include: [web.yaml]' }, /compose.yaml names web.yaml, and this commit has no such file/],
     [{ Dockerfile: 'FROM a\nEXPOSE 3000 9090' }, /several ports.*3000, 9090\. Set the port/],
     [{ 'compose.yaml': compose({ web }), 'compose.prod.yaml': '' }, /both compose.yaml and compose.prod.yaml/],
     [{ 'compose.yaml': 'services:\n  web: [\n' }, /compose.yaml is not valid YAML.*line 3/],

@@ -1,0 +1,61 @@
+import { expect, test } from 'vitest';
+import { resolveRecipe } from '../../../../controller/runtime/compose/recipe/resolve.ts';
+import { writeCommit } from '../../../support/compose-projects.ts';
+
+function resolve(services, { files, saved = {}, deployed } = {}) {
+  const withImages = Object.entries(services).map(([name, service]) => [name, { image: `own/${name}x`, ...service }]);
+  const folder = writeCommit({
+    'compose.yaml': JSON.stringify({ services: Object.fromEntries(withImages) }),
+    ...files,
+  });
+  return resolveRecipe(folder, saved, {}, [], deployed);
+}
+const chosen = async (...stack) => resolve(...stack).then(({ service, port }) => `${service}:${port ?? 'image'}`);
+const on = (...ports) => ({ ports: ports.map((port) => (typeof port === 'number' ? `${port}:${port}` : port)) });
+const caddy = { image: 'caddy:2', ...on(80, 443), volumes: ['./Caddyfile:/etc/caddy/Caddyfile'] };
+
+test.each([
+  ['the one that depends on the other', { shop: { ...on(3000), depends_on: ['api'] }, api: on(8080) }, 'shop:3000'],
+  ['the one named as a front', { frontend: on(3000), backend: on(8080) }, 'frontend:3000'],
+  ['the application, and not its tools', { shop: on(3000), adminer: on(8080), mailpit: on(8025) }, 'shop:3000'],
+  ['a tool that stands alone', { pgadmin: on('5050:80'), db: { image: 'postgres', ...on(5432) } }, 'pgadmin:80'],
+  ['a plain proxy in front', { lb: { image: 'nginx', ...on(80), depends_on: ['web'] }, web: on(3000) }, 'lb:80'],
+  ['HTTP among other protocols', { git: on('2222:22', 3000, '53:53/udp'), broker: on(1883) }, 'git:3000'],
+  ['a port that is not the debugger’s', { api: on(9229, 4000) }, 'api:4000'],
+  ['a debugger’s port, if there is no other', { flows: on(5678) }, 'flows:5678'],
+  ['the port that PORT names', { api: { ...on(4000, 9100), environment: { PORT: 4000 } } }, 'api:4000'],
+  ['an image that has both nginx and PHP', { bin: { image: 'own/nginx-fpm', ...on(8080) } }, 'bin:8080'],
+  ['the only service, with its image’s port', { blog: {}, db: { image: 'mysql:8' } }, 'blog:image'],
+])('chooses %s', async (_what, services, endpoint) => expect(await chosen(services)).toBe(endpoint));
+
+test('goes behind a TLS proxy that only passes visitors on', async () => {
+  const files = { Caddyfile: 'shop.example {\n  # reverse_proxy old:1\n  reverse_proxy blog:2368\n}' };
+  expect(await chosen({ caddy, blog: {}, old: {} }, { files })).toBe('blog:2368');
+
+  const labels = [
+    'traefik.http.routers.a.rule=Host(`a.example`)',
+    'traefik.http.services.a.loadbalancer.server.port=81',
+  ];
+  expect(await chosen({ edge: { image: 'traefik:v3', ...on(80) }, blog: { labels }, other: {} })).toBe('blog:81');
+});
+
+test.each([
+  ['serves files itself', 'file_server\nreverse_proxy /api/* api:81'],
+  ['shares visitors out', 'reverse_proxy /api/* api:81\nreverse_proxy blog:82'],
+])('asks about a TLS proxy that %s', (_what, Caddyfile) =>
+  expect(resolve({ caddy, api: {}, blog: {} }, { files: { Caddyfile } })).rejects.toThrow('the stack’s own proxy'),
+);
+
+test('asks where two are as likely', () =>
+  expect(resolve({ books: on(3000), films: on(4000) })).rejects.toThrow('answers visitors: books, films'));
+
+test('a deployed application keeps its web service, and is told of a likelier one', async () => {
+  const deployed = { service: 'api', port: 8080 };
+  expect(await resolve({ web: on(3000), api: on(8080) }, { deployed })).toMatchObject({
+    ...deployed,
+    notes: [{ value: expect.stringContaining('Visitors stay with api') }],
+  });
+  expect(await chosen({ api: on(9000), web: on(3000) }, { deployed })).toBe('api:9000');
+  expect(await chosen({ web: on(3000) }, { deployed })).toBe('web:3000');
+  expect(await chosen({ web: on(3000), api: on(8080) }, { deployed, saved: { service: 'web' } })).toBe('web:3000');
+});
