@@ -25,14 +25,44 @@ const text = (longest: number) =>
 /** How to run an application. What it leaves out is inferred from each commit. The descriptions are for Pi. */
 export const recipeInput = z
   .strictObject({
+    folder: z
+      .string()
+      .transform((path) => path.trim().replace(/^\/+|\/+$/g, ''))
+      .pipe(repositoryPath)
+      .describe(
+        'In a monorepo, the folder of this application, such as apps/web. Its Compose file or Dockerfile is looked for there. Other paths in the recipe still start at the top.',
+      ),
     composeFiles: z
       .array(repositoryPath)
       .min(1)
       .max(5)
       .describe('Compose files to merge, in order. Default: the one at the top of the repository.'),
     dockerfile: repositoryPath.describe(
-      'Run this Dockerfile alone, as the service "web", and ignore Compose files. It is built from the top of the repository.',
+      'Run this Dockerfile alone, as the service "web", and ignore Compose files. It is built from "folder", or else the top of the repository.',
     ),
+    start: text(2_000)
+      .trim()
+      .min(1)
+      .describe(
+        "For a Dockerfile that Hallvi generates: the shell command that starts the server on $PORT. Default: the Procfile's, or the framework's usual one.",
+      ),
+    dataFolders: z
+      .array(
+        z
+          .string()
+          .trim()
+          .regex(/^(?!.*\.\.)\/?(\.\/)?\.?\w[\w ./-]{0,200}$/, 'Give a folder, such as data or /var/data'),
+      )
+      .max(20)
+      .describe(
+        'For a Dockerfile that Hallvi generates: the folders that the application writes its data to. Each is kept in a volume.',
+      ),
+    buildSecrets: z
+      .array(secretName)
+      .max(50)
+      .describe(
+        'For a Dockerfile that Hallvi generates: the secrets that installing and building need in their environment. Default: those that .npmrc or requirements.txt name.',
+      ),
     service: name.describe('The Compose service that answers visitors over HTTP.'),
     port: port.describe('The port that it listens on inside its container, on 0.0.0.0. Default: the one it exposes.'),
     healthPath: z

@@ -142,7 +142,7 @@ function NothingDeployed({ application }: ApplicationProps): ReactNode {
     <>
       <Empty title="Nothing has been deployed yet" action={repositoryUrl ? !host && chooseServer : addRepository}>
         {repositoryUrl
-          ? 'With a Compose file or a Dockerfile in the repository, Deploy needs no model. Without one, ask Pi to deploy it.'
+          ? 'Deploy needs no model for a Compose file, a Dockerfile, a static site, or a Node or Python application. For anything else, ask Pi to deploy it.'
           : 'A release is built from a git repository, and this application has none.'}
       </Empty>
       {editing && <EditDetails application={application} onClose={() => setEditing(false)} />}

@@ -15,6 +15,7 @@ const list = (text: string) =>
 const number = (text: string) => (/^\d+$/.test(text) ? Number(text) : text);
 
 const fields = {
+  folder: { label: 'Folder in the repository', placeholder: 'Its top', read: String },
   composeFiles: { label: 'Compose files', placeholder: 'Inferred', read: list },
   dockerfile: { label: 'Or a Dockerfile alone', placeholder: 'docker/Dockerfile', read: String },
   service: { label: 'Web service', placeholder: 'Inferred', read: String },
@@ -30,6 +31,9 @@ const fields = {
     read: (text: string) => list(text).map(number),
   },
   secrets: { label: 'Secrets', placeholder: 'All of them', read: list },
+  start: { label: 'Start command, with no Dockerfile', placeholder: 'Inferred', read: String },
+  dataFolders: { label: 'Data folders, with no Dockerfile', placeholder: 'None', read: list },
+  buildSecrets: { label: 'Build secrets, with no Dockerfile', placeholder: 'Inferred', read: list },
 };
 type Name = keyof typeof fields;
 const names = Object.keys(fields) as Name[];

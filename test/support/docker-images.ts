@@ -1,11 +1,19 @@
 /** No registry is reachable from a test server, so its images are made from this machine's real programs. */
 import { execFile } from 'node:child_process';
-import { globSync } from 'node:fs';
+import { globSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { inject } from 'vitest';
 import { backupImages } from './backup-images.ts';
-import { findDockerProgram, findPostgres, nodeRedFolder, postgres17Folder, timescaleSystem } from './needs.ts';
+import {
+  findDockerProgram,
+  findPostgres,
+  findProgram,
+  nodeRedFolder,
+  postgres17Folder,
+  pythonFolder,
+  timescaleSystem,
+} from './needs.ts';
 
 /** Initialises its data on first start, with the variables that the official image reads. */
 const postgresEntry = `#!/bin/sh -e
@@ -27,6 +35,23 @@ const images = {
   ...backupImages,
   'local/busybox:1': () => ({}),
   'local/node:1': () => ({ programs: [process.execPath] }),
+  /** What a generated Dockerfile needs of the official image: npm, the user `node`, and a place for global packages. */
+  'node:24': () => ({
+    programs: [process.execPath, '/usr/bin/env', '/usr/bin/install'],
+    prepare: `mkdir -p usr/lib/node_modules home/node && chown 1000:1000 home/node
+      cp -r ${join(realpathSync(findProgram('npm')), '../..')} usr/lib/node_modules/npm
+      for name in npm npx; do ln -s ../lib/node_modules/npm/bin/$name-cli.js usr/bin/$name; done
+      echo node:x:1000:1000::/home/node:/bin/sh >>etc/passwd && echo node:x:1000: >>etc/group`,
+  }),
+  /** No package index can be reached, so pip finds the frameworks installed. */
+  'python:3.13': () => ({
+    programs: ['/usr/sbin/useradd', '/usr/bin/env', '/usr/bin/install'],
+    prepare: `cp -r --parents ${pythonFolder} . && mkdir home
+      for each in $(ldd ${pythonFolder}/bin/python ${pythonFolder}/lib/python3.13/lib-dynload/*.so | grep -o '[[:space:]]/lib[^ :]*' | sort -u); do
+        cp -L --parents $each .
+      done`,
+    changes: [`ENV PATH=${pythonFolder}/bin:/usr/bin:/bin PIP_NO_INDEX=1`],
+  }),
   /** Like the official image, it keeps its flows in /data, which is a volume of the image's own. */
   'local/node-red:1': () => ({
     programs: [process.execPath],

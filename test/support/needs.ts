@@ -34,6 +34,9 @@ export const serverSystem = '/opt/hallvi-test/debian13';
 export const mongoFolder = '/opt/hallvi-test/mongodb/bin';
 export const timescaleSystem = '/opt/hallvi-test/timescaledb';
 
+/** Python with pip and the usual web frameworks. .ci/install-long-programs makes it. */
+export const pythonFolder = '/opt/hallvi-test/python';
+
 export const nodeRedFolder = '/opt/hallvi-test/node-red';
 
 /** The Rust coreutils, which Ubuntu has in place of GNU's from 25.10 on. */
@@ -85,6 +88,7 @@ const needs = {
   },
   mariadb: apt('mariadbd', 'mariadb-server'),
   mongodb: { has: () => existsSync(`${mongoFolder}/mongod`), get: 'sudo .ci/install-long-programs' },
+  pythonFrameworks: { has: () => existsSync(`${pythonFolder}/bin/gunicorn`), get: 'sudo .ci/install-long-programs' },
   timescaledb: { has: () => existsSync(`${timescaleSystem}/.built`), get: 'sudo .ci/install-long-programs' },
   redis: apt('redis-server'),
   browser: { has: findBrowser, get: 'sudo apt-get install chromium' },

@@ -35,8 +35,11 @@ export const dockerfile = 'FROM local/node:1\nWORKDIR /app\nCOPY . .\nEXPOSE 300
 export const shopFiles = { Dockerfile: dockerfile, 'server.cjs': serverCode, version: 'v1' };
 
 /** Adds the shop, with `files` laid over it, as an application on a Docker server. */
-export async function addShop({ hallvi, server }, files = {}, fields = {}) {
-  const repository = makeRepository({ ...shopFiles, ...files });
+export const addShop = (world, files = {}, fields = {}) => addRepository(world, { ...shopFiles, ...files }, fields);
+
+/** Adds a repository of these files as an application on a Docker server. */
+export async function addRepository({ hallvi, server }, files, fields = {}) {
+  const repository = makeRepository(files);
   const application = await hallvi.addApplication({ host: server.host, repositoryUrl: repository.folder, ...fields });
   const read = (path) => ok(hallvi.owner('GET', application.path + path));
   const item = async () =>

@@ -53,7 +53,8 @@ export async function conclude(
 
   const { headline, cause, nextStep } = describeEnd(plan, result, end, output, context.vault.redact);
   const state = describeServing(plan, result, serving);
-  const summary = [`${headline}. ${state}`, cause, unkept].filter(Boolean).join('\n');
+  const notes = plan.kind === 'deploy' ? (plan.release.recipe.buildNotes ?? []) : [];
+  const summary = [`${headline}. ${state}`, cause, unkept, ...notes].filter(Boolean).join('\n');
   const body = context.vault.redact(summary);
   const causes = [findEvent(store, application.id, 'release', context.executionId)];
   recordDeployment(store, application.id, {

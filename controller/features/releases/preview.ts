@@ -4,6 +4,7 @@ import { migrationWarning } from '../../contract/releases.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
 import { keptReleases } from '../../runtime/compose/release-scripts.ts';
+import { buildDetails } from './build-details.ts';
 import { linkUrl } from './links.ts';
 import type { DeploymentPlan } from './plan.ts';
 import { describeRelease } from './running.ts';
@@ -83,6 +84,7 @@ function detailsOf({ kind, release, replaces, linkPort, backsUp, variables }: De
     },
     ...(kind === 'deploy' ? (recipe.notes ?? []) : []),
     ...files.map(({ path, content }) => ({ label: 'Adds a file', value: `${path}:\n${content.trimEnd()}` })),
+    ...(kind === 'deploy' ? buildDetails(recipe) : []),
     ...(variables?.length ? [{ label: 'Variables', value: variables.join(', ') }] : []),
     { label: 'Public ports', value: recipe.publicPorts?.join(', ') || 'None published' },
     ...(backsUp === false ? [{ label: 'Backup', value: backupOffer }] : []),

@@ -17,6 +17,21 @@ export interface ResolvedRecipe extends Recipe {
   hostAccess?: HostAccess[];
   /** What the owner should know of how the commit was read, such as a variable that is not set. */
   notes?: { label: string; value: string }[];
+  /** Absent with the repository's own Compose file, and from a release of an older Hallvi. */
+  build?: LoneBuild;
+  /** What the owner should know about the build, such as an argument that gets no value. */
+  buildNotes?: string[];
+}
+
+/** How a Dockerfile that runs alone is built. */
+export interface LoneBuild {
+  context: string;
+  /** The variables that are its build arguments. */
+  args: string[];
+  /** For each id that it mounts, the name of the secret. */
+  secrets: Record<string, string>;
+  /** The Dockerfile, if Hallvi wrote it. */
+  generated?: { kind: string; content: string; port: number };
 }
 
 export interface Release {

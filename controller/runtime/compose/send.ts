@@ -14,7 +14,7 @@ import type { Deployment, DeploymentScripts } from './release-scripts.ts';
 import { writeFilesScript } from './release-scripts.ts';
 import { composeConfig } from './stack/compose-config.ts';
 import { hostAccessOf, refuseUnapprovedAccess } from './stack/host-access.ts';
-import { repositoryMounts } from './stack/mounts.ts';
+import { repositoryMounts, repositoryPath } from './stack/mounts.ts';
 import { readOtherStacks, refuseWhatIsTaken } from './stack/other-stacks.ts';
 import { startFiles } from './stack/start-files.ts';
 import { applyUpgrades, readUpgrades, upgradeRecord } from './stack/upgrades.ts';
@@ -54,7 +54,9 @@ export async function sendDeployment(
   refuseWhatIsTaken(config, release.recipe, otherStacks);
 
   const mounts = repositoryMounts(config, releaseFolder);
-  const paths = [...new Set(mounts.map(({ path }) => path))];
+  // A secret that only a build reads is in no mount, and its file may be absent too.
+  const secretFiles = Object.values(config.secrets).flatMap(({ file }) => repositoryPath(file, releaseFolder) ?? []);
+  const paths = [...new Set([...mounts.map(({ path }) => path), ...secretFiles])];
   const input = Readable.from(paths.map((path) => `${path}\n`));
   const sums = paths.length > 0 ? (await run(host, scripts.checksums, { input, signal })).split('\n') : [];
   const checksums = new Map(paths.map((path, index) => [path, sums[index] ?? '']));

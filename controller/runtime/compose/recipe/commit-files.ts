@@ -1,6 +1,8 @@
 /** Reading and adding files in an exported commit. Its links are not trusted, so none may lead out of it. */
+import { createReadStream } from 'node:fs';
 import { mkdir, readFile, realpath, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { Refusal } from '../../../contract/refusal.ts';
 import { decodeSaved, encodingOf } from '../../../contract/text.ts';
 
@@ -26,6 +28,23 @@ export async function readCommitBytes(folder: string, path: string): Promise<Buf
   await refuseEscape(folder, path, file);
   if (found.size > longestFileBytes) throw new Refusal(413, `${path} is over 1 MB, which is too large to read.`);
   return readFile(file);
+}
+
+/** The first lines of a file that may be long, such as a lock file. */
+export async function readCommitStart(folder: string, path: string): Promise<string> {
+  const file = join(folder, path);
+  if (!(await stat(file).catch(() => undefined))?.isFile()) return '';
+  await refuseEscape(folder, path, file);
+  return text(createReadStream(file, { end: 2_000 }));
+}
+
+/** Where one of the commit's folders is on this computer. */
+export async function commitFolder(folder: string, path: string): Promise<string> {
+  const inside = join(folder, path);
+  if (!(await stat(inside).catch(() => undefined))?.isDirectory())
+    throw new Refusal(404, `The recipe names the folder ${path}, and this commit has no such folder.`);
+  await refuseEscape(folder, path, inside);
+  return inside;
 }
 
 export async function addFiles(folder: string, files: { path: string; content: string }[]): Promise<void> {

@@ -9,7 +9,7 @@ import type { ResolvedRecipe } from '../release.ts';
 import { refuseUnreachable } from '../stack/arrangement.ts';
 import type { ComposeConfig, ComposeService } from '../stack/compose-config.ts';
 import { controlsServer, hostAccessOf } from '../stack/host-access.ts';
-import { chooseFiles, composeFor } from './choose-files.ts';
+import { chooseFiles } from './choose-files.ts';
 import { addFiles, readCommitFile } from './commit-files.ts';
 import { committedPath, dockerfilePath, type Reading, readCompose, standIn } from './reader/read.ts';
 import { asList, asMapping } from './reader/values.ts';
@@ -35,12 +35,12 @@ export async function surveyCommit(
   folder: string,
   saved: Recipe,
   values: Record<string, string>,
-  _variables: string[] = [],
+  variables: string[] = [],
   deployed?: Deployed,
 ): Promise<Survey> {
   await addFiles(folder, saved.files ?? []);
-  const chosen = await chooseFiles(folder, saved);
-  if (chosen.dockerfile) await addFiles(folder, [composeFor(chosen.dockerfile)]);
+  const secrets = Object.keys(values).filter((name) => !variables.includes(name));
+  const chosen = await chooseFiles(folder, saved, { variables, secrets });
   const recipe = { ...saved, ...chosen };
 
   const reading = await readCompose({ folder, files: recipe.composeFiles, values, profiles: recipe.profiles });

@@ -1,0 +1,116 @@
+/** Writes a Dockerfile for a project that has none. Nothing of the project runs on this computer. */
+import { resolve } from 'node:path/posix';
+import type { Recipe } from '../../../../contract/recipe.ts';
+import { Refusal } from '../../../../contract/refusal.ts';
+import type { Names } from '../build-inputs.ts';
+import { type BuildInputs, cmd, run, word } from './instructions.ts';
+import { planNode } from './node.ts';
+import type { Plan, Project } from './project.ts';
+import { planPython } from './python.ts';
+import { pythonManifests } from './python-packages.ts';
+import { planSite } from './site.ts';
+
+export interface Generated {
+  kind: string;
+  context: string;
+  content: string;
+  port: number;
+  /** A Procfile's release command. */
+  migrate: string | undefined;
+  notes: string[];
+}
+
+const defaultPort = 3000;
+
+/** Beside one of these, a package.json or an index.html is only a part of the application. */
+const otherLanguages =
+  /^(Gemfile|composer\.json|go\.mod|Cargo\.toml|mix\.exs|pom\.xml|build\.gradle(\.kts)?|.*\.csproj)$/;
+
+/** Undefined for a project of no kind that it knows. */
+export async function generateDockerfile(
+  project: Project,
+  recipe: Recipe,
+  names: Names,
+): Promise<Generated | undefined> {
+  if (!recipe.start && project.names.some((name) => otherLanguages.test(name))) return undefined;
+  const { web, release, ...others } = await readProcfile(project);
+  const inputs = { ...names, mounted: recipe.buildSecrets ?? [] };
+  const unknown = inputs.mounted.find((name) => !names.secrets.includes(name) && !names.variables.includes(name));
+  if (unknown)
+    throw new Refusal(
+      409,
+      `The recipe gives the build a secret named ${unknown}, and there is none. Add it, or take it out of the recipe.`,
+    );
+  const plan = await choosePlan(project, recipe.start ?? web, inputs);
+  if (!plan) return undefined;
+
+  const { kind, context, server } = plan;
+  const port = recipe.port ?? plan.port ?? defaultPort;
+  const lines = [
+    ...plan.instructions,
+    ...(server && recipe.dataFolders?.length ? volumes(server, recipe.dataFolders) : []),
+    `ENV PORT=${port}`,
+    `EXPOSE ${port}`,
+    ...(server ? [cmd(server.command)] : []),
+  ];
+  const migrate = recipe.migrate ?? release;
+  const notes = [
+    ...plan.notes,
+    ...Object.keys(others).map((name) => `The Procfile's "${name}" process is not run. That takes a Compose file.`),
+    ...(project.names.includes('manage.py') && !migrate && !server?.command.includes('migrate')
+      ? ['Django\'s migrations are not run. To run them, set the migration command to "python manage.py migrate".']
+      : []),
+  ];
+  return { kind, context, content: `${lines.join('\n')}\n`, port, migrate, notes };
+}
+
+function volumes({ user, workdir }: NonNullable<Plan['server']>, dataFolders: string[]): string[] {
+  const folders = dataFolders.map((path) => resolve(workdir, path));
+  const overCode = folders.find((path) => `${workdir}/`.startsWith(`${path}/`));
+  if (overCode)
+    throw new Refusal(
+      409,
+      `The data folder ${overCode} holds the code, which no later release could then change. Name a folder inside it, such as data.`,
+    );
+  // A new volume takes the owner of the image's folder.
+  return [
+    'USER root',
+    run(`install -d -o ${user} ${folders.map(word).join(' ')}`),
+    `USER ${user}`,
+    `VOLUME [${folders.map((path) => JSON.stringify(path)).join(', ')}]`,
+  ];
+}
+
+async function choosePlan(
+  project: Project,
+  command: string | undefined,
+  inputs: BuildInputs,
+): Promise<Plan | undefined> {
+  const isNode = project.names.includes('package.json');
+  const isPython = pythonManifests.some((name) => project.names.includes(name));
+  const runsNode = /^(?:\w+=\S* )*(node|npm|npx|yarn|pnpm|bun)\b/.test(command ?? '');
+
+  const python = isPython && !(isNode && runsNode) ? await planPython(project, command, inputs) : undefined;
+  if (python && isNode)
+    python.notes.push('Its package.json is not built. If the pages need that, commit a Dockerfile.');
+  const plan = python ?? (isNode ? await planNode(project, command, inputs) : undefined);
+  return plan ?? (command ? undefined : planSite(project));
+}
+
+/** Why `generateDockerfile` made none, and what would let it. */
+export async function whyNotGenerated({ names, read }: Project): Promise<string> {
+  const orStart = 'Add one, or set the start command in the recipe.';
+  const other = names.find((name) => otherLanguages.test(name));
+  if (!other && pythonManifests.some((name) => names.includes(name)))
+    return `Its Python project has no Procfile, and no web application in a file such as main.py or app.py. ${orStart}`;
+  if (!other && (await read('package.json')).includes('"@sveltejs/kit"'))
+    return 'SvelteKit needs @sveltejs/adapter-node or @sveltejs/adapter-static to run on your own server. Commit one.';
+  if (!other && names.includes('package.json'))
+    return `Its package.json builds no static site that Hallvi knows, and has no "start" script that runs a server. ${orStart}`;
+  return 'Hallvi generates one only for a static site, or for Node or Python with a package.json, requirements.txt, pyproject.toml or Pipfile.';
+}
+
+async function readProcfile({ read }: Project): Promise<Record<string, string>> {
+  const lines = (await read('Procfile')).matchAll(/^[ \t]*([\w-]+)[ \t]*:[ \t]*(\S.*)$/gm);
+  return Object.fromEntries([...lines].map(([, name, command = '']) => [name, command.trim()]));
+}

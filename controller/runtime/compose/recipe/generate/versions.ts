@@ -1,0 +1,65 @@
+/** Which tag of the official Node and Python images a project asks for. */
+import { join } from 'node:path/posix';
+import { intersects, validRange } from 'semver';
+import { Refusal } from '../../../../contract/refusal.ts';
+import { type Project, withParents } from './project.ts';
+
+/** In the order of preference: the default, the older ones from the newest down, and then the newer ones. */
+const nodeVersions = ['24', '22', '20', '18', '16', '14', '12', '26'];
+const pythonVersions = ['3.13', '3.12', '3.11', '3.10', '3.9', '3.8', '3.14'];
+
+const nodeCodeNames: Record<string, string> = {
+  erbium: '12',
+  fermium: '14',
+  gallium: '16',
+  hydrogen: '18',
+  iron: '20',
+  jod: '22',
+  krypton: '24',
+};
+
+interface Wish {
+  version: string | undefined;
+  file: string;
+}
+
+export async function nodeVersion(project: Project, inPackage: Wish): Promise<string> {
+  const wish = (await inVersionFile(project, ['.nvmrc', '.node-version'], /^node(?:js)? +(\S+)/m)) ?? inPackage;
+  const named = /^(?:lts\/(.+)|lts|node|stable|latest|current)$/i.exec(wish.version ?? '');
+  const range = named ? nodeCodeNames[named[1]?.toLowerCase() ?? ''] : wish.version;
+  return choose('Node', nodeVersions, wish, range, /^=?v?(\d+(?:\.\d+){0,2})(?:\.[x*]){0,2}$/);
+}
+
+export async function pythonVersion(project: Project, inPackage: Wish): Promise<string> {
+  const wish = (await inVersionFile(project, ['.python-version', 'runtime.txt'], /^python +(\S+)/m)) ?? inPackage;
+  // Python's specifiers, as the ranges that npm writes.
+  const range = wish.version
+    ?.replace(/^c?python[-@]?/, '')
+    .replace(/!=\s*[\d.*]+|==/g, '')
+    .replace(/~=\s*(\d+\.\d+\.\d+)/g, '~$1')
+    .replace(/~=\s*/g, '^')
+    .replaceAll(',', ' ')
+    .trim();
+  return choose('Python', pythonVersions, wish, range, /^(\d+\.\d+(?:\.\d+)?)(?:\.\*)?$/);
+}
+
+/** The nearest file of a version manager's. */
+async function inVersionFile(project: Project, files: string[], tool: RegExp): Promise<Wish | undefined> {
+  for (const { path, read } of await withParents(project)) {
+    for (const file of [...files, '.tool-versions']) {
+      const version = (files.includes(file) ? /^[ \t]*([^\s#]+)/m : tool).exec(await read(file))?.[1];
+      if (version) return { version, file: join(path, file) };
+    }
+  }
+  return undefined;
+}
+
+function choose(language: string, known: string[], wish: Wish, range: string | undefined, exact: RegExp): string {
+  const wanted = range || '*';
+  const version = exact.exec(wanted)?.[1] ?? (validRange(wanted) && known.find((each) => intersects(each, wanted)));
+  if (version) return version;
+  throw new Refusal(
+    409,
+    `${wish.file} asks for ${language} "${wish.version?.slice(0, 60)}", and Hallvi knows no image for that. Name a version there, such as ${known[0]}, or commit a Dockerfile.`,
+  );
+}
