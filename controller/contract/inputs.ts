@@ -138,13 +138,37 @@ const repositoryUrl = oneLine(2_000).refine(
 const intervalAdvice = `Give the seconds between checks as a whole number from 1 to ${limits.longestCheckIntervalSeconds}.`;
 const checkIntervalSeconds = z.int(intervalAdvice).min(1).max(limits.longestCheckIntervalSeconds);
 
-export const newApplicationInput = z.object({
-  name: applicationName,
-  repositoryUrl: optional(repositoryUrl),
-  permissionMode: z.enum(permissionModes).default('pi-decides'),
-  host: optional(hostInput),
-  checkIntervalSeconds: optional(checkIntervalSeconds),
-});
+const imageName = oneLine(400)
+  .transform((text) => text.replace(/^docker (image )?pull +/, ''))
+  .refine(
+    (text) => /^([\w.-]+(:\d+)?\/)?[a-z\d][a-z\d._/-]*(:\w[\w.-]{0,127})?(@sha256:[\da-f]{64})?$/.test(text),
+    'Give the image as Docker names it, such as nginx:1.27 or ghcr.io/you/shop:main.',
+  );
+
+/** A file that a recipe keeps. */
+export const fileText = z
+  .string()
+  .max(50_000, 'A file may have up to 50,000 characters')
+  .refine((value) => !value.includes('\0'), 'It holds a NUL character');
+
+export const newApplicationInput = z
+  .object({
+    name: applicationName,
+    repositoryUrl: optional(repositoryUrl),
+    image: optional(imageName),
+    /** Where the image answers HTTP. */
+    port: optional(z.int('Give a port number').min(1).max(65_535)),
+    /** The text of a Compose file. */
+    compose: optional(fileText),
+    permissionMode: z.enum(permissionModes).default('pi-decides'),
+    host: optional(hostInput),
+    checkIntervalSeconds: optional(checkIntervalSeconds),
+  })
+  .refine(
+    ({ repositoryUrl, image, compose }) => [repositoryUrl, image, compose].filter(Boolean).length < 2,
+    'Give only one of "repositoryUrl", "image" and "compose".',
+  )
+  .refine(({ image, port }) => image || !port, 'A "port" goes with an "image". Otherwise set it in the recipe.');
 
 export const applicationChangeInput = z
   .strictObject({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { secretName } from './inputs.ts';
+import { fileText, secretName } from './inputs.ts';
 
 const repositoryPath = z
   .string()
@@ -97,10 +97,10 @@ export const recipeInput = z
         'Ports that the Compose file publishes and that the whole internet may reach. Only if the owner asked. All others go to loopback.',
       ),
     files: z
-      .array(z.strictObject({ path: repositoryPath, content: text(50_000) }))
+      .array(z.strictObject({ path: repositoryPath, content: fileText }))
       .max(10)
       .describe(
-        'Laid over each commit before it is built, such as a Dockerfile or compose.yaml that the repository lacks. The repository itself is not changed. Never put a secret in one.',
+        'Laid over each commit before it is built, such as a Dockerfile or compose.yaml that the repository lacks. The repository itself is not changed. With no repository, these files are the whole application, and leaving this field out keeps them. Never put a secret in one.',
       ),
   })
   .partial()

@@ -42,6 +42,11 @@ export interface Endpoint {
   port: number | null;
 }
 
+export interface RecipeSaved {
+  /** The secrets that were made of passwords in a kept Compose file, which now names them. */
+  movedToSecrets?: string[];
+}
+
 export interface Deployments {
   current: DeploymentItem | null;
   /** The release that a plain /rollback would start. */

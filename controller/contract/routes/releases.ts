@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { recipeInput } from '../recipe.ts';
-import type { DeploymentDetail, Deployments, ObservedServices, UnkeptData } from '../releases.ts';
+import type { DeploymentDetail, Deployments, ObservedServices, RecipeSaved, UnkeptData } from '../releases.ts';
 import type { Routes } from '../route.ts';
 import { json, numberInQuery, ownerApplication } from '../route.ts';
 
@@ -18,7 +18,7 @@ export const releaseRoutes = {
     answer: json<DeploymentDetail>(),
     refreshOn: ['conversation', 'output'],
   },
-  saveRecipe: { method: 'PUT', path: `${ownerApplication}/recipe`, body: recipeInput },
+  saveRecipe: { method: 'PUT', path: `${ownerApplication}/recipe`, body: recipeInput, answer: json<RecipeSaved>() },
   services: { method: 'GET', path: `${ownerApplication}/services`, answer: json<ObservedServices>() },
   /** Docker compares each container with its image, so this takes longer than `services`. */
   unkeptData: { method: 'GET', path: `${ownerApplication}/services/unkept`, answer: json<{ unkept: UnkeptData[] }>() },

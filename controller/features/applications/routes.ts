@@ -2,9 +2,11 @@ import { applicationRoutes } from '../../contract/routes/applications.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { reviseMode } from '../../ledger/history/settings.ts';
 import { answerCards } from '../../operator/cards.ts';
+import { composeForImage, keptComposeFile } from '../../runtime/compose/recipe/kept-files.ts';
 import { addApplication, changeApplication, listApplications } from '../../store/applications.ts';
 import { changeWatch } from '../checks/queries/watches.ts';
 import { applicationOf, handle } from '../feature.ts';
+import { keepRecipe } from '../releases/save-recipe.ts';
 import { overview } from './overview.ts';
 import { removeApplication } from './removal.ts';
 import { appItem, inspection } from './views.ts';
@@ -12,9 +14,14 @@ import { appItem, inspection } from './views.ts';
 export const handlers = [
   handle(applicationRoutes.overview, (_request, backend) => overview(backend)),
   handle(applicationRoutes.add, async ({ body }, backend) => {
-    const { host, repositoryUrl = null, checkIntervalSeconds, ...fields } = await body();
+    const { host, repositoryUrl = null, image, port, compose, checkIntervalSeconds, ...fields } = await body();
     const adopted = host ? await backend.hosts.adopt(host) : null;
-    const application = addApplication(backend.store, { ...fields, repositoryUrl, host: adopted });
+    const content = image ? composeForImage(image, port) : compose;
+    const application = backend.store.write(() => {
+      const added = addApplication(backend.store, { ...fields, repositoryUrl, host: adopted });
+      if (content) keepRecipe(backend, added.id, { files: [{ path: keptComposeFile, content }] }, 'owner');
+      return added;
+    });
     changeWatch(backend.store, application.id, { checkIntervalSeconds });
     return appItem(backend, application);
   }),

@@ -53,7 +53,7 @@ const asDeployment = {
 export const deploy = gatedCommand({
   name: 'deploy',
   description:
-    'Release one commit on the server: build it, migrate, start it beside the old release, check its health and switch the traffic. A release that fails takes no traffic, and you get the step and its log. One that would erase, leave behind or share data stops first, and names it. It needs a Compose file or a Dockerfile, in the repository or in the recipe, except for a static site or a Node or Python application, for which Hallvi generates one. The result says whether the application answered at its private link, which opens on the owner’s computer only.',
+    'Release one commit on the server: build it, migrate, start it beside the old release, check its health and switch the traffic. A release that fails takes no traffic, and you get the step and its log. One that would erase, leave behind or share data stops first, and names it. It needs a Compose file or a Dockerfile, in the repository or in the recipe, except for a static site or a Node or Python application, for which Hallvi generates one. With no repository, it releases the recipe’s files. The result says whether the application answered at its private link, which opens on the owner’s computer only.',
   usesSettings: ['recipe'],
   slash: {
     words: '/deploy',

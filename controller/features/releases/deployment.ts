@@ -18,6 +18,7 @@ import { addDeployment, addStack, findDeployment, latestDeployments } from './qu
 import { type CutOff, endedInOrder, keepRecovering, recover } from './recovery.ts';
 import { keepResult } from './result.ts';
 import { serverOf } from './running.ts';
+import { exportSource } from './source.ts';
 
 const timeoutSeconds = 3_600;
 /** After Stop the job puts the old release back, and ends as soon as it has. */
@@ -37,7 +38,7 @@ export async function runDeployment(
     await sendDeployment(plan, {
       host: context.hosts.open(plan.host),
       secrets: releaseValues(context, plan),
-      exportCommit: () => context.sources.export(context.application, plan.release.commit, signal),
+      exportCommit: () => exportSource(context, plan.release, signal),
       log,
       signal,
     });

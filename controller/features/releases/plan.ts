@@ -19,8 +19,9 @@ import type { Vault } from '../../vault/vault.ts';
 import { readBackups } from '../backups/queries.ts';
 import { risksToAccept } from './data-loss.ts';
 import { chooseLinkPort } from './links.ts';
-import { findStack, lastReleaseNumber, readRecipe } from './queries.ts';
+import { findStack, lastReleaseNumber } from './queries.ts';
 import { lastLiveRelease, lastObserved, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
+import { exportSource, resolveSource } from './source.ts';
 
 export interface ReleaseContext {
   store: Store;
@@ -53,20 +54,19 @@ export async function planDeploy(
   ref: string | undefined,
   options?: PlanOptions,
 ): Promise<DeploymentPlan> {
-  const { store, sources, application } = context;
+  const { store, application } = context;
   hostOf(application);
   const signal = AbortSignal.any([context.stop, context.quit]);
-  const saved = readRecipe(store, application.id);
+  const { version, saved } = await resolveSource(context, ref, signal);
   const environment = applicationEnvironment(context, saved);
-  const commit = await sources.resolve(application, ref, signal);
-  const { folder, dispose } = await sources.export(application, commit.commit, signal);
+  const { folder, dispose } = await exportSource(context, version, signal);
   const deployed = lastLiveRelease(store, application)?.recipe;
   const recipe = await resolveRecipe(folder, saved, environment.values, environment.variables, deployed).finally(
     dispose,
   );
   // A store from an old export is behind its server, which keeps only its highest numbers.
   const last = Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? []));
-  return plan(context, 'deploy', { ...commit, number: last + 1, recipe }, options);
+  return plan(context, 'deploy', { ...version, number: last + 1, recipe }, options);
 }
 
 /** An upgrade is a deploy of the commit that has the new image. */

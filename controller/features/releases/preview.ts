@@ -74,16 +74,19 @@ const backupOffer =
   'None is taken before this release migrates the data. For one, decline, and tick “Back up before a release that migrates” in a plan on the Backups screen.';
 
 function detailsOf({ kind, release, replaces, linkPort, backsUp, variables }: DeploymentPlan): CallPreview['details'] {
-  const { commit, branch, subject, recipe } = release;
+  const { commit, branch, subject, source, recipe } = release;
   const files = kind === 'deploy' ? (recipe.files ?? []) : [];
   return [
-    { label: 'Commit', value: `${commit}${branch ? ` on ${branch}` : ''}: ${subject}` },
+    { label: source ? 'Version' : 'Commit', value: `${commit}${branch ? ` on ${branch}` : ''}: ${subject}` },
     {
       label: 'Recipe',
       value: `${recipe.dockerfile ?? recipe.composeFiles.join(' + ')}, with ${recipe.service} on ${recipe.port ? `port ${recipe.port}` : 'the port its image exposes'}`,
     },
     ...(kind === 'deploy' ? (recipe.notes ?? []) : []),
-    ...files.map(({ path, content }) => ({ label: 'Adds a file', value: `${path}:\n${content.trimEnd()}` })),
+    ...files.map(({ path, content }) => ({
+      label: source ? 'File' : 'Adds a file',
+      value: `${path}:\n${content.trimEnd()}`,
+    })),
     ...(kind === 'deploy' ? buildDetails(recipe) : []),
     ...(variables?.length ? [{ label: 'Variables', value: variables.join(', ') }] : []),
     { label: 'Public ports', value: recipe.publicPorts?.join(', ') || 'None published' },

@@ -103,6 +103,12 @@ export function lastLiveDeployment(store: Store, applicationId: string): StoredD
   return select(store, applicationId, `result = 'live' ORDER BY seq DESC LIMIT 1`)[0];
 }
 
+/** The latest deployment of kept files whose hash starts with these hex digits. */
+export function findKeptRelease(store: Store, applicationId: string, start: string): StoredDeployment | undefined {
+  const matches = `release ->> 'source' = 'files' AND release ->> 'commit' LIKE ? ORDER BY seq DESC LIMIT 1`;
+  return select(store, applicationId, matches, `${start}%`)[0];
+}
+
 /** Newest first. */
 export function latestDeployments(store: Store, applicationId: string, limit: number): StoredDeployment[] {
   return select(store, applicationId, 'true ORDER BY seq DESC LIMIT ?', limit);

@@ -23,7 +23,7 @@ export const handlers = [
   }),
   handle(releaseRoutes.saveRecipe, async (request, backend) => {
     const recipe = await request.body();
-    keepRecipe(backend, applicationOf(request, backend).id, recipe, 'owner');
+    return keepRecipe(backend, applicationOf(request, backend).id, recipe, 'owner');
   }),
   handle(releaseRoutes.services, async (request, backend) => {
     const { store, hosts, vault, operator } = backend;

@@ -35,6 +35,8 @@ export interface Sources {
   resolve(application: Application, ref: string | undefined, signal: AbortSignal): Promise<ResolvedCommit>;
   /** That commit's files in a new folder, with its submodules and no `.git`. */
   export(application: Application, commit: string, signal: AbortSignal): Promise<ExportedCommit>;
+  /** A new folder as `export` makes it, with nothing in it. */
+  emptyFolder(): Promise<ExportedCommit>;
   /** The head of a branch, by default the application's, without fetching anything. */
   head(application: Application, signal: AbortSignal, branch?: string): Promise<Omit<ResolvedCommit, 'subject'>>;
   branches(application: Application, signal: AbortSignal): Promise<Branches>;
@@ -74,6 +76,15 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
     return { address, access, ownRef, refs: await listRefs(address, access) };
   }
 
+  async function emptyFolder(): Promise<ExportedCommit> {
+    await mkdir(exports, { recursive: true });
+    const holder = await realpath(await mkdtemp(join(exports, 'commit-')));
+    const folder = join(holder, 'files');
+    await mkdir(folder);
+    await chmod(folder, 0o755);
+    return { folder, dispose: () => rm(holder, { recursive: true, force: true }) };
+  }
+
   function removeToken(applicationId: string): void {
     const scope = tokenScope(applicationId);
     for (const { name } of listSecrets(store, scope)) vault.remove(scope, name);
@@ -95,12 +106,8 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
 
     async export(application, commit, signal) {
       const { address, token } = locate(application);
-      await mkdir(exports, { recursive: true });
-      const holder = await realpath(await mkdtemp(join(exports, 'commit-')));
-      const exported = { folder: join(holder, 'files'), dispose: () => rm(holder, { recursive: true, force: true }) };
+      const exported = await emptyFolder();
       try {
-        await mkdir(exported.folder);
-        await chmod(exported.folder, 0o755);
         await writeOut(
           { parent: mirrorsOf(application.id), access: { env, token, signal } },
           address,
@@ -142,6 +149,7 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
       });
     },
 
+    emptyFolder,
     removeToken,
 
     removeFetched: (applicationId) => rm(mirrorsOf(applicationId), { recursive: true, force: true }),

@@ -39,5 +39,7 @@ export interface Release {
   commit: string;
   branch: string | null;
   subject: string;
+  /** Set if it has no repository. It is then its recipe's `files` alone, and `commit` is their hash. */
+  source?: 'files';
   recipe: ResolvedRecipe;
 }

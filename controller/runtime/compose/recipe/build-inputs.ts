@@ -1,8 +1,8 @@
 /** What a build is given. Docker writes a build argument into the image's history, so a secret is never one. */
 import { Refusal } from '../../../contract/refusal.ts';
 import type { LoneBuild } from '../release.ts';
-import { secretNameFor } from './secret-files.ts';
 import { dockerfileArgs, dockerfileSecrets } from './dockerfile-inputs.ts';
+import { secretNameFor } from './secret-files.ts';
 
 /** The names in an application's environment. */
 export interface Names {

@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { shared } from '../../../support/clean-up.ts';
+import { ok, startHallvi } from '../../../support/hallvi.ts';
+import { call, startModelServer } from '../../../support/model-server.ts';
+
+const rig = shared(async () => {
+  const [hallvi, model] = await Promise.all([startHallvi(), startModelServer()]);
+  await hallvi.connectModel(model);
+  return { hallvi, model };
+});
+
+async function add(fields) {
+  const app = await rig.hallvi.addApplication({ permissionMode: 'always-ask', ...fields });
+  const read = (path) => ok(rig.hallvi.owner('GET', app.path + path));
+  return {
+    ...app,
+    recipe: async () => (await read('/deployments')).recipe,
+    saveCompose: (content) =>
+      rig.hallvi.owner('PUT', `${app.path}/recipe`, { files: [{ path: 'compose.yaml', content }] }),
+    async secrets() {
+      const names = (await read('/secrets')).secrets.map(({ name }) => name);
+      return Object.fromEntries(await Promise.all(names.map(async (it) => [it, (await read(`/secrets/${it}`)).value])));
+    },
+    async approvalOf(message) {
+      const request = await app.send(message);
+      await request.until('waiting-for-approval');
+      const { applications } = await ok(rig.hallvi.owner('GET', '/overview'));
+      const [{ details }] = applications.find(({ id }) => id === app.id).approvals;
+      await request.decline();
+      await request.finished();
+      return Object.fromEntries(details.map(({ label, value }) => [label, value]));
+    },
+  };
+}
+
+test('an image becomes a Compose file, whose hash is the version that an approval shows', async () => {
+  const app = await add({ image: ' docker pull ghcr.io/you/shop:2 ', port: 8080 });
+  const first = await app.approvalOf('/deploy');
+  expect(first.Version).toMatch(/^[\da-f]{40}: ghcr.io\/you\/shop:2$/);
+  expect(first.Recipe).toBe('compose.yaml, with web on port 8080');
+  expect(first.File).toContain('image: ghcr.io/you/shop:2');
+  expect((await app.approvalOf(`/deploy ${first.Version.slice(0, 7)}`)).Version).toBe(first.Version);
+
+  await ok(app.saveCompose('services: { web: { image: "ghcr.io/you/shop:2", expose: [80] } }'));
+  expect((await app.approvalOf('/deploy')).Version).not.toBe(first.Version);
+  expect((await app.ask('/deploy main')).failure).toContain('none of its releases has the version "main"');
+});
+
+test('with no source at all, a deploy says how to add one', async () => {
+  expect((await (await add({})).ask('/deploy')).failure).toContain('no repository, image or Compose file');
+});
+
+test.each([
+  [{ image: 'nginx\nprivileged: true' }, /image/],
+  [{ image: 'https://hub.docker.com/_/nginx' }, /as Docker names it/],
+  [{ image: 'nginx', repositoryUrl: '/srv/shop' }, /only one of/],
+  [{ port: 80 }, /goes with an "image"/],
+  [{ compose: 'services:\n  web:\n\timage: a' }, /compose.yaml is not valid YAML.*line 3/],
+  [{ compose: 'docker run nginx' }, /has no "services"/],
+  [{ compose: `services: {}\n${'#'.repeat(50_000)}` }, /50,000 characters/],
+  [{ compose: 'services: {}\n# API_TOKEN=k8Jq2mZx91' }, /seems to hold a secret, on line 2/],
+])('adding is refused with the cause, and leaves no application, case %#', async (fields, cause) => {
+  const { status, body } = await rig.hallvi.owner('POST', '/applications', { name: 'Refused', ...fields });
+  expect([status, body.error]).toEqual([400, expect.stringMatching(cause)]);
+  expect(JSON.stringify(await ok(rig.hallvi.owner('GET', '/overview')))).not.toContain('Refused');
+});
+
+test('passwords in a pasted file become secrets, and the rest of its text stays', async () => {
+  const file = (url, first, second, key) =>
+    `\uFEFF# Our shop\r
+services:\r
+  web:\r
+    image: shop\r
+    environment:\r
+      - ${url}\r
+      - DB_PASSWORD=postgres\r
+      - API_TOKEN=\${GIVEN}\r
+  db:\r
+    image: postgres:17\r
+    environment: { POSTGRES_PASSWORD: ${first} }\r
+  other:\r
+    environment:\r
+      POSTGRES_PASSWORD: ${second} # The second\r
+      SECRET_KEY: ${key}\r
+    image: postgres:17\r
+`;
+  const compose = file(
+    'DATABASE_URL=postgres://shop:p4ss-w0rd@db/shop',
+    "'p4$$$$ss-1'",
+    '00123456',
+    '|-\r\n        k3y-of-ours',
+  );
+  const app = await add({ compose });
+  const [{ content }] = (await app.recipe()).files;
+  expect(content).toBe(
+    file(`"DATABASE_URL=\${DATABASE_URL}"`, `"\${POSTGRES_PASSWORD}"`, `"\${POSTGRES_PASSWORD_2}"`, `"\${SECRET_KEY}"`),
+  );
+  const secrets = {
+    DATABASE_URL: 'postgres://shop:p4ss-w0rd@db/shop',
+    POSTGRES_PASSWORD: 'p4$$ss-1',
+    POSTGRES_PASSWORD_2: '00123456',
+    SECRET_KEY: 'k3y-of-ours',
+  };
+  expect(await app.secrets()).toEqual(secrets);
+
+  expect(await ok(app.saveCompose(compose))).toEqual({});
+  const changed = await ok(app.saveCompose(compose.replace('k3y-of-ours', 'an0ther-key')));
+  expect(changed).toEqual({ movedToSecrets: ['SECRET_KEY_2'] });
+  expect(await app.secrets()).toEqual({ ...secrets, SECRET_KEY_2: 'an0ther-key' });
+});
+
+test('a secret that is an ordinary word does not keep that word out of a file', async () => {
+  const app = await add({});
+  await app.putSecret('DB_PASSWORD', 'wordpress');
+  const content = 'services: { web: { image: "wordpress:6", volumes: ["wordpress_data:/var/www"] } }';
+  await ok(app.saveCompose(content));
+  expect((await app.recipe()).files).toEqual([{ path: 'compose.yaml', content }]);
+});
+
+test('a recipe that Pi saves without files keeps the only copy of the Compose file', async () => {
+  const app = await add({ image: 'nginx' });
+  const { files } = await app.recipe();
+  rig.model.script(call('save_recipe', { healthPath: '/up' }), 'Saved.');
+  await app.ask('Use /up for its health.');
+  expect(await app.recipe()).toEqual({ healthPath: '/up', files });
+});
