@@ -5,9 +5,10 @@ export interface HostFacts {
   /** The `ID` in /etc/os-release, such as `ubuntu`. Empty where there is none. */
   distribution: string;
   root: 'is-root' | 'sudo' | 'sudo-needs-password' | 'none';
-  docker: 'ready' | 'missing' | 'stopped' | 'no-access';
+  docker: 'ready' | 'missing' | 'stopped' | 'no-access' | 'snap';
   dockerVersion: string | null;
   composeVersion: string | null;
+  buildxVersion: string | null;
   /** Where Docker keeps its images, or would. */
   freeDiskBytes: number | null;
   memoryBytes: number | null;
@@ -15,7 +16,7 @@ export interface HostFacts {
 }
 
 export interface HostCheck {
-  name: 'Sign-in' | 'Sudo' | 'Docker' | 'Compose' | 'Disk' | 'Memory';
+  name: 'Sign-in' | 'Sudo' | 'Docker' | 'Compose' | 'Buildx' | 'Disk' | 'Memory';
   /** `failed` stops releases. Nothing but sign-in stops commands. */
   status: 'passed' | 'warning' | 'failed' | 'unknown';
   found: string;

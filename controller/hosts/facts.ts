@@ -28,6 +28,7 @@ async function readHostFacts(host: Host, signal?: AbortSignal): Promise<HostFact
     docker: (fact('docker') ?? 'missing') as HostFacts['docker'],
     dockerVersion: fact('dockerVersion'),
     composeVersion: fact('composeVersion'),
+    buildxVersion: fact('buildxVersion'),
     freeDiskBytes: bytes('freeDiskKb'),
     memoryBytes: bytes('memoryKb'),
     swapBytes: bytes('swapKb'),

@@ -50,7 +50,7 @@ export const readHostKey = gatedCommand({
 export const connectServer = gatedCommand({
   name: 'connect_server',
   description:
-    "Make a server the application's own: sign in with the owner's SSH keys, then check sudo, Docker, Compose, disk and memory. Use it when you were told the address; otherwise use ask_where_to_run.",
+    "Make a server the application's own: sign in with the owner's SSH keys, then check sudo, Docker, Compose, Buildx, disk and memory. Use it when you were told the address; otherwise use ask_where_to_run.",
   // The owner's keys open their other servers too, so which one Pi works on is never Pi's choice alone.
   rules: asksUnlessBypass('Only you can tell whether this is the right server and its real key.'),
   input: destination.extend({
@@ -124,7 +124,8 @@ export const installDocker = gatedCommand({
 
 function whyNotInstall({ docker, root, system, checks }: HostReport): string {
   const fixFor = (name: string) => checks.find((check) => check.name === name)?.fix ?? '';
-  if (docker === 'ready') return `Docker already works on this server. ${fixFor('Compose')}`.trim();
+  if (docker === 'ready') return `Docker already works on this server. ${fixFor('Compose') || fixFor('Buildx')}`.trim();
+  if (docker === 'snap') return `Docker is installed as a snap, which cannot read ~/.hallvi. ${fixFor('Docker')}`;
   if (root === 'none' || root === 'sudo-needs-password') return `Installing Docker needs root. ${fixFor('Sudo')}`;
   return `Hallvi installs Docker on Ubuntu and Debian only, and this is ${system}. ${fixFor('Docker')}`;
 }

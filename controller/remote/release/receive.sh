@@ -1,11 +1,15 @@
 # Reads the commit, as a gzipped tar archive, from its input.
 : "${stack:?}" "${release:?}"
 . ../lib/home.sh
+. ../lib/snap.sh
 
 needed_megabytes=1024
 
+docker_folder=$(docker info -f '{{.DockerRootDir}}' 2>&1) && [ -n "$docker_folder" ] && answers=yes || answers=''
+! docker_is_snap "$docker_folder" ||
+  fail 'Docker on this server is a snap, which cannot read ~/.hallvi. The Server screen says how to replace it.'
 command -v docker >/dev/null || fail 'Docker is not installed on this server. Install it from the Server screen.'
-docker_folder=$(docker info -f '{{.DockerRootDir}}' 2>&1) && [ -n "$docker_folder" ] ||
+[ -n "$answers" ] ||
   fail "Docker does not answer this user. Start it, and add the user to the docker group. It said: $docker_folder"
 (umask 077; mkdir -p "$HOME/.hallvi/apps/$stack") && cd "$HOME/.hallvi/apps/$stack" || exit 1
 check_home_format

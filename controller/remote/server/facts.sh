@@ -1,4 +1,5 @@
 # Changes nothing. Prints NAME=VALUE lines about the user, the system, Docker, the disk and memory.
+. ../lib/snap.sh
 . ../lib/time-limit.sh
 
 export LC_ALL=C
@@ -15,18 +16,20 @@ else echo root=sudo-needs-password
 fi
 
 data=/var/lib/docker
-if ! command -v docker >/dev/null; then echo docker=missing
+if docker_is_snap; then echo docker=snap
+elif ! command -v docker >/dev/null; then echo docker=missing
 else
   reply=$(within 15 docker version --format '@{{.Server.Version}}' 2>&1)
   case $?:$reply in
     0:*@*)
-      echo docker=ready
       echo "dockerVersion=${reply##*@}"
-      data=$(within 15 docker info --format '{{.DockerRootDir}}' 2>/dev/null) ;;
+      data=$(within 15 docker info --format '{{.DockerRootDir}}' 2>/dev/null)
+      if docker_is_snap "$data"; then echo docker=snap; else echo docker=ready; fi ;;
     *'permission denied'*) echo docker=no-access ;;
     *) echo docker=stopped ;;
   esac
   echo "composeVersion=$(docker compose version --short 2>/dev/null)"
+  echo "buildxVersion=$(docker buildx version 2>/dev/null | awk '$1 ~ /buildx$/ { sub(/^v/, "", $2); print $2 }')"
 fi
 
 until [ -d "$data" ]; do data=$(dirname "$data"); done

@@ -44,7 +44,15 @@ describeWith(['sshd'], 'Pi connects a server', () => {
     await request.approve();
 
     const { evidence } = await request.until('completed');
-    expect(evidence[2].output.match(/^\S+/gm)).toEqual(['Sign-in', 'Sudo', 'Docker', 'Compose', 'Disk', 'Memory']);
+    expect(evidence[2].output.match(/^\S+/gm)).toEqual([
+      'Sign-in',
+      'Sudo',
+      'Docker',
+      'Compose',
+      'Buildx',
+      'Disk',
+      'Memory',
+    ]);
     expect(await rig.application(app)).toMatchObject({ host: server.host, cards: [] });
   });
 
@@ -111,13 +119,18 @@ describe('the checks', () => {
   const gigabyte = 2 ** 30;
   const well = {
     ...{ user: 'ubuntu', system: 'Ubuntu 24.04', distribution: 'ubuntu', root: 'sudo', docker: 'ready' },
-    ...{ dockerVersion: '28.1.0', composeVersion: '2.37.1', freeDiskBytes: 30 * gigabyte, memoryBytes: 1.9 * gigabyte },
+    ...{ dockerVersion: '28.1.0', composeVersion: '2.37.1', buildxVersion: '0.13.1+ds1' },
+    ...{ freeDiskBytes: 30 * gigabyte, memoryBytes: 1.9 * gigabyte },
   };
 
   test.each([
     [{ docker: 'missing', distribution: 'fedora' }, 'Docker', 'docs.docker.com'],
     [{ docker: 'stopped' }, 'Docker', '/install-docker'],
-    [{ composeVersion: null }, 'Compose', 'docker-compose-plugin'],
+    [{ composeVersion: null, buildxVersion: '0.17.0' }, 'Compose', 'docker-compose-plugin'],
+    [{ docker: 'snap' }, 'Docker', 'snap remove docker'],
+    [{ composeVersion: '2.3.3' }, 'Compose', '2.24 or newer'],
+    [{ buildxVersion: null }, 'Buildx', 'docker-buildx-plugin'],
+    [{ composeVersion: 'v5.0.1' }, 'Buildx', '0.17 or newer'],
     [{ freeDiskBytes: gigabyte }, 'Disk', 'enlarge the disk'],
     [{ memoryBytes: gigabyte }, 'Memory', 'Add swap'],
   ])('%o is the one fault of %s, with its fix', (fault, name, fix) => {
