@@ -12,7 +12,7 @@ export function createNotifications(
   windows: Windows,
   choices: () => NotificationChoices,
 ): (state: Omit<TrayState, 'working'>) => void {
-  // DataMount a notification also keeps its click handler from being collected.
+  // Holding a notification also keeps its click handler from being collected.
   let known = new Map<string, Notification | null>();
   let isFirstState = true;
 
