@@ -137,11 +137,17 @@ export interface Runner<Plan, Result = never> {
   run(plan: Plan, context: CallContext): Promise<CallEnd<Result>>;
   /** After a crash, finds out how `run` ended without repeating it. Without this the result is unknown. */
   resume?(plan: Plan, context: CallContext): Promise<CallEnd<Result>>;
+  /** Does what cannot wait for the owner to continue or stop an interrupted call. `quit` ends it when they do. */
+  whileInterrupted?(plan: Plan, context: AfterCall): Promise<void>;
   /** Runs once the result is committed. If it rejects it is tried again later. */
-  cleanUp?(
-    plan: Plan,
-    context: Services & { applicationId: string; executionId: string; quit: AbortSignal },
-  ): Promise<void>;
+  cleanUp?(plan: Plan, context: AfterCall): Promise<void>;
+}
+
+/** For work on a call that no conversation is driving. */
+export interface AfterCall extends Services {
+  applicationId: string;
+  executionId: string;
+  quit: AbortSignal;
 }
 
 /** It has nothing to show for an approval, so it never asks. */

@@ -14,7 +14,9 @@ export interface JobPlan {
 }
 
 /** The rest of a command whose call is one script, run as a job. */
-export const asJob: Required<Runner<JobPlan>> = {
+export type JobRunner = Required<Omit<Runner<JobPlan>, 'whileInterrupted'>>;
+
+export const asJob: JobRunner = {
   async run(plan, context) {
     const launch = { command: plan.command, secrets: storedValues(context, plan.secrets) };
     return describeJobEnd(await runJob(jobOf(plan, context), launch, context), plan.timeoutSeconds);

@@ -3,7 +3,7 @@ import { Refusal, refusals } from '../contract/refusal.ts';
 import type { ConversationStatus } from '../contract/wire.ts';
 import { LostContact } from '../hosts/job.ts';
 import { listApplications } from '../store/applications.ts';
-import { announceConversation, type Chat } from '../store/conversations.ts';
+import { announceConversation, type Chat, listConversations } from '../store/conversations.ts';
 import { type Execution, findUnfinishedExecution } from '../store/executions.ts';
 import { findOpenOperation } from '../store/operations.ts';
 import { dropQueuedRequests, queuedRequests } from '../store/requests.ts';
@@ -12,6 +12,7 @@ import { createCleanUp } from './clean-up.ts';
 import type { Services } from './command.ts';
 import { logDropped } from './events.ts';
 import { acceptRequest, type NewRequest } from './intake.ts';
+import { attendInterrupted } from './interrupted.ts';
 import { beginNextOperation, driveOperation } from './operation.ts';
 
 /**
@@ -52,6 +53,8 @@ interface Driver {
 export function createOperator(services: Services): Operator {
   const { store } = services;
   const drivers = new Map<string, Driver>();
+  /** By conversation. Each ends what is done for it while it is interrupted. */
+  const attended = new Map<string, AbortController>();
   const quit = new AbortController();
   const cleanUp = createCleanUp(services, quit.signal);
   let finishing = false;
@@ -92,13 +95,22 @@ export function createOperator(services: Services): Operator {
           if (!quit.signal.aborted && !(error instanceof LostContact))
             services.log('A conversation was interrupted by a fault', error);
           letGo();
+          if (!quit.signal.aborted) attend(chat);
         });
     }
 
+    attended.get(chatId)?.abort();
+    attended.delete(chatId);
     drivers.set(chatId, driver);
     schedule(afterContinue);
     announceConversation(store, chat);
     return driver;
+  }
+
+  function attend(chat: Chat): void {
+    const resumed = new AbortController();
+    attended.set(chat.chatId, resumed);
+    void attendInterrupted(services, chat, AbortSignal.any([quit.signal, resumed.signal]));
   }
 
   function requireAlive(): void {
@@ -126,7 +138,10 @@ export function createOperator(services: Services): Operator {
     await close();
   }
 
-  for (const { id } of listApplications(store)) cleanUp(id);
+  for (const { id } of listApplications(store)) {
+    cleanUp(id);
+    for (const chat of listConversations(store, id)) if (chat.kind === 'main') attend(chat);
+  }
 
   return {
     isAlive: () => !quit.signal.aborted,

@@ -239,6 +239,40 @@ describeWith(['docker', 'postgres'], 'Releases that could lose data, or stay dow
     },
     240_000,
   );
+
+  chapter(
+    'after a power cut that Hallvi slept through, visitors are let in before the owner continues',
+    async () => {
+      const { server, hallvi, shop } = world;
+      shop.repository.commit({ version: 'sick', note: 'again' });
+      const request = await shop.send('/deploy');
+      await printed(request, '==> Check its health');
+      await hallvi.process.kill('SIGKILL');
+      await server.reboot();
+      await hallvi.restart();
+      await expect.poll(() => shop.visit().catch(String), { timeout: 150_000, interval: 500 }).toBe('v2');
+      expect((await request.read()).status).toBe('interrupted');
+      await shop.continue();
+      expect((await reach(request)).failure).toMatch(/cut off at the step “Check its health”.* release 2 .* answers/);
+    },
+    300_000,
+  );
+
+  chapter(
+    '/restart builds the images again after they were pruned, and a renamed network takes every service along',
+    async () => {
+      const { server, shop } = world;
+      await shop.compose('down');
+      await server.run(`docker rmi -f $(docker images -q "hallvi.local/$(basename ${shop.folder})/*")`);
+      await must(shop, '/restart');
+      expect([await shop.visit(), ...(await read(shop, '/orders/1'))]).toEqual(['v2', 'mine']);
+
+      await must(shop, '/deploy', { version: 'v3', 'compose.yaml': stack.replace('shop_network', 'shop_network_2') });
+      const members = `docker ps --filter network=shop_network_2 --format '{{.Label "com.docker.compose.service"}}' | sort`;
+      expect(await server.run(members)).toBe('cache\nweb\nworker');
+    },
+    300_000,
+  );
 });
 
 test('secrets go to the application’s own code and to what shares its env file, and to no other service', async () => {

@@ -5,7 +5,7 @@ import { limits } from '../../contract/limits.ts';
 import type { CallPreview } from '../../contract/owner.ts';
 import { collectJob, removeJob } from '../../hosts/job.ts';
 import type { CallContext, CallEnd, CommandContext, Runner } from '../../operator/command.ts';
-import type { JobPlan } from '../../operator/job-command.ts';
+import type { JobPlan, JobRunner } from '../../operator/job-command.ts';
 import { describeJobEnd } from '../../operator/job-result.ts';
 import { isReadOnly } from '../../operator/risks.ts';
 import { type Execution, executionsWithResults, getExecution, saveResult } from '../../store/executions.ts';
@@ -46,7 +46,7 @@ export function prepareBackupFirst(
 }
 
 /** The backup comes after the gate, since an approval can wait for hours. */
-export function backupFirst(command: Required<Runner<JobPlan>>): Runner<BackupFirstPlan, BackedUp> {
+export function backupFirst(command: JobRunner): Runner<BackupFirstPlan, BackedUp> {
   return {
     async run(plan, context) {
       if (!plan.backup) return command.run(plan, context);
@@ -110,7 +110,9 @@ async function findOrTakeBackup(task: BackupTask, context: CallContext): Promise
   if (stop.aborted) return { status: 'interrupted', summary: 'The owner pressed Stop, so the command did not run.' };
   if (!('job' in end)) throw new Error('A backup deploys nothing.');
   const { status, summary } = describeJobEnd(end.job, limits.longestTimeoutSeconds);
-  if (status !== 'succeeded') return notRun(end.job.kind === 'not-sent' ? end.job.reason : end.said || summary);
+  // The command could not reach the server either, so going without a backup is no way forward.
+  if (end.job.kind === 'not-sent') return { status, summary };
+  if (status !== 'succeeded') return notRun(end.said || summary);
 
   const taken = seen()?.copies.find(({ id, kind }) => kind === 'backup' && !known.has(id));
   if (!taken) return notRun('The backup ended, but the server does not list it.');

@@ -9,7 +9,7 @@ import { commandRisks } from '../../operator/risks.ts';
 import { getApplication } from '../../store/applications.ts';
 import type { Conclusion } from './conclusion.ts';
 import { acceptFlag } from './data-loss.ts';
-import { cleanUpDeployment, resumeDeployment, runDeployment } from './deployment.ts';
+import { cleanUpDeployment, resumeDeployment, runDeployment, watchInterruptedDeployment } from './deployment.ts';
 import { type DeploymentPlan, planDeploy, planRestart, planRollback, planUpgrade } from './plan.ts';
 import { previewOf, reasonToAsk } from './preview.ts';
 import { keepRecipe } from './save-recipe.ts';
@@ -47,6 +47,7 @@ const asDeployment = {
   run: async (plan: DeploymentPlan, context: CallContext) => callEnd(plan, context, await runDeployment(plan, context)),
   resume: async (plan: DeploymentPlan, context: CallContext) =>
     callEnd(plan, context, await resumeDeployment(plan, context)),
+  whileInterrupted: watchInterruptedDeployment,
   cleanUp: cleanUpDeployment,
 } as const;
 

@@ -5,17 +5,17 @@ import { HostFailure } from '../../hosts/host.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, type JobWatch, removeJob, runJob } from '../../hosts/job.ts';
 import { giveUpAfterMs } from '../../operator/clean-up.ts';
-import type { Services } from '../../operator/command.ts';
+import type { AfterCall } from '../../operator/command.ts';
 import { sendDeployment } from '../../runtime/compose/send.ts';
 import { createStepLog, cutOffLine } from '../../runtime/compose/steps.ts';
 import { getApplication, listApplications } from '../../store/applications.ts';
-import { getExecution, readOutput } from '../../store/executions.ts';
+import { type Execution, getExecution, readOutput } from '../../store/executions.ts';
 import { releaseValues } from '../../vault/environment.ts';
 import { refuseLockOut } from '../secrets/lock-out.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
 import { addDeployment, addStack, findDeployment, latestDeployments } from './queries.ts';
-import { type CutOff, endedInOrder, keepRecovering, recover } from './recovery.ts';
+import { type CutOff, endedInOrder, keepTrying, recover, recoverIfCutOff } from './recovery.ts';
 import { keepResult } from './result.ts';
 import { serverOf } from './running.ts';
 import { exportSource } from './source.ts';
@@ -114,23 +114,34 @@ async function recoverAtOnce(
   }).catch(() => context.quit.throwIfAborted());
 }
 
-/** Once the call has ended. If its server was away then, this waits for it, puts things back and says what is true. */
-export async function cleanUpDeployment(
-  plan: DeploymentPlan,
-  context: Services & { executionId: string; applicationId: string; quit: AbortSignal },
-): Promise<void> {
+/** Visitors may be held, so a job that was cut off is recovered without waiting for Continue, which then says how it ended. */
+export async function watchInterruptedDeployment(plan: DeploymentPlan, context: AfterCall): Promise<void> {
   const { store, applicationId, executionId, quit } = context;
   const execution = getExecution(store, applicationId, executionId);
-  const isWanted = () => {
-    const host = listApplications(store).find(({ id }) => id === applicationId)?.host;
-    const isRecent = Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs;
-    return isRecent && Boolean(host && serverOf(host) === serverOf(plan.host));
-  };
+  const attempt = () => recoverIfCutOff(cutOffOf(plan, context), { quit, onOutput() {} });
+  await keepTrying(attempt, () => stillMatters(plan, context, execution), quit);
+}
+
+function stillMatters(plan: DeploymentPlan, { store, applicationId }: AfterCall, execution: Execution): boolean {
+  const host = listApplications(store).find(({ id }) => id === applicationId)?.host;
+  const isRecent = Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs;
+  return isRecent && Boolean(host && serverOf(host) === serverOf(plan.host));
+}
+
+/** Once the call has ended. If its server was away then, this waits for it, puts things back and says what is true. */
+export async function cleanUpDeployment(plan: DeploymentPlan, context: AfterCall): Promise<void> {
+  const { store, applicationId, executionId, quit } = context;
+  const execution = getExecution(store, applicationId, executionId);
+  const isWanted = () => stillMatters(plan, context, execution);
   const { exitCode } = execution;
   const neverBegan = exitCode === null && findDeployment(store, applicationId, plan.id)?.result === 'failed';
   if (!neverBegan && (exitCode === null || !endedInOrder({ kind: 'exited', exitCode }))) {
     let hadWork = false;
-    await keepRecovering(cutOffOf(plan, context), { quit, onOutput: () => (hadWork = true) }, isWanted);
+    await keepTrying(
+      () => recover(cutOffOf(plan, context), { quit, onOutput: () => (hadWork = true) }),
+      isWanted,
+      quit,
+    );
     if (hadWork && isWanted() && latestDeployments(store, applicationId, 1)[0]?.id === plan.id) {
       const application = getApplication(store, applicationId);
       const late = { ...context, application, operation: { seq: execution.operationSeq } };

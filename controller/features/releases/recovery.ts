@@ -5,7 +5,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HostFailure } from '../../hosts/host.ts';
-import { type Job, type JobEnd, type JobWatch, LostContact, removeJob, runJob } from '../../hosts/job.ts';
+import { collectJob, type Job, type JobEnd, type JobWatch, LostContact, removeJob, runJob } from '../../hosts/job.ts';
 import { stopScript } from '../../hosts/job-scripts.ts';
 import { afterCutOff } from '../../runtime/compose/release-scripts.ts';
 
@@ -25,27 +25,45 @@ export function endedInOrder(end: JobEnd): boolean {
 }
 
 /** Resolves with false if the server is out of reach or not ready. After a job that did finalize, it changes nothing. */
-export async function recover({ job, script }: CutOff, watch: Watch): Promise<boolean> {
+export function recover({ job, script }: CutOff, watch: Watch): Promise<boolean> {
   // The first job may still be running, if Stop could not reach it.
   const command = `(\n${stopScript(job.id)}\n)\n${afterCutOff(script)}`;
+  return runRecovery(job, command, watch).catch(falseIfAway);
+}
+
+/** Like `recover`, for a job that may be running well: it waits for that to end, and never stops it. */
+export async function recoverIfCutOff({ job, script }: CutOff, watch: Watch): Promise<boolean> {
   try {
-    // This job can be cut off in its turn, and a job's id runs only once.
-    for (let attempt = 1; attempt <= 10; attempt++) {
-      const recovery = { ...job, id: `${job.id}-settle${attempt > 1 ? `-${attempt}` : ''}` };
-      const end = await runJob(recovery, { command, secrets: {} }, { ...watch, stop: new AbortController().signal });
-      await removeJob(recovery, watch.quit);
-      if (end.kind === 'not-sent') return false;
-      if (end.kind === 'exited' && end.exitCode < 128) return end.exitCode <= 1;
-    }
+    const end = await collectJob(job, { ...watch, stop: new AbortController().signal });
+    return endedInOrder(end) || (await runRecovery(job, afterCutOff(script), watch));
   } catch (error) {
-    const isAway = error instanceof LostContact || (error instanceof HostFailure && error.kind !== 'refused');
-    if (!isAway) throw error;
+    return falseIfAway(error);
+  }
+}
+
+async function runRecovery(job: Job, command: string, watch: Watch): Promise<boolean> {
+  // This job can be cut off in its turn, and a job's id runs only once.
+  for (let attempt = 1; attempt <= 10; attempt++) {
+    const recovery = { ...job, id: `${job.id}-settle${attempt > 1 ? `-${attempt}` : ''}` };
+    const end = await runJob(recovery, { command, secrets: {} }, { ...watch, stop: new AbortController().signal });
+    await removeJob(recovery, watch.quit);
+    if (end.kind === 'not-sent') return false;
+    if (end.kind === 'exited' && end.exitCode < 128) return end.exitCode <= 1;
   }
   return false;
 }
 
+function falseIfAway(error: unknown): false {
+  if (error instanceof LostContact || (error instanceof HostFailure && error.kind !== 'refused')) return false;
+  throw error;
+}
+
 /** Tries for as long as `isWanted` says so, since visitors may be held until it succeeds. */
-export async function keepRecovering(cutOff: CutOff, watch: Watch, isWanted: () => boolean): Promise<void> {
-  for (let tries = 1; isWanted() && !(await recover(cutOff, watch)); tries++)
-    await sleep(Math.min(retryMs * Math.ceil(tries / 60), 60_000), undefined, { signal: watch.quit });
+export async function keepTrying(
+  attempt: () => Promise<boolean>,
+  isWanted: () => boolean,
+  quit: AbortSignal,
+): Promise<void> {
+  for (let tries = 1; isWanted() && !(await attempt()); tries++)
+    await sleep(Math.min(retryMs * Math.ceil(tries / 60), 60_000), undefined, { signal: quit });
 }

@@ -8,7 +8,12 @@ import { readNextSettings, type StackOnHost, signIn, storePasswords } from '../.
 import { replaceSecret } from '../../vault/application-secrets.ts';
 import { releaseValues } from '../../vault/environment.ts';
 import type { Conclusion } from '../releases/conclusion.ts';
-import { cleanUpDeployment, resumeDeployment, runDeployment } from '../releases/deployment.ts';
+import {
+  cleanUpDeployment,
+  resumeDeployment,
+  runDeployment,
+  watchInterruptedDeployment,
+} from '../releases/deployment.ts';
 import { breaksUrl, withPassword } from './database-passwords.ts';
 import { nextPassword } from './lock-out.ts';
 import { planRotation, previewRotation, type RotationPlan, servicesOf } from './rotation-plan.ts';
@@ -52,6 +57,7 @@ export const rotate = gatedCommand({
   },
 
   resume: async (plan, context) => conclude(plan, context, await resumeDeployment(plan.restart, context)),
+  whileInterrupted: (plan, context) => watchInterruptedDeployment(plan.restart, context),
   cleanUp: (plan, context) => cleanUpDeployment(plan.restart, context),
 });
 

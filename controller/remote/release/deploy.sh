@@ -12,6 +12,7 @@
 deploy() {
   step 'Start the proxy'; read_networks "$start"; start_proxy; recover_earlier_deployments
   if [ "$kind" = deploy ]; then step Build; build; fi
+  if [ "$kind" = restart ] && lacks_images; then step Build; rebuild; fi
   if [ -n "$backs_up" ]; then step 'Back up'; back_up; fi
   step 'Check the data'; lock_data; check_data
   if [ -n "$upgrade" ]; then upgrade_database; fi
@@ -20,18 +21,6 @@ deploy() {
   step 'Start the web service'; start_web
   step 'Check its health'; await_web; start_later_services; enable_restart
   step 'Switch the traffic'; put current "$start"; send_traffic
-}
-
-build() {
-  # An unchanged build must give the same image, so that its service is left running.
-  # shellcheck disable=SC2086 # Service names are split into words.
-  [ -z "$built" ] || BUILDX_NO_DEFAULT_ATTESTATIONS=1 BUILDKIT_PROGRESS=plain compose build $built
-  for image in $pulled; do docker image inspect "$image" >/dev/null 2>&1 || docker pull "$image"; done
-  # A tag can move, and a rollback must get the image that this release had.
-  if [ -n "$web_source" ]; then
-    docker pull -q "$web_source" || echo "Using the $web_source that the server has."
-    docker tag "$web_source" "$(image_of "$web")"
-  fi
 }
 
 back_up() {
@@ -52,6 +41,7 @@ run_migration() {
   [ "$code" = 0 ] || fail "The migration command exited with code $code."
 }
 
+. ./build.sh
 . ./check-data.sh
 . ./upgrade.sh
 . ./services.sh
@@ -73,7 +63,6 @@ touched=''  # Running containers may have been changed.
 replaced='' # The old web container has been stopped.
 patient=''  # A database is starting, so what needs it may crash meanwhile.
 policy=''   # The restart policy that the new web container gets once it is healthy.
-silent=''   # The services that expose a port and never open it.
 ending=failed
 
 set -e

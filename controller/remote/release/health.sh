@@ -70,7 +70,7 @@ await_services() {
 await_listening() {
   for name; do
     among "$name" $needed || continue
-    if among "$name" $silent; then seconds=15; else seconds=$health_seconds; fi
+    if grep -qsxF "$name" "starts/$start/silent"; then seconds=15; else seconds=$health_seconds; fi
     for id in $(containers_of "$name"); do
       ! listens_within "$seconds" || continue
       service=$name
@@ -80,8 +80,9 @@ await_listening() {
 }
 
 # Some services expose a port and never open it. The container that is about to be replaced shows which.
+# It is noted in a file, since a recovery after a power cut has no such container to ask.
 note_if_silent() {
-  for id in $(containers_of "$1"); do listens_within 2 || silent="$silent $1"; done
+  for id in $(containers_of "$1"); do listens_within 2 || echo "$1" >>"starts/$start/silent"; done
 }
 
 listens_within() {

@@ -4,11 +4,14 @@
 # It starts what check_data found outdated, so that no container is replaced unchecked.
 start_services() {
   read_web_image
+  replaces_needed=''
   for name in $outdated; do
     among "$name" $needed || continue
-    if among "$name" $own; then note_if_silent "$name"; else patient=yes; fi
-    case $running in *" $name="*) hold_requests ;; esac
+    among "$name" $own || patient=yes
+    note_if_silent "$name"
+    case $running in *" $name="*) replaces_needed=yes ;; esac
   done
+  [ -z "$replaces_needed" ] || hold_requests
   if [ -n "$in_place" ] && shared_files_differ; then hold_requests; fi
   touched=yes
   [ -z "${rotates-}" ] || change_passwords # See secrets/rotate.sh.

@@ -140,7 +140,12 @@ function fingerprint(start: Start, { name, config }: Arranged, { image: _, env_f
   const files = start.mounts.filter(({ service }) => service === name).map(({ path }) => start.checksums.get(path));
   const filling = config.secrets.map(({ source }) => secretNameFor(source));
   const secrets = start.envFile.split('\n').filter((line) => env_file || filling.includes(line.split('=')[0] ?? ''));
-  const all = [config, override, secrets, files, filesUsedBy(start.config, config)];
+  // Only names that the file sets, so that a release from before they counted has the same fingerprint.
+  const networks = Object.keys(config.networks).flatMap((key) => {
+    const named = start.config.networks[key]?.name;
+    return named && named !== `${start.stack}_${key}` ? [named] : [];
+  });
+  const all = [config, override, secrets, files, filesUsedBy(start.config, config), ...networks];
   const anyRelease = JSON.stringify(all).replaceAll(escapeDollars(releaseFolder(start)), '');
   return digest(anyRelease);
 }
