@@ -52,7 +52,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       {button('Back up now', () => send('back_up'), 'primary')}
     </>
   ) : (
-    plan && button('Restore the newest backup here', () => setRestoring('latest'), 'primary')
+    (plan || standing?.awaitsData) && button('Restore the newest backup here', () => setRestoring('latest'), 'primary')
   );
 
   return (
@@ -80,6 +80,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       )}
       {seen && standing && (
         <StatusPanel status={standing} seen={seen} stale={Boolean(answer?.problem)}>
+          {!plan && button('Go on without that data', () => send('accept_backup'))}
           {lost && plan?.onThisServer && (
             <>
               {lastFull && button('Restore the last full backup', () => setRestoring(lastFull))}

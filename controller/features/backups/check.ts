@@ -13,8 +13,8 @@ export const backupsCheck: Check = {
   id: 'backups',
   name: 'Backups',
   applies({ application }, store) {
-    const { plan, sent } = readBackups(store, application.id);
-    return application.host !== null && (plan ?? sent) !== null;
+    const { plan, sent, stopped } = readBackups(store, application.id);
+    return application.host !== null && (plan ?? sent ?? stopped) !== null;
   },
 
   parts({ application }, store) {

@@ -6,9 +6,9 @@ import type { Runner } from '../../operator/command.ts';
 import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
 import { asksUnlessBypass, neverAsks } from '../../operator/gate.ts';
 import { describeJobEnd } from '../../operator/job-result.ts';
-import { cleanUpDeployment } from '../releases/deployment.ts';
+import { cleanUpDeployment, watchInterruptedDeployment } from '../releases/deployment.ts';
 import { prepareRestore, restoreWarning } from './restore.ts';
-import { jobOf, runTask, type TaskEnd } from './run-task.ts';
+import { jobOf, runTask, type TaskEnd, wasCutOff } from './run-task.ts';
 import { type BackupTask, prepareAcceptance, prepareInstall, prepareRemoval, prepareRun } from './tasks.ts';
 import { backupsView } from './view.ts';
 
@@ -19,6 +19,9 @@ const usage =
 const asTask: Runner<BackupTask> = {
   run: async (task, context) => callEnd(await runTask(task, context, false)),
   resume: async (task, context) => callEnd(await runTask(task, context, true)),
+  async whileInterrupted(task, context) {
+    if (task.deployment) await watchInterruptedDeployment(task.deployment, context);
+  },
   async cleanUp(task, context) {
     if (task.deployment) await cleanUpDeployment(task.deployment, context);
     await removeJob(jobOf(task, context), context.quit);
@@ -175,13 +178,19 @@ function callEnd(end: TaskEnd): CallEnd {
       needsCleanUp: true,
     };
   }
+  if ('restore' in end) {
+    const { ok, text } = end.restore;
+    return {
+      status: ok ? 'succeeded' : 'failed',
+      summary: ok ? text : `The restore failed. ${text}`,
+      needsCleanUp: true,
+    };
+  }
   const { job, said } = end;
   const result = { ...describeJobEnd(job, limits.longestTimeoutSeconds), needsCleanUp: true };
   // Any other code is not the program's own, so what it said is not the whole story.
   if (job.kind === 'exited' && job.exitCode <= 1 && said) return { ...result, summary: said };
-  const after =
-    job.kind === 'unknown' || (job.kind === 'exited' && job.exitCode > 128 && !said)
-      ? 'The server finishes or clears up by itself, and the Backups screen says how it ended.'
-      : said;
-  return { ...result, summary: `${result.summary} ${after}`.trim() };
+  if (!wasCutOff(job)) return { ...result, summary: `${result.summary} ${said}`.trim() };
+  const after = 'The server finishes or clears up by itself, and the Backups screen says how it ended.';
+  return { ...result, status: 'interrupted', summary: `${result.summary} ${after}` };
 }

@@ -10,6 +10,8 @@ export interface BackupPlan {
   approvedAt: string;
   /** Tells which bucket key it was sent with, when that one had not been used before. */
   newKey?: string;
+  /** Of a plan that is off: a restore was begun on its server, which had none of the data, and has not passed. */
+  awaitsRestore?: true;
 }
 
 export interface StoredBackups {

@@ -51,7 +51,7 @@ export async function prepareRestore(context: ReleaseContext, wanted: string): P
   ].join('\n');
 
   return prepared(
-    { host, deployment, install, job },
+    { host, deployment, install, job, restoresAfter: seen?.runs[0]?.at ?? '' },
     {
       intent: `Replace the application’s data with ${exact === 'latest' ? 'the newest backup' : `the backup ${exact}`}`,
       steps: [

@@ -1,5 +1,7 @@
 /** Runs a task that has passed the gate, as one job, and then asks the server what is true. */
 import { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { BackupRun } from '../../contract/backups.ts';
 import { limits } from '../../contract/limits.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
@@ -8,6 +10,7 @@ import type { Store } from '../../store/store.ts';
 import type { Conclusion } from '../releases/conclusion.ts';
 import { resumeDeployment, runDeployment } from '../releases/deployment.ts';
 import type { DeploymentContext } from '../releases/plan.ts';
+import { serverOf } from '../releases/running.ts';
 import { inspectBackups } from './inspect.ts';
 import { keysFile, resolvePendingKey } from './keys.ts';
 import { readBackups, saveBackups } from './queries.ts';
@@ -16,7 +19,11 @@ import type { BackupTask } from './tasks.ts';
 export type TaskEnd =
   | { deployment: Conclusion }
   /** `said` is how the program itself put the end of each run. */
-  | { job: JobEnd; said: string };
+  | { job: JobEnd; said: string }
+  /** The job was killed, and the server's history says how its restore ended. */
+  | { restore: BackupRun };
+
+const outlivingSeconds = 900;
 
 export function jobOf({ host }: BackupTask, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
   // After Stop, a restore puts the old data back, and ends as soon as it has.
@@ -49,7 +56,9 @@ export async function runTask(task: BackupTask, context: DeploymentContext, resu
   const job = jobOf(task, context);
   const end = await (resuming ? collectJob(job, watch) : runJob(job, { command: task.job, secrets: {} }, watch));
 
-  if (task.removesPlan && end.kind === 'exited' && end.exitCode === 0) turnOff(store, application.id);
+  const restore = wasCutOff(end) ? await awaitRestore(task, context) : undefined;
+  if (restore ? restore.ok : end.kind === 'exited' && end.exitCode === 0) takeEffect(task, store, application.id);
+  if (restore) return { restore };
   // If this fails, the next round of checks tries again.
   await inspectBackups(context, { ...application, host: task.host }, quit).catch(() => quit.throwIfAborted());
   const parts = output().text.split(/^(?===?> )/m);
@@ -62,9 +71,39 @@ export async function runTask(task: BackupTask, context: DeploymentContext, resu
   return { job: end, said: said.join('\n') };
 }
 
-function turnOff(store: Store, applicationId: string): void {
-  const { plan, stopped } = readBackups(store, applicationId);
-  saveBackups(store, applicationId, { plan: null, sent: null, stopped: plan ?? stopped });
+export const wasCutOff = (end: JobEnd): boolean =>
+  end.kind === 'unknown' || (end.kind === 'exited' && end.exitCode > 128);
+
+/** A restore runs in a container, which outlives its job, and after a power cut the server finishes or undoes it. */
+async function awaitRestore(
+  { host, restoresAfter }: BackupTask,
+  context: DeploymentContext,
+): Promise<BackupRun | undefined> {
+  const { store, application, stop, quit } = context;
+  if (restoresAfter === undefined) return undefined;
+  const signal = AbortSignal.any([stop, quit, AbortSignal.timeout(outlivingSeconds * 1_000)]);
+  while (!signal.aborted) {
+    const seen = await inspectBackups(context, { ...application, host }, signal).then(
+      () => readBackups(store, application.id).seen,
+      () => undefined,
+    );
+    if (seen !== undefined && seen?.running !== 'restore')
+      return seen?.runs.find(({ kind, at }) => kind === 'restore' && at > restoresAfter);
+    await sleep(2_000, undefined, { signal }).catch(() => {});
+  }
+  quit.throwIfAborted();
+  return undefined;
+}
+
+/** What a task that passed changes in Hallvi's own records. */
+function takeEffect(task: BackupTask, store: Store, applicationId: string): void {
+  const { plan, stopped, seen } = readBackups(store, applicationId);
+  if (task.removesPlan) saveBackups(store, applicationId, { plan: null, sent: null, stopped: plan ?? stopped });
+  if (stopped && seen && (task.goesWithoutData || task.install?.purpose === 'restore-only'))
+    saveBackups(store, applicationId, {
+      stopped: { ...stopped, server: serverOf(task.host), awaitsRestore: undefined },
+      ...(task.goesWithoutData && { seen: { ...seen, erased: undefined } }),
+    });
 }
 
 async function sendKeys({ install, host }: BackupTask, context: DeploymentContext): Promise<void> {
@@ -73,7 +112,13 @@ async function sendKeys({ install, host }: BackupTask, context: DeploymentContex
   const { text, newKey } = keysFile(vault, application.id, install.plan, install.purpose !== undefined);
   const input = Readable.from([text]);
   const plan = { ...install.plan, newKey };
-  saveBackups(store, application.id, install.purpose === 'restore-only' ? { stopped: plan } : { sent: plan });
+  const { stopped } = readBackups(store, application.id);
+  const awaitsRestore = stopped?.awaitsRestore || stopped?.server !== plan.server || undefined;
+  saveBackups(
+    store,
+    application.id,
+    install.purpose === 'restore-only' ? { stopped: { ...plan, awaitsRestore } } : { sent: plan },
+  );
   const sent = await hosts.open(host).run(install.keysScript, { input, signal: AbortSignal.any([stop, quit]) });
   if (sent.exitCode !== 0)
     throw new Refusal(409, `The keys could not be stored on the server: ${sent.stderr.trim().split('\n').at(-1)}`);

@@ -23,10 +23,11 @@ export const isOnServer = (plan: BackupPlan, { host }: Application): boolean =>
 /** Further ahead than two clocks differ. */
 export const isAhead = (at: string, now: string): boolean => Date.parse(at) - Date.parse(now) > hourMs;
 
-/** Null without a plan. */
+/** Null without a plan, unless the application runs without the data that its old backups have. */
 export function backupStatusOf(store: Store, application: Application): BackupStatus | null {
-  const { plan, seen } = readBackups(store, application.id);
-  if (!plan || !seen) return null;
+  const { plan, stopped, seen } = readBackups(store, application.id);
+  if (!seen) return null;
+  if (!plan) return stopped && lacksBackedUpData(stopped, seen, application);
   if (isOnServer(plan, application) && !seen.awaitsRestore) return judgeBackups(plan, seen);
   const lost = isOnServer(plan, application) && !seen.scheduled;
   return {
@@ -37,12 +38,26 @@ export function backupStatusOf(store: Store, application: Application): BackupSt
   };
 }
 
+function lacksBackedUpData(stopped: BackupPlan, seen: ObservedBackups, application: Application): BackupStatus | null {
+  const hasMoved = application.host !== null && (stopped.awaitsRestore || !isOnServer(stopped, application));
+  if (!latestBackup(seen.copies) || !(hasMoved || seen.erased)) return null;
+  const nextStep = `Send /restore ${fullest(seen)} to get it back, or /backup accept to go on without it.`;
+  const status =
+    seen.erased && !hasMoved
+      ? bad(describeErased(seen.erased.services), nextStep)
+      : warning('This server has none of the data that the backups have', nextStep);
+  return { ...status, awaitsData: true };
+}
+
+const describeErased = (services: string[]): string =>
+  `The volumes of ${services.join(' and ')} were deleted or replaced, and the data has not been restored`;
+
 /** Ages are as of the inspection: time in which Hallvi saw nothing is not held against the server. */
 export function judgeBackups(plan: BackupPlan, seen: ObservedBackups): BackupStatus {
   if (seen.erased)
     return {
       ...bad(
-        `The volumes of ${seen.erased.services.join(' and ')} were deleted or replaced, and the data has not been restored`,
+        describeErased(seen.erased.services),
         `Send /restore ${fullest(seen)}. To go on without that data, send /restart, /backup and /backup accept.`,
       ),
       awaitsData: true,

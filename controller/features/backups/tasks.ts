@@ -14,6 +14,7 @@ import type { CallPreview, HostAddress, Risk } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import {
+  forgetVolumesScript,
   installScript,
   keysScript,
   removalScript,
@@ -30,7 +31,7 @@ import { serverOf } from '../releases/running.ts';
 import { inspectBackups } from './inspect.ts';
 import { keyNamesFor } from './keys.ts';
 import { type BackupPlan, readBackups } from './queries.ts';
-import { isOnServer } from './status.ts';
+import { backupStatusOf, isOnServer } from './status.ts';
 
 export interface BackupTask {
   host: HostAddress;
@@ -39,6 +40,10 @@ export interface BackupTask {
   /** With a purpose, the plan is installed so that a restore can run. After `restore-only`, backups stay off. */
   install?: { plan: BackupPlan; keysScript: string; purpose?: 'restore' | 'restore-only' };
   removesPlan?: boolean;
+  /** With backups off, the owner accepts that the application runs without their data. */
+  goesWithoutData?: boolean;
+  /** For a restore: when the server's last run before it was, by that server's clock. */
+  restoresAfter?: string;
   job: string;
 }
 
@@ -121,9 +126,13 @@ export function prepareRemoval(context: ReleaseContext): PreparedTask {
 
 /** Takes a backup that is compared with the newest one, and no longer with the last full one. */
 export async function prepareAcceptance(context: ReleaseContext): Promise<PreparedTask> {
+  const { store, application } = context;
+  await inspectBackups(context, application, context.quit);
+  const { plan, seen } = readBackups(store, application.id);
+  const status = plan ? null : backupStatusOf(store, application);
+  if (status) return prepareGoingWithout(context, status.text);
   const { host, stack } = installedPlan(context);
-  await inspectBackups(context, context.application, context.quit);
-  const lost = latestBackup(readBackups(context.store, context.application.id).seen?.copies ?? [])?.lost;
+  const lost = latestBackup(seen?.copies ?? [])?.lost;
   if (!lost) throw new Refusal(409, 'The newest backup has lost nothing, so there is nothing to accept.');
   return prepared(
     { host, job: runScript(stack, 'backup accept') },
@@ -132,6 +141,14 @@ export async function prepareAcceptance(context: ReleaseContext): Promise<Prepar
       details: [{ label: 'Gone', value: lost.what }],
       risks: [{ kind: 'destroys-data', text: `The backup ${lost.full}, which has it, will expire like any other.` }],
     },
+  );
+}
+
+async function prepareGoingWithout(context: ReleaseContext, found: string): Promise<PreparedTask> {
+  const { host, stack } = await inspectRelease(context);
+  return prepared(
+    { host, goesWithoutData: true, job: forgetVolumesScript(stack) },
+    { intent: 'Go on without the data that the backups have', details: [{ label: 'Found', value: found }] },
   );
 }
 

@@ -7,8 +7,6 @@ for name in current next running claimed copies contents history; do
   [ ! -e $name ] || { echo $name; awk -v name=$name '{ print name, $0 }' $name; }
 done
 [ ! -d unsent ] || echo unsent
-[ -e current ] || exit 0
-sed -n "s/^program_format='\([0-9]*\)'$/format \1/p" "plans/$(cat current)/program" 2>/dev/null
 
 # A volume of the last backup that has been made anew, or has gone with its container, as after `compose down -v`.
 if [ -s volumes ]; then
@@ -28,4 +26,7 @@ if [ -s volumes ]; then
     fi
   done <volumes
 fi
+
+[ -e current ] || exit 0
+sed -n "s/^program_format='\([0-9]*\)'$/format \1/p" "plans/$(cat current)/program" 2>/dev/null
 id=$(within "$seconds" docker ps -q --filter "name=^$stack-backups\$" --filter status=running) && echo "scheduler $id"

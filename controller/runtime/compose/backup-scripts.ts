@@ -6,6 +6,7 @@ import { limits } from '../../contract/limits.ts';
 import { withParameters } from '../../hosts/parameters.ts';
 import { quote } from '../../hosts/quote.ts';
 import createContainers from '../../remote/backups/create-containers.sh';
+import forgetVolumes from '../../remote/backups/forget-volumes.sh';
 import inspect from '../../remote/backups/inspect.sh';
 import install from '../../remote/backups/install.sh';
 import program from '../../remote/backups/program/main.sh';
@@ -81,6 +82,8 @@ export const createContainersScript = (stack: string, services: string[]): strin
   withParameters(createContainers, { stack, missing: services.join(' ') });
 
 export const removalScript = (stack: string): string => withParameters(remove, { stack });
+
+export const forgetVolumesScript = (stack: string): string => withParameters(forgetVolumes, { stack });
 
 export const inspectBackupsScript = (stack: string, seconds: number): string =>
   withParameters(inspect, { stack, seconds });
