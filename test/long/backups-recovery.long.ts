@@ -23,6 +23,7 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'getting data back, of
     const place = { hallvi: await startHallvi(), server: await startBackupServer(images, { disk: destination }) };
     const app = await addNotes(place, { 'compose.yaml': withArchive });
     await app.must('/deploy');
+    await app.sql('CREATE TABLE orders AS SELECT 1 AS n');
     await app.visit('/add');
     await app.compose('exec -T archive sh -c "echo kept >/old/letter"');
     await app.compose('exec -T web sh -c "cd /uploads; touch 1.jpg 2.jpg 3.jpg 4.jpg"');

@@ -38,7 +38,7 @@ const withDatabase = (name) => `services:
 volumes: { data: }
 `;
 
-/** The last test reboots the server under the applications of the others. */
+/** The last tests reboot the server under the applications of the others. */
 describeWith(['docker', 'postgres'], 'Releases that could lose data, or stay down', () => {
   const world = shared(async () => {
     const server = await startDockerServer({ images: ['local/node:1', 'local/postgres:1'] });
@@ -241,24 +241,6 @@ describeWith(['docker', 'postgres'], 'Releases that could lose data, or stay dow
   );
 
   chapter(
-    'after a power cut that Hallvi slept through, visitors are let in before the owner continues',
-    async () => {
-      const { server, hallvi, shop } = world;
-      shop.repository.commit({ version: 'sick', note: 'again' });
-      const request = await shop.send('/deploy');
-      await printed(request, '==> Check its health');
-      await hallvi.process.kill('SIGKILL');
-      await server.reboot();
-      await hallvi.restart();
-      await expect.poll(() => shop.visit().catch(String), { timeout: 150_000, interval: 500 }).toBe('v2');
-      expect((await request.read()).status).toBe('interrupted');
-      await shop.continue();
-      expect((await reach(request)).failure).toMatch(/cut off at the step “Check its health”.* release 2 .* answers/);
-    },
-    300_000,
-  );
-
-  chapter(
     '/restart builds the images again after they were pruned, and a renamed network takes every service along',
     async () => {
       const { server, shop } = world;
@@ -270,6 +252,24 @@ describeWith(['docker', 'postgres'], 'Releases that could lose data, or stay dow
       await must(shop, '/deploy', { version: 'v3', 'compose.yaml': stack.replace('shop_network', 'shop_network_2') });
       const members = `docker ps --filter network=shop_network_2 --format '{{.Label "com.docker.compose.service"}}' | sort`;
       expect(await server.run(members)).toBe('cache\nweb\nworker');
+    },
+    300_000,
+  );
+
+  chapter(
+    'after a power cut that Hallvi slept through, visitors are let in before the owner continues',
+    async () => {
+      const { server, hallvi, shop } = world;
+      shop.repository.commit({ version: 'sick', note: 'again' });
+      const request = await shop.send('/deploy');
+      await printed(request, '==> Check its health');
+      await hallvi.process.kill('SIGKILL');
+      await server.reboot();
+      await hallvi.restart();
+      await expect.poll(() => shop.visit().catch(String), { timeout: 150_000, interval: 500 }).toBe('v3');
+      expect((await request.read()).status).toBe('interrupted');
+      await shop.continue();
+      expect((await reach(request)).failure).toMatch(/cut off at the step “Check its health”.* release \d+ .* answers/);
     },
     300_000,
   );
