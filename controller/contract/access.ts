@@ -1,4 +1,5 @@
 /** Who can reach an application and its server. */
+import type { EndpointLink } from './releases.ts';
 
 export interface CheckStep {
   /** Such as "DNS of app.example.com". */
@@ -29,5 +30,7 @@ export interface Access {
   domains: string[];
   /** Null while no release is running. */
   privateLink: string | null;
+  /** The private links of the further endpoints. */
+  endpoints: Omit<EndpointLink, 'problem'>[];
   check: PublicCheck | null;
 }

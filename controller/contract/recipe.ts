@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { domainInput } from './domains.ts';
 import { fileText, secretName } from './inputs.ts';
 
 const repositoryPath = z
@@ -65,6 +66,18 @@ export const recipeInput = z
       ),
     service: name.describe('The Compose service that answers visitors over HTTP.'),
     port: port.describe('The port that it listens on inside its container, on 0.0.0.0. Default: the one it exposes.'),
+    http: z
+      .boolean()
+      .describe(
+        'False for an application that answers no HTTP, such as a bot or a game server. "service" is then its main one, which must stay up and is never run twice.',
+      ),
+    endpoints: z
+      .array(z.strictObject({ service: name, port }))
+      .max(20)
+      .describe('Further services or ports that answer HTTP. Each gets a private link, and can be published.'),
+    host: domainInput.describe(
+      'The Host that the health probe and the private link send, for an application that refuses any other. Default: the probe sends its first domain.',
+    ),
     healthPath: z
       .string()
       .trim()
@@ -74,7 +87,7 @@ export const recipeInput = z
       .int('Give a number of seconds')
       .min(1)
       .max(1_800)
-      .describe('How long a service may take to become healthy. Default 90.'),
+      .describe('How long a service may take to become healthy. Default: 90, after its health check’s start period.'),
     migrate: text(2_000)
       .trim()
       .min(1)
@@ -104,6 +117,11 @@ export const recipeInput = z
       ),
   })
   .partial()
-  .refine((recipe) => !(recipe.composeFiles && recipe.dockerfile), 'Give "composeFiles" or "dockerfile", not both.');
+  .refine((recipe) => !(recipe.composeFiles && recipe.dockerfile), 'Give "composeFiles" or "dockerfile", not both.')
+  .refine(
+    ({ http, port, healthPath, host, endpoints }) =>
+      http !== false || !(port || healthPath || host || endpoints?.length),
+    'With "http" set to false there is no port, health path, host or endpoint. Leave those out.',
+  );
 
 export type Recipe = z.output<typeof recipeInput>;

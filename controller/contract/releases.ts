@@ -3,6 +3,11 @@ import type { Recipe } from './recipe.ts';
 
 export const migrationWarning = 'Migrations are not undone, so the older code meets the data as it is now.';
 
+/** What servers answer to a Host that they do not serve, however well or ill they are. */
+export const mayRefuseHost = (status: number): boolean => status === 400 || status === 421;
+export const hostAdvice =
+  'That answer may only mean that it refuses this Host. Set “host” or a health path in the recipe.';
+
 export type DeploymentKind = 'deploy' | 'rollback' | 'restart';
 
 /** `live` says that it took traffic, not that it still has it. */
@@ -36,8 +41,8 @@ export interface DeploymentDetail {
   steps: DeploymentStep[];
 }
 
-/** A service and port that answers HTTP. The port is null if only the image knows it. */
-export interface Endpoint {
+/** The port is null if only the image knows it. */
+export interface MainEndpoint {
   service: string;
   port: number | null;
 }
@@ -47,11 +52,26 @@ export interface RecipeSaved {
   movedToSecrets?: string[];
 }
 
+/** A service and port that answers HTTP. */
+export interface Endpoint {
+  service: string;
+  port: number;
+}
+
+export const endpointName = ({ service, port }: Endpoint): string => `${service}:${port}`;
+
+export interface EndpointLink extends Endpoint {
+  url: string;
+  problem: string | null;
+}
+
 export interface Deployments {
   current: DeploymentItem | null;
   /** The release that a plain /rollback would start. */
   rollsBackTo: number | null;
   link: { url: string; problem: string | null } | null;
+  /** The private links of the running release's further endpoints. */
+  endpoints: EndpointLink[];
   recipe: Recipe;
   /** Why the last request's deployment could not even begin, if that is how it ended. */
   refusal: string | null;
@@ -71,6 +91,8 @@ export interface ServiceItem {
   state: string;
   health: string | null;
   exitCode: number | null;
+  /** Only with several containers. The other fields are then of one that is down, if any is. */
+  replicas?: number;
   restarts: number;
   restartsByItself: boolean;
   startedAt: string | null;

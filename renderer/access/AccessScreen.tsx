@@ -6,6 +6,7 @@ import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import { domainInput } from '../../controller/contract/domains.ts';
 import { parseInput } from '../../controller/contract/inputs.ts';
+import { endpointName } from '../../controller/contract/releases.ts';
 import { useRead } from '../api/useRead.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -67,6 +68,13 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
                   None yet. The first <Link href={`${path}/deployments`}>release</Link> gets a private link.
                 </li>
               )}
+              {answer.endpoints.map((endpoint) => (
+                <Address
+                  key={endpoint.url}
+                  url={endpoint.url}
+                  who={`${endpointName(endpoint)}, only for this computer`}
+                />
+              ))}
             </ul>
             {onServer && answer.privateLink && (
               <PublishForm domains={answer.domains} address={host.address} send={send} />

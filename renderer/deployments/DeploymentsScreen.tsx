@@ -63,7 +63,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
         <DataAtRisk application={application} deployment={answer.history[0]} risks={answer.dataAtRisk} />
       )}
       {answer?.current && (
-        <RunningRelease deployment={answer.current} link={answer.link}>
+        <RunningRelease deployment={answer.current} link={answer.link} endpoints={answer.endpoints}>
           <button type="button" className="button small" disabled={!idle} onClick={() => send('restart')}>
             Restart
           </button>

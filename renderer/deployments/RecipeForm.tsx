@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { Recipe } from '../../controller/contract/recipe.ts';
+import { endpointName } from '../../controller/contract/releases.ts';
 import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { call } from '../api/call.ts';
 import { ExactText } from '../components/ExactText.tsx';
@@ -13,6 +14,10 @@ const list = (text: string) =>
     .filter(Boolean);
 /** What is not a number is sent as typed, so that the answer names the field. */
 const number = (text: string) => (/^\d+$/.test(text) ? Number(text) : text);
+function endpoint(text: string) {
+  const [service, port = ''] = text.split(/\s*:\s*/);
+  return { service, port: number(port) };
+}
 
 const fields = {
   folder: { label: 'Folder in the repository', placeholder: 'Its top', read: String },
@@ -20,6 +25,12 @@ const fields = {
   dockerfile: { label: 'Or a Dockerfile alone', placeholder: 'docker/Dockerfile', read: String },
   service: { label: 'Web service', placeholder: 'Inferred', read: String },
   port: { label: 'Its port in the container', placeholder: 'Inferred', read: number },
+  endpoints: {
+    label: 'Further endpoints',
+    placeholder: 'None, or such as api:8080',
+    read: (text: string) => list(text).map(endpoint),
+  },
+  host: { label: 'The Host that it insists on', placeholder: 'Any', read: String },
   healthPath: { label: 'Health path', placeholder: '/', read: String },
   healthSeconds: { label: 'Seconds to become healthy', placeholder: '90', read: number },
   migrate: { label: 'Migration command', placeholder: 'None', read: String },
@@ -47,8 +58,10 @@ export function RecipeForm({
   recipe: Recipe;
   onDone(): void;
 }): ReactNode {
-  const shown = (name: Name) => [recipe[name] ?? []].flat().join(', ');
+  const shown = (name: Name) =>
+    (name === 'endpoints' ? (recipe.endpoints?.map(endpointName) ?? []) : [recipe[name] ?? []].flat()).join(', ');
   const [typed, setTyped] = useState<Partial<Record<Name, string>>>({});
+  const [http, setHttp] = useState(recipe.http);
   const [files, setFiles] = useState(recipe.files ?? []);
 
   async function save(): Promise<void> {
@@ -56,7 +69,7 @@ export function RecipeForm({
       name,
       text.trim() ? fields[name as Name].read(text.trim()) : undefined,
     ]);
-    const body = { ...recipe, ...Object.fromEntries(changed), files: files.length > 0 ? files : undefined };
+    const body = { ...recipe, ...Object.fromEntries(changed), http, files: files.length > 0 ? files : undefined };
     await call(releaseRoutes.saveRecipe, { applicationId, body });
     onDone();
   }
@@ -78,6 +91,14 @@ export function RecipeForm({
           />
         ))}
       </div>
+      <label className="row">
+        <input
+          type="checkbox"
+          checked={http === false}
+          onChange={(event) => setHttp(event.target.checked ? false : undefined)}
+        />
+        It answers no HTTP, like a bot or a game server
+      </label>
       {files.map((file) => (
         <div key={file.path}>
           <div className="row">

@@ -1,5 +1,5 @@
-import type { ReactNode } from 'react';
-import type { DeploymentItem, Deployments } from '../../controller/contract/releases.ts';
+import { Fragment, type ReactNode } from 'react';
+import { type DeploymentItem, type Deployments, endpointName } from '../../controller/contract/releases.ts';
 import { Age } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { WebLink } from '../components/WebLink.tsx';
@@ -7,11 +7,12 @@ import { WebLink } from '../components/WebLink.tsx';
 interface RunningReleaseProps {
   deployment: DeploymentItem;
   link: Deployments['link'];
+  endpoints: Deployments['endpoints'];
   /** Buttons. */
   children: ReactNode;
 }
 
-export function RunningRelease({ deployment, link, children }: RunningReleaseProps): ReactNode {
+export function RunningRelease({ deployment, link, endpoints, children }: RunningReleaseProps): ReactNode {
   const { release, commit, branch, subject, startedAt, finishedAt } = deployment;
   return (
     <section className="panel stack" aria-label="Running release">
@@ -39,8 +40,16 @@ export function RunningRelease({ deployment, link, children }: RunningReleasePro
             </dd>
           </>
         )}
+        {endpoints.map((endpoint) => (
+          <Fragment key={endpoint.url}>
+            <dt>{endpointName(endpoint)}</dt>
+            <dd>
+              <WebLink url={endpoint.url} />
+            </dd>
+          </Fragment>
+        ))}
       </dl>
-      <Problem text={link?.problem ?? null} />
+      <Problem text={[link, ...endpoints].find((each) => each?.problem)?.problem ?? null} />
     </section>
   );
 }

@@ -91,13 +91,16 @@ function Service({
   stale: boolean;
   unkept: UnkeptData[] | undefined;
 }): ReactNode {
-  const { name, role, image, state, restarts, restartsByItself, startedAt, ports } = service;
+  const { name, role, image, state, restarts, restartsByItself, startedAt, ports, replicas } = service;
   const [tone, word] = statusOf(service);
   return (
     <li className="stack" aria-label={name}>
       <div className="row">
         <h2>{name}</h2>
-        <span className="grow soft small">{roles[role]}</span>
+        <span className="grow soft small">
+          {roles[role]}
+          {replicas && `, ${replicas} containers`}
+        </span>
         <Status tone={stale ? 'unknown' : tone}>{stale ? `Last seen: ${word}` : word}</Status>
       </div>
       {image && (

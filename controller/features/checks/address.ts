@@ -1,3 +1,4 @@
+import { hostAdvice, mayRefuseHost } from '../../contract/releases.ts';
 import { readSetting } from '../../store/settings.ts';
 import type { Check } from './check.ts';
 import { hasBeenUp } from './queries/samples.ts';
@@ -12,7 +13,10 @@ export const addressCheck: Check = {
     const { answer, problem } = visit ?? {};
     if (answer && answer.status < (page?.isHealthPath ? 400 : 500)) {
       const found = `The address answers HTTP ${answer.status} in ${Math.round(answer.ms)} ms`;
-      return { finding: { status: 'passed', found }, measures: { latency: answer.ms } };
+      const measures = { latency: answer.ms };
+      if (stack && mayRefuseHost(answer.status))
+        return { finding: { status: 'warning', found, nextStep: hostAdvice }, measures };
+      return { finding: { status: 'passed', found }, measures };
     }
     if (page?.isPrivateLink && inspection?.failure)
       return { finding: { status: 'unknown', found: 'The private link needs the server' } };

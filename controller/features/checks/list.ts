@@ -4,6 +4,7 @@ import { addressCheck } from './address.ts';
 import { certificateCheck } from './certificate.ts';
 import type { Check } from './check.ts';
 import { containersCheck } from './containers.ts';
+import { endpointsCheck } from './endpoints.ts';
 import { cpuCheck, diskCheck, memoryCheck } from './resources.ts';
 import { serverCheck } from './server.ts';
 import type { Subject } from './subject.ts';
@@ -12,6 +13,7 @@ import type { Subject } from './subject.ts';
 const checks: readonly Check[] = [
   addressCheck,
   serverCheck,
+  endpointsCheck,
   containersCheck,
   certificateCheck,
   backupsCheck,

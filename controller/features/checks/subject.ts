@@ -41,7 +41,7 @@ export function subjectOf(services: SubjectServices, application: Application): 
     stack: stack?.name ?? null,
     deployment: isChanging(services, application) ? 'changing' : (running?.id ?? null),
   };
-  const link = stack && linkUrl(stack.linkPort);
+  const link = stack && running.release.recipe.http !== false ? linkUrl(stack.linkPort) : null;
   const address = application.address ?? link;
   if (!address) return { ...subject, page: null };
 
@@ -61,8 +61,8 @@ export function subjectOf(services: SubjectServices, application: Application): 
 }
 
 /** This computer is not watched for its own sake, so an application that merely names it costs nothing. */
-export function isWatched({ application, page }: Subject): boolean {
-  return page !== null || application.host?.kind === 'ssh';
+export function isWatched({ application, page, stack }: Subject): boolean {
+  return page !== null || stack !== null || application.host?.kind === 'ssh';
 }
 
 /** Findings hold for one address and one server. */

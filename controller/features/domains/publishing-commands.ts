@@ -127,6 +127,11 @@ function prepareChange(
   const stack = findStack(store, application.id);
   if (!stack || !runningDeployment(store, application))
     throw new Refusal(409, 'No release is running. Deploy the application first.');
+  if (domains.length > 0 && runningDeployment(store, application)?.release.recipe.http === false)
+    throw new Refusal(
+      409,
+      'This application answers no HTTP, so it cannot be published. "publicPorts" in its recipe opens a port.',
+    );
 
   const command = publishingScript(stack.name, domains, settings);
   const address = domains[0] ? `https://${domains[0]}` : linkUrl(stack.linkPort);

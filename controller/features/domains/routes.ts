@@ -9,9 +9,7 @@ import { findZone } from '../../providers/dns/zones.ts';
 import { readExposure } from '../../runtime/compose/exposure.ts';
 import { domainSettings, writeSetting } from '../../store/settings.ts';
 import { applicationOf, handle } from '../feature.ts';
-import { linkUrl } from '../releases/links.ts';
-import { findStack } from '../releases/queries.ts';
-import { runningDeployment } from '../releases/running.ts';
+import { linkUrl, runningLinks } from '../releases/links.ts';
 import { checkForRecords } from './dns-watch.ts';
 import { findPublication } from './publication.ts';
 
@@ -54,8 +52,9 @@ export const handlers = [
     const { store } = backend;
     const application = applicationOf(request, backend);
     const { domains = [], lastCheck = null } = findPublication(store, application) ?? {};
-    const stack = runningDeployment(store, application) && findStack(store, application.id);
-    return { domains, check: lastCheck, privateLink: stack ? linkUrl(stack.linkPort) : null };
+    const { mainPort, further } = runningLinks(store, application);
+    const endpoints = further.map(({ linkPort, ...endpoint }) => ({ ...endpoint, url: linkUrl(linkPort) }));
+    return { domains, check: lastCheck, privateLink: mainPort ? linkUrl(mainPort) : null, endpoints };
   }),
   // One of the built-in read-only checks. Trying the ports from outside is the public check, which is gated.
   handle(domainRoutes.ports, async (request, backend) => {

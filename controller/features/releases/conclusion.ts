@@ -2,7 +2,14 @@
 
 import { get } from 'node:http';
 import { messageOf } from '../../contract/refusal.ts';
-import { type DeploymentResult, migrationWarning } from '../../contract/releases.ts';
+import {
+  type DeploymentResult,
+  endpointName,
+  hostAdvice,
+  isDown,
+  mayRefuseHost,
+  migrationWarning,
+} from '../../contract/releases.ts';
 import { clipped, tail } from '../../contract/text.ts';
 import type { JobEnd } from '../../hosts/job.ts';
 import { findEvent } from '../../ledger/history/log.ts';
@@ -12,7 +19,7 @@ import { readSteps } from '../../runtime/compose/steps.ts';
 import { changeApplication, getApplication } from '../../store/applications.ts';
 import { requestToAccept } from './data-loss.ts';
 import { inspectStack, rememberObserved } from './inspect.ts';
-import { linkUrl } from './links.ts';
+import { linksOf, linkUrl } from './links.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
 import { findDeployment, type ObservedStack } from './queries.ts';
 import { recordDeployment, recordServices, type Serving } from './records.ts';
@@ -39,8 +46,11 @@ export async function conclude(
   store.write(() => {
     keepResult(store, application.id, plan.id, result);
     if (typeof observed !== 'string') rememberObserved(store, application.id, observed);
-    if (result === 'live' && !getApplication(store, application.id).address)
-      changeApplication(store, application.id, { address: linkUrl(plan.linkPort) });
+    const [{ address }, link] = [getApplication(store, application.id), linkUrl(plan.linkPort)];
+    if (result === 'live' && (!address || address === link)) {
+      const wanted = plan.release.recipe.http === false ? null : link;
+      if (wanted !== address) changeApplication(store, application.id, { address: wanted });
+    }
   });
   const [serving, unkept]: [Serving, string] =
     typeof observed === 'string'
@@ -85,7 +95,9 @@ async function visit(
 ): Promise<Serving> {
   const release = observed.currentId && findDeployment(store, application.id, observed.currentId)?.release;
   if (!release) return { kind: 'nothing' };
-  const { healthPath } = release.recipe;
+  const { healthPath, http } = release.recipe;
+  if (http === false)
+    return { kind: 'no-http', release, answers: !observed.services.some((it) => it.role === 'web' && isDown(it)) };
   const signal = AbortSignal.any([quit, AbortSignal.timeout(10_000)]);
   return new Promise((resolve) => {
     const answered = (answers: boolean, answer: string) => resolve({ kind: 'release', release, answers, answer });
@@ -164,11 +176,17 @@ function describeEnd(
   };
 }
 
-function describeServing({ linkPort }: DeploymentPlan, result: DeploymentResult, serving: Serving): string {
+function describeServing({ linkPort, links }: DeploymentPlan, result: DeploymentResult, serving: Serving): string {
   if (serving.kind === 'unobserved') return `Hallvi could not inspect the server afterwards. ${serving.reason}`;
   if (serving.kind === 'nothing') return 'No release is running.';
   const subject = result === 'live' ? 'It' : `It took no traffic: ${describeRelease(serving.release)}`;
-  return serving.answers
-    ? `${subject} answers at ${linkUrl(linkPort)} (${serving.answer}).`
-    : `${subject} should answer at ${linkUrl(linkPort)}, but does not (${serving.answer}).`;
+  if (serving.kind === 'no-http') return `${subject} is ${serving.answers ? 'running' : 'down'}.`;
+  const { recipe } = serving.release;
+  return [
+    serving.answers
+      ? `${subject} answers at ${linkUrl(linkPort)} (${serving.answer}).`
+      : `${subject} should answer at ${linkUrl(linkPort)}, but does not (${serving.answer}).`,
+    ...(mayRefuseHost(Number(serving.answer.slice('HTTP '.length))) ? [hostAdvice] : []),
+    ...linksOf(recipe, links).map((link) => `${endpointName(link)} is at ${linkUrl(link.linkPort)}.`),
+  ].join(' ');
 }

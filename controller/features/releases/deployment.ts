@@ -14,7 +14,7 @@ import { releaseValues } from '../../vault/environment.ts';
 import { refuseLockOut } from '../secrets/lock-out.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
-import { addDeployment, addStack, findDeployment, latestDeployments } from './queries.ts';
+import { addDeployment, addLinks, addStack, findDeployment, latestDeployments } from './queries.ts';
 import { type CutOff, endedInOrder, keepTrying, recover, recoverIfCutOff } from './recovery.ts';
 import { keepResult } from './result.ts';
 import { serverOf } from './running.ts';
@@ -68,13 +68,14 @@ function jobOf(plan: DeploymentPlan, { hosts, executionId }: { hosts: Hosts; exe
 }
 
 function begin(
-  { id, kind, host, stack, linkPort, release, replaces }: DeploymentPlan,
+  { id, kind, host, stack, linkPort, links = [], release, replaces }: DeploymentPlan,
   context: DeploymentContext,
 ): void {
   const { store, executionId } = context;
   const applicationId = context.application.id;
   store.write(() => {
     addStack(store, applicationId, stack, linkPort);
+    addLinks(store, applicationId, links);
     const server = serverOf(host);
     addDeployment(store, { id, applicationId, executionId, kind, server, release, replaces: replaces?.number ?? null });
   });

@@ -1,7 +1,7 @@
 /** Which release the server is running, and how its services are. It changes nothing there. */
 
 import type { HostAddress } from '../../contract/owner.ts';
-import type { ServiceItem } from '../../contract/releases.ts';
+import { isDown, type ServiceItem } from '../../contract/releases.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import type { Container } from '../../runtime/compose/state.ts';
 import { readStackState } from '../../runtime/compose/state.ts';
@@ -20,9 +20,10 @@ export async function inspectStack(
 ): Promise<ObservedStack> {
   const observedAt = now();
   const { services, ...state } = await readStackState(hosts.open(host), stack, quit);
-  const items = services.map(({ name, role, containers: [first = missing] }): ServiceItem => {
-    const { id: _id, killedForMemory: _killed, ...container } = first;
-    return { name, role, ...container };
+  const items = services.map(({ name, role, containers }): ServiceItem => {
+    const worst = containers.find((each) => isDown({ ...each, role })) ?? containers[0] ?? missing;
+    const { id: _id, killedForMemory: _killed, ...container } = worst;
+    return { name, role, ...container, ...(containers.length > 1 && { replicas: containers.length }) };
   });
   return {
     server: serverOf(host),

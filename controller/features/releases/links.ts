@@ -5,22 +5,26 @@
 import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
+import type { Recipe } from '../../contract/recipe.ts';
 import { messageOf, Refusal } from '../../contract/refusal.ts';
+import { type Endpoint, endpointName } from '../../contract/releases.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
-import { linkSocket } from '../../runtime/compose/names.ts';
-import { getApplication, listApplications } from '../../store/applications.ts';
+import { linkSocket, proxyFolder } from '../../runtime/compose/names.ts';
+import type { Link } from '../../runtime/compose/proxy.ts';
+import { type Application, getApplication, listApplications } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
-import { findStack, isLinkPortTaken } from './queries.ts';
-import { lastObserved } from './running.ts';
+import { findStack, isLinkPortTaken, listLinks } from './queries.ts';
+import { lastObserved, runningDeployment } from './running.ts';
 
 export interface Links {
-  /** Why an application's link is closed, if it is. */
-  problem(applicationId: string): string | null;
+  /** Why the link on a port is closed, if it is. */
+  problem(port: number): string | null;
   close(): void;
 }
 
-interface Link {
+interface Listener {
+  applicationId: string;
   server: Server;
   visitors: Set<Socket>;
   problem: string | null;
@@ -32,10 +36,10 @@ const retryMs = 1_000;
 export const linkUrl = (port: number): string => `http://127.0.0.1:${port}`;
 
 /** Below the ports that systems hand out to outgoing connections, and above those that developers like. */
-export async function chooseLinkPort(store: Store): Promise<number> {
+export async function chooseLinkPort(store: Store, chosen: number[] = []): Promise<number> {
   for (let tries = 0; tries < 100; tries++) {
     const port = randomInt(20_000, 27_000);
-    if (isLinkPortTaken(store, port)) continue;
+    if (chosen.includes(port) || isLinkPortTaken(store, port)) continue;
     const server = createServer();
     const free = await once(server.listen(port, '127.0.0.1'), 'listening').catch(() => false);
     await new Promise((resolve) => server.close(resolve));
@@ -44,22 +48,58 @@ export async function chooseLinkPort(store: Store): Promise<number> {
   throw new Refusal(503, 'Hallvi found no free port on 127.0.0.1 for the private link.');
 }
 
-/** Keeps a link open for each application that has a release running on a server. */
-export function openLinks({ store, hosts, vault }: { store: Store; hosts: Hosts; vault: Vault }): Links {
-  const links = new Map<string, Link>();
+/** The links that the application has had, and a new one for each endpoint that has had none. */
+export async function planLinks(
+  store: Store,
+  applicationId: string,
+  endpoints: Endpoint[],
+  mainPort: number,
+): Promise<Link[]> {
+  const links = listLinks(store, applicationId);
+  for (const endpoint of endpoints) {
+    if (links.some((link) => endpointName(link) === endpointName(endpoint))) continue;
+    links.push({ ...endpoint, linkPort: await chooseLinkPort(store, [mainPort, ...links.map((it) => it.linkPort)]) });
+  }
+  return links;
+}
 
-  function farEnd(applicationId: string) {
+export const linksOf = ({ endpoints = [] }: Recipe, links: Link[] = []): Link[] =>
+  links.filter((link) => endpoints.some((endpoint) => endpointName(endpoint) === endpointName(link)));
+
+/** The private links of the running release: its main one, if it answers HTTP, and those of its further endpoints. */
+export function runningLinks(store: Store, application: Application): { mainPort?: number; further: Link[] } {
+  const recipe = runningDeployment(store, application)?.release.recipe;
+  if (!recipe || recipe.http === false) return { further: [] };
+  const further = recipe.endpoints ? linksOf(recipe, listLinks(store, application.id)) : [];
+  return { mainPort: findStack(store, application.id)?.linkPort, further };
+}
+
+/** Keeps a link open for each endpoint of a release that runs on a server. */
+export function openLinks({ store, hosts, vault }: { store: Store; hosts: Hosts; vault: Vault }): Links {
+  const links = new Map<number, Listener>();
+
+  function farEnds(applicationId: string) {
     const stack = findStack(store, applicationId);
-    if (!stack) return undefined;
+    if (!stack) return [];
     const application = getApplication(store, applicationId);
+    const { host } = application;
     const seen = lastObserved(store, application);
-    if (application.host?.kind !== 'ssh' || !seen?.currentId) return undefined;
-    return { host: application.host, socket: linkSocket(seen.home, stack.name), port: stack.linkPort };
+    if (
+      host?.kind !== 'ssh' ||
+      !seen?.currentId ||
+      runningDeployment(store, application)?.release.recipe.http === false
+    )
+      return [];
+    return [undefined, ...runningLinks(store, application).further].map((link) => ({
+      host,
+      socket: `${proxyFolder(seen.home)}/${linkSocket(stack.name, link?.linkPort)}`,
+      port: link?.linkPort ?? stack.linkPort,
+    }));
   }
 
-  async function pass(applicationId: string, visitor: Socket): Promise<void> {
+  async function pass(applicationId: string, port: number, visitor: Socket): Promise<void> {
     try {
-      const far = farEnd(applicationId);
+      const far = farEnds(applicationId).find((each) => each.port === port);
       if (!far) throw new Error('The application has no release running.');
       const proxy = await hosts.connect(far.host, far.socket);
       if (visitor.destroyed) return void proxy.destroy();
@@ -78,7 +118,12 @@ export function openLinks({ store, hosts, vault }: { store: Store; hosts: Hosts;
   }
 
   function open(applicationId: string, port: number): void {
-    const link: Link = { server: createServer({ noDelay: true }), visitors: new Set(), problem: null };
+    const link: Listener = {
+      applicationId,
+      server: createServer({ noDelay: true }),
+      visitors: new Set(),
+      problem: null,
+    };
     const listen = () => link.server.listen(port, '127.0.0.1');
     const report = (problem: string | null) => {
       if (link.problem === problem) return;
@@ -93,34 +138,34 @@ export function openLinks({ store, hosts, vault }: { store: Store; hosts: Hosts;
       })
       .on('connection', (visitor) => {
         link.visitors.add(visitor.on('error', () => {}).on('close', () => link.visitors.delete(visitor)));
-        void pass(applicationId, visitor);
+        void pass(applicationId, port, visitor);
       });
-    links.set(applicationId, link);
+    links.set(port, link);
     listen();
   }
 
-  function close(applicationId: string): void {
-    const link = links.get(applicationId);
-    links.delete(applicationId);
+  function close(port: number): void {
+    const link = links.get(port);
+    links.delete(port);
     clearTimeout(link?.retry);
     link?.server.close();
     for (const visitor of link?.visitors ?? []) visitor.destroy();
   }
 
   function update(applicationId: string): void {
-    const far = farEnd(applicationId);
-    if (!far) close(applicationId);
-    else if (!links.has(applicationId)) open(applicationId, far.port);
+    const ports = farEnds(applicationId).map(({ port }) => port);
+    for (const [port, link] of links) if (link.applicationId === applicationId && !ports.includes(port)) close(port);
+    for (const port of ports) if (!links.has(port)) open(applicationId, port);
   }
 
   for (const { id } of listApplications(store)) update(id);
   const unsubscribe = store.subscribe((change) => change.topic === 'application' && update(change.applicationId));
 
   return {
-    problem: (applicationId) => links.get(applicationId)?.problem ?? null,
+    problem: (port) => links.get(port)?.problem ?? null,
     close() {
       unsubscribe();
-      for (const applicationId of [...links.keys()]) close(applicationId);
+      for (const port of [...links.keys()]) close(port);
     },
   };
 }

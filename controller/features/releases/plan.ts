@@ -17,8 +17,9 @@ import type { Store } from '../../store/store.ts';
 import { applicationEnvironment } from '../../vault/environment.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { readBackups } from '../backups/queries.ts';
+import { publicationsOn } from '../domains/queries.ts';
 import { risksToAccept } from './data-loss.ts';
-import { chooseLinkPort } from './links.ts';
+import { chooseLinkPort, planLinks } from './links.ts';
 import { findStack, lastReleaseNumber } from './queries.ts';
 import { lastLiveRelease, lastObserved, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
 import { exportSource, resolveSource } from './source.ts';
@@ -126,7 +127,23 @@ async function plan(
   const backsUp = kind === 'deploy' ? backsUpFirst(context, host, release.recipe) : undefined;
   const { acceptDataLoss, upgrade } = options;
   const accepted = acceptDataLoss ? risksToAccept(store, application, { kind, release, upgrade }) : undefined;
-  const deployment = { id, kind, host, stack, linkPort, release, secrets, variables, backsUp, accepted, upgrade };
+  const links = await planLinks(store, application.id, release.recipe.endpoints ?? [], linkPort);
+  const domain = publicationsOn(store, serverOf(host)).find((it) => it.applicationId === application.id)?.domains[0];
+  const deployment = {
+    id,
+    kind,
+    host,
+    stack,
+    linkPort,
+    links,
+    domain,
+    release,
+    secrets,
+    variables,
+    backsUp,
+    accepted,
+    upgrade,
+  };
   const replaces = runningDeployment(store, application)?.release ?? null;
   return { ...deployment, replaces, scripts: deploymentScripts(deployment) };
 }

@@ -1,11 +1,11 @@
 /** What the owner reads before a deployment. */
 import type { CallPreview, Risk } from '../../contract/owner.ts';
-import { migrationWarning } from '../../contract/releases.ts';
+import { endpointName, migrationWarning } from '../../contract/releases.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
 import { keptReleases } from '../../runtime/compose/release-scripts.ts';
 import { buildDetails } from './build-details.ts';
-import { linkUrl } from './links.ts';
+import { linksOf, linkUrl } from './links.ts';
 import type { DeploymentPlan } from './plan.ts';
 import { describeRelease } from './running.ts';
 
@@ -37,6 +37,7 @@ function intentOf({ kind, release, upgrade }: DeploymentPlan): string {
 
 function stepsOf({ kind, release: { recipe }, replaces, backsUp, accepted, upgrade }: DeploymentPlan): string[] {
   const builds = kind === 'deploy';
+  const http = recipe.http !== false;
   return [
     builds && 'Check the disk space, and send this commit to the server',
     builds && 'Build its images',
@@ -51,10 +52,10 @@ function stepsOf({ kind, release: { recipe }, replaces, backsUp, accepted, upgra
       ? 'Restart the services that run the application’s code, with the secrets as they are now'
       : 'Start the services that changed',
     builds && recipe.migrate && `Migrate: ${recipe.migrate}`,
-    `Start the service “${recipe.service}”, and wait until it answers ${recipe.healthPath ?? '/'}`,
-    replaces
-      ? `Switch the traffic to it. If a step fails, ${describeRelease(replaces)} keeps the traffic`
-      : 'Send it traffic through a Caddy container, and open the private link',
+    `Start the service “${recipe.service}”, and wait until it ${http ? `answers ${recipe.healthPath ?? '/'}` : 'stays up'}`,
+    replaces && http && `Switch the traffic to it. If a step fails, ${describeRelease(replaces)} keeps the traffic`,
+    replaces && !http && `If a step fails, start ${describeRelease(replaces)} again`,
+    !replaces && http && 'Send it traffic through a Caddy container, and open the private link',
     builds && `Keep the last ${keptReleases} releases, and trim Docker’s build cache`,
   ].filter((step) => typeof step === 'string');
 }
@@ -73,14 +74,23 @@ function commandOf({ scripts }: DeploymentPlan): string {
 const backupOffer =
   'None is taken before this release migrates the data. For one, decline, and tick “Back up before a release that migrates” in a plan on the Backups screen.';
 
-function detailsOf({ kind, release, replaces, linkPort, backsUp, variables }: DeploymentPlan): CallPreview['details'] {
+function detailsOf({
+  kind,
+  release,
+  replaces,
+  linkPort,
+  links,
+  backsUp,
+  variables,
+}: DeploymentPlan): CallPreview['details'] {
   const { commit, branch, subject, source, recipe } = release;
+  const port = recipe.port ? `port ${recipe.port}` : 'the port its image exposes';
   const files = kind === 'deploy' ? (recipe.files ?? []) : [];
   return [
     { label: source ? 'Version' : 'Commit', value: `${commit}${branch ? ` on ${branch}` : ''}: ${subject}` },
     {
       label: 'Recipe',
-      value: `${recipe.dockerfile ?? recipe.composeFiles.join(' + ')}, with ${recipe.service} on ${recipe.port ? `port ${recipe.port}` : 'the port its image exposes'}`,
+      value: `${recipe.dockerfile ?? recipe.composeFiles.join(' + ')}, with ${recipe.service}${recipe.http === false ? ', which answers no HTTP' : ` on ${port}`}`,
     },
     ...(kind === 'deploy' ? (recipe.notes ?? []) : []),
     ...files.map(({ path, content }) => ({
@@ -91,7 +101,13 @@ function detailsOf({ kind, release, replaces, linkPort, backsUp, variables }: De
     ...(variables?.length ? [{ label: 'Variables', value: variables.join(', ') }] : []),
     { label: 'Public ports', value: recipe.publicPorts?.join(', ') || 'None published' },
     ...(backsUp === false ? [{ label: 'Backup', value: backupOffer }] : []),
-    ...(replaces ? [] : [{ label: 'Private link', value: `${linkUrl(linkPort)}, for this computer only` }]),
+    ...(replaces || recipe.http === false
+      ? []
+      : [{ label: 'Private link', value: `${linkUrl(linkPort)}, for this computer only` }]),
+    ...linksOf(recipe, links).map((link) => ({
+      label: 'Endpoint',
+      value: `${endpointName(link)}, at ${linkUrl(link.linkPort)}`,
+    })),
   ];
 }
 

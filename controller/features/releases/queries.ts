@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Recipe } from '../../contract/recipe.ts';
 import type { DeploymentKind, DeploymentResult, ServiceItem } from '../../contract/releases.ts';
+import type { Link } from '../../runtime/compose/proxy.ts';
 import type { Release } from '../../runtime/compose/release.ts';
 import type { StackState } from '../../runtime/compose/state.ts';
 import type { Store } from '../../store/store.ts';
@@ -53,7 +54,22 @@ export function findStack(store: Store, applicationId: string): Stack | undefine
 }
 
 export function isLinkPortTaken(store: Store, port: number): boolean {
-  return store.get('SELECT 1 FROM stacks WHERE linkPort = ?', port) !== undefined;
+  const sql = 'SELECT 1 FROM stacks WHERE linkPort = ? UNION SELECT 1 FROM endpoints WHERE linkPort = ?';
+  return store.get(sql, port, port) !== undefined;
+}
+
+/** Of every further endpoint that the application has had, oldest first. */
+export function listLinks(store: Store, applicationId: string): Link[] {
+  return store.all(
+    'SELECT service, port, linkPort FROM endpoints WHERE applicationId = ? ORDER BY rowid',
+    applicationId,
+  );
+}
+
+/** An endpoint that has a link keeps it. */
+export function addLinks(store: Store, applicationId: string, links: Link[]): void {
+  const sql = 'INSERT OR IGNORE INTO endpoints (applicationId, service, port, linkPort) VALUES (?, ?, ?, ?)';
+  for (const { service, port, linkPort } of links) store.run(sql, applicationId, service, port, linkPort);
 }
 
 /** Does nothing if the application has a stack. */

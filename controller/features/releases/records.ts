@@ -13,6 +13,8 @@ import { findStack, type ObservedStack } from './queries.ts';
 export type Serving =
   | { kind: 'unobserved'; reason: string }
   | { kind: 'nothing' }
+  /** It answers no HTTP. `answers` says whether its main service is up. */
+  | { kind: 'no-http'; release: Release; answers: boolean }
   | { kind: 'release'; release: Release; answers: boolean; answer: string };
 
 /** Its texts are redacted. */
@@ -43,13 +45,15 @@ export function recordDeployment(store: Store, applicationId: string, ended: End
       operationSeq,
       role: 'status',
       url: serving.kind === 'release' ? linkUrl(stack.linkPort) : null,
-      checks: serving.kind === 'release' ? [{ name: 'The private link answers', passed: serving.answers }] : [],
+      checks: 'answers' in serving ? [{ name: checkNames[serving.kind], passed: serving.answers }] : [],
       establishedAt: now(),
       body,
     },
     ended.causes,
   );
 }
+
+const checkNames = { release: 'The private link answers', 'no-http': 'Its main service is up' };
 
 function verdict({
   result,
@@ -60,9 +64,13 @@ function verdict({
 }: Ended): Pick<StoredRecord, 'status' | 'title' | 'nextStep'> {
   if (serving.kind === 'unobserved')
     return { status: 'warning', title: `${headline}, and the server did not answer`, nextStep: 'Check that it is on.' };
-  const running = serving.kind === 'release';
+  const running = serving.kind !== 'nothing';
   if (running && !serving.answers)
-    return { status: 'failed', title: `Release ${serving.release.number} does not answer`, nextStep: restartAdvice };
+    return {
+      status: 'failed',
+      title: `Release ${serving.release.number} ${serving.kind === 'release' ? 'does not answer' : 'is down'}`,
+      nextStep: restartAdvice,
+    };
   if (hasUnkeptData)
     return {
       status: 'warning',

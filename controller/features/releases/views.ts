@@ -7,13 +7,14 @@ import type { Store } from '../../store/store.ts';
 import type { Backend } from '../feature.ts';
 import { deploy, restart, rollback, upgradeDatabase } from './commands.ts';
 import { risksFoundBy } from './data-loss.ts';
-import { linkUrl } from './links.ts';
-import { findStack, latestDeployments, readRecipe, type StoredDeployment } from './queries.ts';
+import { linkUrl, runningLinks } from './links.ts';
+import { latestDeployments, readRecipe, type StoredDeployment } from './queries.ts';
 import { rollbackChoices, runningDeployment } from './running.ts';
 
 export function deployments({ store, operator, links }: Backend, application: Application, count: number): Deployments {
   const running = runningDeployment(store, application);
-  const stack = findStack(store, application.id);
+  const { mainPort, further } = runningLinks(store, application);
+  const linkAt = (port: number) => ({ url: linkUrl(port), problem: links.problem(port) });
   const choices = rollbackChoices(store, application);
   const latest = latestDeployments(store, application.id, count + 1);
 
@@ -39,7 +40,8 @@ export function deployments({ store, operator, links }: Backend, application: Ap
   return {
     current: running ? item(running) : null,
     rollsBackTo: choices.usual?.number ?? null,
-    link: running && stack ? { url: linkUrl(stack.linkPort), problem: links.problem(application.id) } : null,
+    link: mainPort ? linkAt(mainPort) : null,
+    endpoints: further.map(({ linkPort, ...endpoint }) => ({ ...endpoint, ...linkAt(linkPort) })),
     recipe: readRecipe(store, application.id),
     refusal: refusal(store, application),
     dataAtRisk: latest[0] ? risksFoundBy(store, latest[0]).map(({ text, advice }) => ({ text, advice })) : [],

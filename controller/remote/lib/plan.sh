@@ -4,6 +4,11 @@
 read_plan() {
   plan_format=1
   release='' web='' alias='' port='' health_path='' health_seconds=''
+  health_host=127.0.0.1 health_scheme=http replicas=1
+  allows_start_period='' # Set if a health check's start period comes on top of health_seconds.
+  no_http=''    # Set if the web service is only the main one, and answers no HTTP.
+  endpoints=''  # NAME:ALIAS:PORT of each further endpoint.
+  sidecars=''   # NAME=CARRIER of each service that shares the network, processes or memory of another.
   healthy=''    # The first digits of the HTTP statuses that count as healthy.
   in_place=''   # Set if the web service cannot run twice.
   web_source='' # The web service's image, if it is pulled and not built.

@@ -2,17 +2,24 @@
 . ./put.sh
 . ./containers.sh
 
-send_traffic() { put "$proxy/$stack.upstream" "$alias:$port"; }
+send_traffic() {
+  [ -z "$no_http" ] || return 0
+  put "$proxy/$stack.upstream" "$alias:$port" || return $?
+  for endpoint in $endpoints; do put "$proxy/$stack.${endpoint%%:*}.${endpoint##*:}.upstream" "${endpoint#*:}" || return $?; done
+}
 
 # Visitors wait in the proxy from here until the next send_traffic.
 hold_requests() {
   [ -n "$previous" ] && [ -z "$held" ] || return 0
   held=yes
+  [ -z "$no_http" ] || return 0
   echo 'Holding requests in the proxy.'
-  # Nothing listens here, so the proxy tries each request again until the file names a container.
-  put "$proxy/$stack.upstream" 127.0.0.1:1
-  drain 30 $(containers --filter label=hallvi.start)
+  hold "$proxy/$stack.upstream" "$proxy/$stack".*.upstream
+  drain 30 $(containers --filter "network=$network")
 }
+
+# hold FILE...: nothing listens at this address, so the proxy tries each request again until the file names a container.
+hold() { for upstream; do [ ! -e "$upstream" ] || put "$upstream" 127.0.0.1:1; done; }
 
 # drain SECONDS CONTAINER...: waits for the requests that they are answering.
 drain() {

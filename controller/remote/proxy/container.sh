@@ -3,6 +3,13 @@
 # It comes before any change to the proxy, so that a failure leaves the other applications alone.
 create_proxy_network() { create_network "$network" --internal --label hallvi.proxy; }
 
+# A reload can cost any application a request. So a site that only a newer Hallvi words differently waits for a /restart,
+# or for the proxy's next start.
+is_loaded() {
+  ! cmp -s "$stack.site" "$stack.loaded" || return 0
+  [ -e "$stack.loaded" ] && [ "${kind-}" != restart ] && [ "$(grep '^# with' "$stack.site")" = "$(grep '^# with' "$stack.loaded")" ]
+}
+
 # Brings the proxy's container in line with the files in its folder, which must be the current one, and locked.
 run_proxy() {
   wanted="$proxy $(cat ./*.ports)"
@@ -22,7 +29,7 @@ run_proxy() {
     for each in $(docker network ls -q --filter label=hallvi.proxy); do command docker network connect "$each" hallvi-proxy 2>/dev/null; done
   esac
   case $found in
-    *'|running|'*) cmp -s "$stack.site" "$stack.loaded" ||
+    *'|running|'*) is_loaded ||
       reply=$(docker exec hallvi-proxy caddy reload -c /etc/caddy/Caddyfile 2>&1) || { echo "$reply"; return 1; } ;;
     *) docker start hallvi-proxy >/dev/null || return 1
       docker exec hallvi-proxy sh -c "$(cat ./await-caddy.sh)" || { docker logs --tail 10 hallvi-proxy; return 1; } ;;

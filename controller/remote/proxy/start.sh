@@ -12,7 +12,7 @@ start_proxy() (
   [ -e "$stack.logs/since" ] || { mkdir -p "$stack.logs" && put "$stack.logs/since" "$(date +%s)"; }
   put "$stack.site" "$site"
   put "$stack.ports" "$proxy_ports"
-  if run_proxy; then put "$stack.loaded" "$site"; else
+  if run_proxy; then is_loaded || put "$stack.loaded" "$site"; else
     # The other applications must not depend on what this one could not have.
     if [ -e "$stack.loaded" ]; then cp "$stack.loaded" "$stack.site"; else rm -f "$stack.site" "$stack.ports"; fi
     ! ls ./*.site >/dev/null 2>&1 || run_proxy >/dev/null 2>&1

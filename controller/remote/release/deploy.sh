@@ -7,19 +7,19 @@
 #   shared/      what containers mount from the        compose  `docker compose` for the running release
 #                repository, kept across releases
 : "${stack:?}" "${start:?}" "${kind:?}" "${migrate?}" "${backs_up?}" "${kept_releases:?}" "${upgrade?}" "${upgrade_volume?}"
-: "${accepted?}" "${system_paths:?}" "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site:?}"
+: "${accepted?}" "${system_paths:?}" "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site?}"
 
 deploy() {
-  step 'Start the proxy'; read_networks "$start"; start_proxy; recover_earlier_deployments
+  step 'Start the proxy'; read_networks "$start"; [ -z "$site" ] || start_proxy; recover_earlier_deployments
   if [ "$kind" = deploy ]; then step Build; build; fi
   if [ "$kind" = restart ] && lacks_images; then step Build; rebuild; fi
   if [ -n "$backs_up" ]; then step 'Back up'; back_up; fi
   step 'Check the data'; lock_data; check_data
   if [ -n "$upgrade" ]; then upgrade_database; fi
-  step 'Start the services'; make_networks "$start"; start_services
+  step 'Start the services'; make_networks "$start"; write_secret_files "$start"; start_services
   if [ -n "$migrate" ]; then step Migrate; run_migration; fi
   step 'Start the web service'; start_web
-  step 'Check its health'; await_web; start_later_services; enable_restart
+  step 'Check its health'; await_web; start_later_services; await_endpoints; enable_restart
   step 'Switch the traffic'; put current "$start"; send_traffic
 }
 
@@ -45,6 +45,8 @@ run_migration() {
 . ./check-data.sh
 . ./upgrade.sh
 . ./services.sh
+. ./endpoints.sh
+. ./secret-files.sh
 . ./finalize.sh
 . ./recover.sh
 . ./health.sh
@@ -63,6 +65,7 @@ touched=''  # Running containers may have been changed.
 replaced='' # The old web container has been stopped.
 patient=''  # A database is starting, so what needs it may crash meanwhile.
 policy=''   # The restart policy that the new web container gets once it is healthy.
+first=''    # The services that are started before the web service.
 ending=failed
 
 set -e

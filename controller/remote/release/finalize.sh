@@ -21,6 +21,7 @@ finalize() {
   rm -f "starts/$start/unfinished"
   # While a recovery runs, the files of the next deployment may be arriving.
   if [ -n "${cut_off-}" ]; then remove_unused_files "releases/$release" "starts/$start"; else remove_unused_files releases/* starts/*; fi
+  remove_unused_secret_files
   step '' "$ending"
   exit $result
 }
@@ -42,7 +43,7 @@ put_back() {
   [ -n "$(containers --filter "label=hallvi.start=$previous")" ] || [ -z "$held" ] || replaced=yes
   if [ -n "$replaced" ]; then stop $(containers --filter label=hallvi.start); else remove $(other_webs "$previous"); fi
   use "$previous"
-  kind=rollback patient=yes policy=''
+  kind=rollback patient=yes policy='' first=''
   (restart_previous)
   restarted=$?
   # Even an unhealthy container answers sooner than a held request would be.
@@ -53,17 +54,19 @@ put_back() {
 
 restart_previous() {
   make_way "$start"
-  (share_files)
+  (find_changed_files && share_files)
   [ -z "${rotates-}" ] || restore_passwords
   find_outdated
   recreate $outdated
   await_listening $outdated
   [ -z "$replaced" ] || replace_web
   [ -z "$held" ] || await_web
+  await_endpoints
 }
 
 # Takes away what the deployment in use has replaced.
 retire() {
+  remove_other_upstreams
   set -- $(other_webs "$started")
   drain 30 "$@"
   stop "$@"

@@ -26,10 +26,25 @@ passes_own_check() (
   exit 1
 )
 
+# While a database starts, what needs it may crash. The database itself has no such excuse.
+may_crash() { [ -n "$patient" ] && ! among "$1=backing" $roles; }
+
+refuse_crashing_databases() (
+  for name in $first; do ! among "$name=backing" $roles || judge_all "label=com.docker.compose.service=$name"; done
+)
+
+# judge_all FILTER: judges containers up to the first that is still awaited. Their lines of states are left in $state.
+judge_all() {
+  state=$(states --filter "$1") awaited=''
+  while [ -z "$awaited" ] && read -r line <&9 && [ -n "$line" ]; do judge $line; done 9<<STATES
+$state
+STATES
+}
+
 # Takes a line of states. Fails the deployment, or sets $awaited to what is still missing.
 judge() {
   service=$1 id=$2 awaited=''
-  [ "$5" -lt 3 ] || [ -n "$patient" ] || fail_service 'keeps exiting and being started again.'
+  [ "$5" -lt 3 ] || may_crash "$1" || fail_service 'keeps exiting and being started again.'
   # Its restart policy is off for now, so Docker will not start it again.
   if [ "$1/$3" = "$web/exited" ] && [ -n "$policy" ] && [ -n "$patient" ]; then
     awaited="it exited with code $4"
@@ -46,22 +61,31 @@ judge() {
   esac
 }
 
+allow_time() { allowed=$health_seconds deadline=$(($(date +%s) + health_seconds)); }
+
 # Waits a moment, or fails once the time is up. A one-shot service may take as long as it needs.
 pause() {
-  [ "$awaited" != job ] || deadline=$(($(date +%s) + health_seconds))
-  [ "$(date +%s)" -lt "$deadline" ] || fail_service "was not healthy after $health_seconds s: $awaited."
+  [ "$awaited" != job ] || allow_time
+  [ "$(date +%s)" -lt "$deadline" ] || allow_start_period ||
+    fail_service "was not healthy after $allowed s: $awaited. If it is only slow to start, raise healthSeconds in the recipe."
   sleep 0.1
+}
+
+# The plan file keeps the longer time, since a restore or a drill has to wait as long.
+allow_start_period() {
+  [ -n "$allows_start_period" ] && [ "$allowed" = "$health_seconds" ] || return 1
+  period=$(docker inspect -f '{{json (index .Config "Healthcheck")}}' "$id" | sed -n 's/.*"StartPeriod":\([0-9]*\)[0-9]\{9\}[,}].*/\1/p')
+  [ "${period:-0}" -gt 0 ] || return 1
+  echo "Waiting longer for $service, whose health check has a start period of $period s."
+  allowed=$((allowed + period)) deadline=$((deadline + period))
+  echo "[ \$health_seconds -gt $allowed ] || health_seconds=$allowed" >>"starts/$started/plan"
 }
 
 await_services() {
   observed=''
   for name; do
-    deadline=$(($(date +%s) + health_seconds))
-    while state=$(states --filter "label=com.docker.compose.service=$name" | head -n 1); [ -n "$state" ]; do
-      judge $state
-      [ -n "$awaited" ] || break
-      pause
-    done
+    allow_time
+    while judge_all "label=com.docker.compose.service=$name"; [ -n "$awaited" ]; do pause; done
     observed="$observed $(echo "$state" | cut -d ' ' -f 3,5)"
   done
 }
@@ -74,6 +98,7 @@ await_listening() {
     for id in $(containers_of "$name"); do
       ! listens_within "$seconds" || continue
       service=$name
+      refuse_crashing_databases
       [ -n "$patient" ] || [ "$(docker inspect -f '{{.RestartCount}}' "$id")" = 0 ] || fail_service 'exits before it opens its port.'
     done
   done
@@ -102,18 +127,46 @@ await_steady() {
 }
 
 await_web() {
-  deadline=$(($(date +%s) + health_seconds))
+  [ -z "$no_http" ] || { await_main_service; return $?; }
+  allow_time
   while :; do
-    answer=$(probe "$alias" docker exec hallvi-proxy sh)
-    state=$(states --filter "label=hallvi.start=$started")
+    answer=$(probe_replicas)
+    judge_all "label=hallvi.start=$started"
     [ -n "$state" ] || fail "The container of $web is gone."
-    judge $state
     case $answer in
       'HTTP '[$healthy]??) [ -n "$awaited" ] || break ;;
+      'HTTP 400' | 'HTTP 421') awaited="$health_path answers $answer. If it refuses the Host $health_host, set host in the recipe" ;;
       HTTP*) awaited="$health_path answers $answer" ;;
       *) awaited="nothing answers on port $port ($answer). It must listen on 0.0.0.0, on the recipe's port" ;;
     esac
+    refuse_crashing_databases
     pause
   done
   echo "$web answers $health_path with $answer."
+}
+
+# Prints the first answer that is not healthy, or else the last.
+probe_replicas() {
+  [ "$replicas" != 1 ] || { probe "$alias" docker exec hallvi-proxy sh; return 0; }
+  # A container's short id is one of its names on the network.
+  for replica in $(containers -a --filter "label=hallvi.start=$started"); do
+    answer=$(probe "$replica" docker exec hallvi-proxy sh)
+    case $answer in 'HTTP '[$healthy]??) ;; *) break ;; esac
+  done
+  echo "$answer"
+}
+
+# With no HTTP to ask, it must pass its own health check and stay up for a while.
+await_main_service() {
+  allow_time
+  steady_since='' before=''
+  while :; do
+    judge_all "label=hallvi.start=$started"
+    [ -n "$state" ] || fail "The container of $web is gone."
+    if [ -n "$awaited" ] || [ "$state" != "$before" ]; then steady_since=$(date +%s) before=$state; fi
+    [ $(($(date +%s) - steady_since)) -lt 5 ] || break
+    refuse_crashing_databases
+    if [ -n "$awaited" ]; then pause; else sleep 0.5; fi
+  done
+  echo "$web stays up."
 }

@@ -1,6 +1,6 @@
-# Brings one path in shared/ up to date. Takes the release's folder, the path, and a third argument if it runs as root
-# among other users' files.
-new=$1 as_root=$3
+# Brings the files in shared/ that its input names up to date. Takes the release's folder, and a second argument if it runs
+# as root among other users' files.
+new=$1 as_root=$2
 . ../lib/copy.sh
 
 count_executable() { find "$1" -prune -type f -perm -100 2>/dev/null | wc -l; }
@@ -31,5 +31,4 @@ replace_file() {
   copy "$new/$file" "shared/$file" && { [ -z "$as_root" ] || chown -hR "$owner" "$made"; }
 }
 
-for side in "$new" shared.base; do (cd "$side" && find "./$2" ! -type d 2>/dev/null); done | sort -u |
-  while IFS= read -r file; do merge_file || { echo "The shared file $file could not be updated."; exit 1; }; done
+while IFS= read -r file; do merge_file || { echo "The shared file $file could not be updated."; exit 1; }; done

@@ -8,7 +8,7 @@ recover_from_cut_off() {
   [ -e "starts/$start/unfinished" ] || exit 0
   for _ in $(seq 120); do ! docker ps >/dev/null 2>&1 || break; sleep 1; done
   docker ps >/dev/null && await_data || exit 75
-  start_proxy || true
+  [ -z "$site" ] || start_proxy || true
   take_over
   finalize
 }

@@ -4,6 +4,9 @@
 # It starts what check_data found outdated, so that no container is replaced unchecked.
 start_services() {
   read_web_image
+  find_changed_files
+  find_new_folders
+  ! web_files_change || in_place=yes
   replaces_needed=''
   for name in $outdated; do
     among "$name" $needed || continue
@@ -12,11 +15,12 @@ start_services() {
     case $running in *" $name="*) replaces_needed=yes ;; esac
   done
   [ -z "$replaces_needed" ] || hold_requests
-  if [ -n "$in_place" ] && shared_files_differ; then hold_requests; fi
+  if [ -n "$in_place" ] && [ -s "starts/$start/changed" ]; then hold_requests; fi
   touched=yes
   [ -z "${rotates-}" ] || change_passwords # See secrets/rotate.sh.
   [ -z "$previous" ] || make_way "$previous"
   share_files
+  give_new_folders
   first='' second=''
   for name in $outdated; do if among "$name" $later; then second="$second $name"; else first="$first $name"; fi; done
   recreate $first
@@ -29,9 +33,9 @@ start_services() {
 read_web_image() {
   about=$(docker image inspect -f '{{if index .Config "Volumes"}}volumes{{end}}:{{with index .Config "ExposedPorts"}}{{range $port, $_ := .}} {{$port}}{{end}}{{end}}' "$(image_of "$web")")
   case $about in volumes:*) in_place=yes ;; esac
-  [ -z "$port" ] || return 0
+  [ -z "$port$no_http" ] || return 0
   set -- ${about#*:}
-  [ $# = 1 ] || fail "The image of $web exposes $# ports, so Hallvi cannot tell which one answers visitors. Add one EXPOSE line to its Dockerfile, or put the port in the recipe."
+  [ $# = 1 ] || fail "The image of $web exposes $# ports, so Hallvi cannot tell which one answers visitors. Add one EXPOSE line to its Dockerfile, or put the port in the recipe. If it answers no HTTP, set the recipe's \"http\" to false."
   port=${1%/*} && echo "port=$port" >>"starts/$start/plan"
 }
 
@@ -52,7 +56,15 @@ find_outdated() {
     fi
     outdated="$outdated $name"
   done
+  # A sidecar is tied to one run of its carrier. Those of the web service are replaced with it, by replace_web.
+  for entry in $sidecars; do
+    among "${entry#*=}" $web $outdated || continue
+    echo "${entry%=*}" >>"starts/$start/moved"
+    among "${entry%=*}" $outdated || outdated="$outdated ${entry%=*}"
+  done
 }
+
+web_sidecars() { for entry in $sidecars; do [ "${entry#*=}" != "$web" ] || echo "${entry%=*}"; done; }
 
 # A volume's name is no part of a fingerprint. This also holds while the deployment is being undone.
 has_moved() { grep -qsxF "$1" "starts/$start/moved"; }
@@ -70,7 +82,8 @@ is_as_wanted() {
 # Gives each service a new container. One that is as wanted and has data of its own is only restarted.
 recreate() {
   renewed=''
-  for each; do restart_for_its_data "$each" || renewed="$renewed $each"; done
+  hold_endpoints_of "$@"
+  for each; do among "$each=$web" $sidecars || restart_for_its_data "$each" || renewed="$renewed $each"; done
   for each in $renewed; do note_stopping $(containers_of "$each"); done
   [ -z "$renewed" ] || compose up -d --no-build --no-deps --force-recreate $renewed
 }
@@ -79,7 +92,7 @@ restart_for_its_data() {
   for existing in $(containers -a --filter "label=com.docker.compose.service=$1"); do
     is_as_wanted "$1" "$existing" && [ -n "$(unkept_data "$existing" || echo unknown)" ] || continue
     echo "Restarting $1 in the container that it has, which holds data."
-    docker restart "$existing" >/dev/null || fail "The container of $1 did not start."
+    docker restart $(for twin in $(containers -a --filter "label=com.docker.compose.service=$1"); do ! is_as_wanted "$1" "$twin" || echo "$twin"; done) >/dev/null || fail "The container of $1 did not start."
     return 0
   done
   return 1
@@ -119,20 +132,22 @@ start_web() {
   else
     remove $(other_webs "$previous")
     set -- $(containers -a --filter "label=com.docker.compose.service=$web")
-    compose up -d --no-build --no-deps --no-recreate --scale "$web=$(($# + 1))" "$web"
+    compose up -d --no-build --no-deps --no-recreate --scale "$web=$(($# + replicas))" "$web"
   fi
 }
 
 replace_web() {
   replaced=yes
-  stop $(containers --filter label=hallvi.start)
-  restart_for_its_data "$web" || compose up -d --no-build --no-deps --force-recreate --scale "$web=1" "$web"
+  stop $(containers --filter label=hallvi.start) $(for each in $(web_sidecars); do containers_of "$each"; done)
+  restart_for_its_data "$web" || compose up -d --no-build --no-deps --force-recreate --scale "$web=$replicas" "$web"
+  set -- $(web_sidecars)
+  [ $# = 0 ] || compose up -d --no-build --no-deps --force-recreate "$@"
 }
 
 # The new web container has the real data, so a reboot must not start it until it has been found healthy.
 disable_restart() {
   new_web=$(containers -a --filter "label=hallvi.start=$start")
-  policy=$(docker inspect -f '{{with .HostConfig.RestartPolicy}}{{or .Name "no"}}:{{.MaximumRetryCount}}{{end}}' $new_web)
+  policy=$(docker inspect -f '{{with .HostConfig.RestartPolicy}}{{or .Name "no"}}:{{.MaximumRetryCount}}{{end}}' $new_web | head -n 1)
   restart_policy no $new_web
 }
 

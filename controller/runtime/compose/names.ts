@@ -6,6 +6,7 @@
  *   shared/        what containers mount from the         compose    `docker compose` for the running release
  *                  repository, kept across releases
  */
+import type { Endpoint } from '../../contract/releases.ts';
 
 export const stackPath = (stack: string): string => `.hallvi/apps/${stack}`;
 export const proxyImage = 'caddy:2';
@@ -13,7 +14,15 @@ export const proxyImage = 'caddy:2';
 /** The network that only the proxy and one stack's web service share. */
 export const proxyNetwork = (stack: string): string => `${stack}-proxy`;
 
-export const linkSocket = (home: string, stack: string): string => `${home}/.hallvi/proxy/${stack}.sock`;
+/** In the proxy's folder. A socket's path is short, so a further endpoint's is named after its link's port. */
+export const linkSocket = (stack: string, linkPort?: number): string =>
+  `${stack}${linkPort ? `.${linkPort}` : ''}.sock`;
+
+export const proxyFolder = (home: string): string => `${home}/.hallvi/proxy`;
+
+/** Names an endpoint's routes in the proxy, and the file that says where it is. The main endpoint has the stack's name. */
+export const routeName = (stack: string, endpoint?: Endpoint): string =>
+  endpoint ? `${stack}.${endpoint.service}.${endpoint.port}` : stack;
 
 /** `.local` is no registry, so a missing image is never pulled from elsewhere. */
 export const imagePrefix = (stack: string): string => `hallvi.local/${stack}`;

@@ -13,7 +13,7 @@ import receive from '../../remote/release/receive.sh';
 import writeFiles from '../../remote/release/write-files.sh';
 import { systemPaths } from './data-mounts.ts';
 import type { DataRisk } from './data-risks.ts';
-import { proxyParameters } from './proxy.ts';
+import { type Link, proxyParameters } from './proxy.ts';
 import type { Release } from './release.ts';
 import { upgradeVolume } from './stack/upgrades.ts';
 
@@ -26,6 +26,10 @@ export interface Deployment {
   host: HostAddress;
   stack: string;
   linkPort: number;
+  /** For each further endpoint that this release or an earlier one has. */
+  links?: Link[];
+  /** The application's first domain, which the health probe asks for. */
+  domain?: string;
   release: Release;
   secrets: string[];
   /** Absent from a call that an older Hallvi sealed. */
@@ -64,7 +68,14 @@ export function deploymentScripts(deployment: Deployment): DeploymentScripts {
       upgrade: upgrade?.service ?? '',
       upgrade_volume: upgrade ? `${stack}_${upgradeVolume(release.number)}` : '',
       kept_releases: keptReleases,
-      ...proxyParameters({ stack, linkPort, local: host.kind === 'local' }),
+      ...proxyParameters({
+        stack,
+        linkPort,
+        local: host.kind === 'local',
+        links: deployment.links,
+        host: release.recipe.host,
+      }),
+      ...(release.recipe.http === false && { site: '' }),
     }),
   };
 }

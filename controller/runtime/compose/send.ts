@@ -71,6 +71,9 @@ export async function sendDeployment(
     mounts,
     checksums,
     takenPorts,
+    ownPorts: otherStacks.ownPorts,
+    domain: plan.domain,
+    values: sending.secrets,
     envFile: secrets,
     upgraded: plan.upgrade?.service,
   });

@@ -5,6 +5,7 @@ import type { Host } from '../../hosts/host.ts';
 import { withParameters } from '../../hosts/parameters.ts';
 import containersProgram from '../../remote/stack/containers.sh';
 import currentProgram from '../../remote/stack/current.sh';
+import endpointsProgram from '../../remote/stack/endpoints.sh';
 import memoryKillsProgram from '../../remote/stack/memory-kills.sh';
 import { answerSeconds, askDocker } from './ask.ts';
 
@@ -47,6 +48,8 @@ export const currentScript = (stack: string): string => withParameters(currentPr
 /** With no stack it covers all of them, so that one question to Docker serves every application on a server. */
 export const containersScript = (seconds: number, stack = ''): string =>
   withParameters(containersProgram, { stack, seconds });
+
+export const endpointsScript = (stack: string): string => withParameters(endpointsProgram, { stack });
 
 export const memoryKillsScript = (seconds: number, minutes: number): string =>
   withParameters(memoryKillsProgram, { seconds, minutes });

@@ -10,6 +10,7 @@ import { handoffs } from './009-handoffs.ts';
 import { commands } from './010-commands.ts';
 import { earlierValues } from './011-earlier-values.ts';
 import { variables } from './012-variables.ts';
+import { endpoints } from './013-endpoints.ts';
 
 /** A file's format version is the number of these it has run. A released migration never changes: add another. */
 export const migrations: readonly string[] = [
@@ -25,4 +26,5 @@ export const migrations: readonly string[] = [
   commands,
   earlierValues,
   variables,
+  endpoints,
 ];

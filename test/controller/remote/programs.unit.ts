@@ -58,6 +58,7 @@ describe.each(shells.map((words) => [words.join(' '), words]))('under %s', (_nam
         shared: '',
         folders: '',
         layout: '',
+        'secret-files': '',
       }))
         files[`starts/${id}/${name}`] = text;
     for (const [name, text] of Object.entries({ ...files, ...changes })) {
@@ -100,6 +101,8 @@ describe.each(shells.map((words) => [words.join(' '), words]))('under %s', (_nam
       '../../../bin/docker': docker.replace('case', () => `${stopsOnce}case`),
       'starts/new/shared': 'settings\n',
       'releases/1/settings': 'changed',
+      'shared/settings': 'as it was',
+      'shared.base/settings': 'as it was',
     });
     const { steps, printed } = run(scripts.job);
     expect(steps.slice(-2), printed).toEqual(['Start the services: stopped', 'Put things back: done']);

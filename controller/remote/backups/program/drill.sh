@@ -52,7 +52,7 @@ boot_twins() {
     [ -z "$(container_of "$name")" ] || [ "$(docker inspect -f '{{.State.Status}} {{.RestartCount}}' "$id")" = 'running 0' ] ||
       twin_failed "The service $name does not stay up on the restored data."
   done
-  found "$web answers $health_path with $answer"
+  found "$(describe_answer)"
 }
 
 # create_twin SERVICE FLAG...: sets $twin. If memory runs out, it is ended before anything real is.
@@ -80,11 +80,20 @@ create_twin() {
 }
 
 twin_failed() { docker logs --tail 20 "$id" >>$errors 2>&1; fail "$1"; }
+stays_up() {
+  answer='it keeps exiting'
+  await_health_check && was=$(docker inspect -f '{{.State.StartedAt}}' "$id") && sleep 5 &&
+    [ "$(docker inspect -f '{{.State.Status}} {{.State.StartedAt}}' "$id")" = "running $was" ]
+}
+
+describe_answer() { if [ -n "$no_http" ]; then echo "$web stays up"; else echo "$web answers $health_path with $answer"; fi; }
+
 # await_answer NETWORK HOST: asks the container $id as a release would, and sets $answer.
 await_answer() {
   deadline=$(($(date +%s) + health_seconds))
   rm -f $errors
   while :; do
+    [ -z "$no_http" ] || { stays_up; return $?; }
     answer=$(probe "$2" docker run --rm --init --log-driver none --label "hallvi.scratch=$stack" --network "$1" "$image")
     case $answer in 'HTTP '[$healthy]??) return 0 ;; esac
     case $(docker inspect -f '{{.State.Status}} {{.RestartCount}}' "$id") in

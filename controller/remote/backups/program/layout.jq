@@ -3,7 +3,7 @@
 #   stores      the volumes and outermost bind mounts that a service can write, each with a name that a new server shares.
 #               The folder of a database that is in no mount is one too, of the type "container"
 #   services    each with its mounts, and the place of each among the stores
-#   others      the containers that a restore starts beside that of the web service
+#   others      the containers that a restore starts, in order
 #   databases   the places that are dumped, because their files would be torn
 #
 # $plain lists the services that look like a database, but whose files are copied as any others are.
@@ -27,6 +27,7 @@ def is_database: .engine and (.replicated | not) and (.name | IN($plain[]) | not
   | select($role[$name] and ($role[$name] != "web" or $labels["hallvi.start"] == $start))
   | [(.HostConfig.Tmpfs // {} | keys[]), (.Mounts[] | select(.Type == "tmpfs").Destination)] as $in_memory
   | {name: $name, role: $role[$name], id: .Id, image: .Config.Image, up: (.State.Running or .State.Restarting), new: (.State.Status == "created"),
+     sidecar: any(.HostConfig | .NetworkMode, .PidMode, .IpcMode; . // "" | startswith("container:")),
      mounts: [.Mounts[] | select(.Type == "volume" or .Type == "bind")
        | {type: .Type, source: (.Name // .Source | rtrimstr("/")), target: (.Destination | rtrimstr("/")), writable: .RW}]}
     + if $role[$name] | IN("web", "job") then {} else engine end
@@ -37,7 +38,7 @@ def is_database: .engine and (.replicated | not) and (.name | IN($plain[]) | not
       elif (.source | startswith($stack + "_hallvi-built-")) or (.mount | IN($excluded[])) then "excluded" else "data" end))
 # A service that the owner has stopped stays so, unless the whole application is down.
 | any(.role == "web" and .up) as $serving
-| map(select((.up or .new or ($serving | not)) and (.role | IN("web", "job") | not)) | .id) as $others
+| (map(select(.role == "web" or ((.up or .new or ($serving | not)) and .role != "job"))) | sort_by(.sidecar, .role == "web") | map(.id)) as $others
 | unique_by(.name) as $services
 | [$services[].mounts[] | select(.writable and .kind == "data")] as $data
 | ($data | unique_by(.source) | map(. as $it | select(any($data[]; .source as $other | $other != $it.source and ($it.source | under($other))) | not)

@@ -45,7 +45,7 @@ restore() {
   save_volumes "$state"
   release_data
   keep_dumps
-  outcome="Restored the backup $copy.$(cat "$work/notes" 2>/dev/null) $web answers $health_path with $answer."
+  outcome="Restored the backup $copy.$(cat "$work/notes" 2>/dev/null) $(describe_answer)."
   step 'Take a safety backup'
   [ "$2" = only ] || { [ -e "$state/claimed" ] && is_claimed; } || (claim && due_in 0) ||
     outcome="$outcome Backups could not be resumed here, so install the plan again. $(cat $cause)"
@@ -126,7 +126,7 @@ start_application() {
     docker start "$id" >/dev/null 2>$errors && await_database 120 || failed=$id answer="the database $service did not start"
   done
   id=$(container_of "$web")
-  docker start $(layout '.others[]') "$id" >/dev/null 2>$errors ||
+  docker start $(layout '.others[]') >/dev/null 2>$errors ||
     failed=$id answer='a service did not start'
   [ -z "$failed" ] || { id=$failed; return 1; }
   await_answer "$network" "$alias"

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path/posix';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
-import type { Endpoint } from '../../../contract/releases.ts';
+import type { MainEndpoint } from '../../../contract/releases.ts';
 import type { ResolvedRecipe } from '../release.ts';
 import { refuseUnreachable } from '../stack/arrangement.ts';
 import type { ComposeConfig, ComposeService } from '../stack/compose-config.ts';
@@ -108,7 +108,7 @@ export async function completeRecipe(survey: Survey): Promise<ResolvedRecipe> {
   };
 }
 
-function endpointOf({ choice, recipe, reading }: Survey): Endpoint {
+function endpointOf({ choice, recipe, reading }: Survey): MainEndpoint {
   if (choice.kind === 'none')
     throw unclear(
       `No service in ${recipe.composeFiles.join(' and ')} ${choice.reason}`,
@@ -118,7 +118,7 @@ function endpointOf({ choice, recipe, reading }: Survey): Endpoint {
     const isOneService = new Set(choice.options.map(({ service }) => service)).size === 1 && choice.options.length > 1;
     throw unclear(choice.reason, isOneService ? 'the port' : 'the web service');
   }
-  if (reading.unread.length === 0) refuseUnreachable(reading.config, choice.endpoint.service);
+  if (reading.unread.length === 0) refuseUnreachable(reading.config, choice.endpoint.service, recipe.http);
   return choice.endpoint;
 }
 

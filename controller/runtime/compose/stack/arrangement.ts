@@ -3,7 +3,7 @@ import { Refusal } from '../../../contract/refusal.ts';
 import type { ServiceItem } from '../../../contract/releases.ts';
 import { imagePrefix } from '../names.ts';
 import type { Release } from '../release.ts';
-import { type ComposeConfig, type ComposeService, dependenciesOf } from './compose-config.ts';
+import { type ComposeConfig, type ComposeService, carrierOf, dependenciesOf, replicasOf } from './compose-config.ts';
 import { isBackingImage, isNamedLikeOneShot } from './roles.ts';
 
 export interface Arranged {
@@ -30,6 +30,7 @@ export function arrange(config: ComposeConfig, stack: string, release: Release, 
 
   function roleOf(name: string, { image, restart, healthcheck, ports }: ComposeService): Arranged['role'] {
     if (name === recipe.service) return 'web';
+    if (recipe.endpoints?.some(({ service }) => service === name)) return isBackingImage(image) ? 'backing' : 'process';
     const staysUp = restart === 'always' || restart === 'unless-stopped' || healthcheck || ports.length > 0;
     if (awaitedToEnd.includes(name) || (recipe.jobs?.includes(name) ?? (isNamedLikeOneShot(name) && !staysUp)))
       return 'job';
@@ -48,7 +49,7 @@ export function arrange(config: ComposeConfig, stack: string, release: Release, 
     return maker && `${imagePrefix(stack)}/${repository}:${release.number}`;
   }
 
-  return entries.map(([name, service]) => {
+  const arranged = entries.map(([name, service]) => {
     const role = roleOf(name, service);
     const ownImage = ownImageOf(name, service);
     const needsWeb = dependenciesOf(config, name).has(recipe.service);
@@ -68,9 +69,21 @@ export function arrange(config: ComposeConfig, stack: string, release: Release, 
       later: needsWeb || afterMigration || (mayWrite && !webNeeds.has(name)),
     };
   });
+  const isLater = (name: string | undefined) => arranged.some((it) => it.name === name && it.later);
+  return arranged.map((it) => ({ ...it, later: it.later || isLater(carrierOf(it.config)) }));
 }
 
-export function refuseUnreachable({ services }: ComposeConfig, name: string): void {
+export const saysWhenToRestart = ({ config }: Arranged): boolean =>
+  Boolean(config.restart || config.deploy?.restart_policy);
+
+/** Starting a one-shot service again each time it ends could do harm, so only what plainly stays up starts with a restart policy. */
+export function isServer({ role, config }: Arranged): boolean {
+  if (role === 'job') return false;
+  const backs = role === 'backing' && (!config.command || config.volumes.some(({ type }) => type === 'volume'));
+  return role === 'web' || backs || config.ports.length > 0 || Boolean(config.healthcheck || config.expose);
+}
+
+export function refuseUnreachable({ services }: ComposeConfig, name: string, http = true): void {
   const web = services[name];
   if (!web) {
     throw new Refusal(
@@ -78,7 +91,7 @@ export function refuseUnreachable({ services }: ComposeConfig, name: string): vo
       `The Compose file has no service "${name}" that is turned on. It has: ${Object.keys(services).join(', ') || 'none'}. Change the recipe's service or profiles.`,
     );
   }
-  if (web.network_mode) {
+  if (web.network_mode && http) {
     throw new Refusal(
       409,
       `The web service "${name}" sets network_mode, so the proxy cannot reach it. Remove that line.`,
@@ -87,8 +100,24 @@ export function refuseUnreachable({ services }: ComposeConfig, name: string): vo
 }
 
 function refuseWhatCannotRun(config: ComposeConfig, { recipe }: Release): void {
-  refuseUnreachable(config, recipe.service);
-  for (const [name, { network_mode }] of Object.entries(config.services)) {
+  const { services } = config;
+  refuseUnreachable(config, recipe.service, recipe.http);
+  for (const name of [recipe.service, ...(recipe.endpoints ?? []).map(({ service }) => service)]) {
+    const service = services[name];
+    if (!service)
+      throw new Refusal(
+        409,
+        `The recipe has an endpoint on "${name}", and the Compose file has no such service that is turned on. It has: ${Object.keys(services).join(', ')}.`,
+      );
+    if (replicasOf(service) === 0)
+      throw new Refusal(409, `"${name}" has 0 replicas, so nothing would run. Give it 1 or more.`);
+    if (service.network_mode && name !== recipe.service)
+      throw new Refusal(
+        409,
+        `The endpoint's service "${name}" sets network_mode, so the proxy cannot reach it. Remove that line.`,
+      );
+  }
+  for (const [name, { network_mode }] of Object.entries(services)) {
     if (network_mode !== 'host' || recipe.onHostNetwork.includes(name)) continue;
     throw new Refusal(
       409,

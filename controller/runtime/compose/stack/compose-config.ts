@@ -20,6 +20,7 @@ const service = z.looseObject({
         target: z.number(),
         published: z.coerce.string().optional(),
         protocol: z.string().default('tcp'),
+        host_ip: z.string().optional(),
       }),
     )
     .default([]),
@@ -37,7 +38,11 @@ const service = z.looseObject({
   volumes_from: z.array(z.string()).optional(),
   configs: fileUse,
   secrets: fileUse,
-  deploy: z.looseObject({}).optional(),
+  deploy: z.looseObject({ replicas: z.number().optional() }).optional(),
+  scale: z.number().optional(),
+  user: z.string().optional(),
+  pid: z.string().optional(),
+  ipc: z.string().optional(),
 });
 
 const files = z.record(z.string(), z.looseObject({ file: z.string().optional() })).default({});
@@ -74,6 +79,12 @@ export const composeConfig = z.object({
 
 export type ComposeConfig = z.output<typeof composeConfig>;
 export type ComposeService = z.output<typeof service>;
+
+export const replicasOf = ({ deploy, scale }: ComposeService): number => deploy?.replicas ?? scale ?? 1;
+
+/** The service whose network, processes or memory this one shares. It is tied to one run of that container. */
+export const carrierOf = ({ network_mode, pid, ipc }: ComposeService): string | undefined =>
+  [network_mode, pid, ipc].find((mode) => mode?.startsWith('service:'))?.slice('service:'.length);
 
 /** Everything that a service waits for, however indirectly. */
 export function dependenciesOf({ services }: ComposeConfig, name: string): Set<string> {

@@ -6,6 +6,8 @@ import type { ComposeConfig } from './compose-config.ts';
 export interface OtherStacks {
   /** The ports that other stacks publish, or that the server's own programs listen on. */
   ports: Set<string>;
+  /** The ports that this stack publishes now. */
+  ownPorts: Set<string>;
   /** The Compose project that made each, by keys such as `volume shop_data`. */
   owners: Map<string, string>;
 }
@@ -20,7 +22,7 @@ export function readOtherStacks(printed: string, stack: string): OtherStacks {
     else if (owner && owner !== stack) owners.set(`${kind} ${name}`, owner);
   }
   for (const port of ownPorts) ports.delete(port);
-  return { ports, owners };
+  return { ports, ownPorts, owners };
 }
 
 /** Docker writes neighbouring ports as a range. */

@@ -14,7 +14,8 @@ const db = {
   volumes: [{ type: 'volume', source: 'data', target: '/var/lib/postgresql/data' }],
 };
 
-function becomes(services, { number = 1, recipe, takenPorts = [], checksum = '1 1', envFile = '' } = {}) {
+function becomes(services, options = {}) {
+  const { number = 1, recipe, takenPorts = [], ownPorts = [], checksum = '1 1', envFile = '', domain } = options;
   const releaseFolder = `${folder}/releases/${number}`;
   const config = composeConfig.parse(
     JSON.parse(JSON.stringify({ services }).replaceAll('<repository>', releaseFolder)),
@@ -22,6 +23,7 @@ function becomes(services, { number = 1, recipe, takenPorts = [], checksum = '1 
   const mounts = repositoryMounts(config, releaseFolder);
   const files = startFiles({
     ...{ id: 'abc', stack: 'shop', folder, config, mounts, envFile, takenPorts: new Set(takenPorts) },
+    ...{ ownPorts: new Set(ownPorts), values: {}, domain },
     release: { number, recipe: { service: 'web', secretReaders: ['web'], onHostNetwork: [], ...recipe } },
     checksums: new Map(mounts.map(({ path }) => [path, checksum])),
   });
@@ -97,3 +99,40 @@ test.each([
   [{ web: { ...web, network_mode: 'host' } }, 'the proxy cannot reach it'],
   [{ web, agent: { image: 'a', network_mode: 'host' } }, 'the approval did not say so'],
 ])('what cannot run is refused (%#)', (services, refusal) => expect(() => becomes(services)).toThrow(refusal));
+
+const bind = (source, more) => ({ volumes: [{ type: 'bind', source, target: '/mounted', ...more }] });
+const second = (port) => ({ ports: [...web.ports, { target: 9090, published: '9090', ...port }] });
+
+test.each([
+  ['a committed settings file', bind('<repository>/app.toml'), {}, ''],
+  ['the server’s clock', bind('/etc/localtime'), {}, ''],
+  ['a second port', second(), {}, ''],
+  ['a committed database', bind('<repository>/db.json'), {}, 'yes'],
+  ['a settings file that is not committed', bind('<repository>/app.toml'), { checksum: 'absent' }, 'yes'],
+  ['a second port that names its address', second({ host_ip: '127.0.0.1' }), {}, 'yes'],
+  ['a second port that the running release has', second(), { ownPorts: ['9090'] }, 'yes'],
+])('whether the web service is replaced in place for %s', (_name, more, options, inPlace) => {
+  expect(becomes({ web: { ...web, ...more } }, { recipe: { port: 3000 }, ...options }).plan('in_place')).toBe(inPlace);
+});
+
+test('no service takes port 80 or 443 from the proxy, even on loopback', () => {
+  const ports = [80, 443].map((port) => ({ target: port, published: String(port), host_ip: '127.0.0.1' }));
+  const { services } = becomes({ web, edge: { image: 'nginx', ports } });
+  expect(services.edge.ports.map(({ published }) => published)).toEqual([undefined, undefined]);
+});
+
+test.each([
+  [{}, ['127.0.0.1', 'http']],
+  [{ domain: 'shop.test' }, ['shop.test', 'https']],
+  [{ domain: 'shop.test', recipe: { host: 'inner.test' } }, ['inner.test', 'https']],
+])('the probe asks as a visitor would, given %j', (options, sent) => {
+  expect(['health_host', 'health_scheme'].map(becomes({ web }, options).plan)).toEqual(sent);
+});
+
+test.each([
+  [{ web }, /endpoint on "api".* It has: web/],
+  [{ web, api: { image: 'api', network_mode: 'none' } }, /"api" sets network_mode/],
+  [{ web, api: { image: 'api', deploy: { replicas: 0 } } }, /"api" has 0 replicas/],
+])('an endpoint that nothing could answer is refused by name (%#)', (services, message) => {
+  expect(() => becomes(services, { recipe: { endpoints: [{ service: 'api', port: 80 }] } })).toThrow(message);
+});

@@ -1,12 +1,12 @@
 /** Chooses the service and port that answer visitors. It chooses only what is plain, and otherwise gives the options. */
-import type { Endpoint } from '../../../../contract/releases.ts';
+import type { MainEndpoint } from '../../../../contract/releases.ts';
 import { declaredPorts, likelyPorts, mayBeHttp } from './ports.ts';
 import type { ServiceFacts } from './services.ts';
 import { applicationName, frontName, sideName, tlsPorts } from './signs.ts';
 
 /** One that is `found`, or a question. `none` means that nothing in the stack seems to speak HTTP. */
 export type Choice =
-  { kind: 'found'; endpoint: Endpoint } | { kind: 'several' | 'none'; reason: string; options: Endpoint[] };
+  { kind: 'found'; endpoint: MainEndpoint } | { kind: 'several' | 'none'; reason: string; options: MainEndpoint[] };
 
 export interface Known {
   service?: string;
@@ -42,7 +42,7 @@ const found = (service: string, port: number | undefined): Choice => ({
   endpoint: { service, port: port ?? null },
 });
 
-function optionsOf(services: ServiceFacts[]): Endpoint[] {
+function optionsOf(services: ServiceFacts[]): MainEndpoint[] {
   return services.flatMap((service) => {
     const ports = [likelyPorts(service), declaredPorts(service)].find((list) => list.length > 0) ?? [null];
     return ports.slice(0, 10).map((port) => ({ service: service.name, port }));
