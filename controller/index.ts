@@ -13,6 +13,7 @@ import { watchDns } from './features/domains/dns-watch.ts';
 import { finishImport } from './features/export-import/pending-import.ts';
 import type { Backend } from './features/feature.ts';
 import { watchHandoffs } from './features/handoffs/watch.ts';
+import { watchImages } from './features/images/watch.ts';
 import { commands, handlers } from './features/index.ts';
 import { openLinks } from './features/releases/links.ts';
 import { startTrafficCollector } from './features/traffic/collector.ts';
@@ -140,7 +141,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
       operator.close,
     );
     closers.push(checks.close);
-    closers.push(watchHandoffs(services));
+    closers.push(watchHandoffs(services), watchImages(services));
 
     const http = await startHttp(handlers, backend, { ...options, port: options.port ?? savedPort(stateDir) });
     const url = `http://127.0.0.1:${http.port}`;

@@ -27,7 +27,7 @@ export function optional<Schema extends z.ZodType>(schema: Schema) {
   );
 }
 
-const oneLine = (longest: number) =>
+export const oneLine = (longest: number) =>
   z
     .string()
     .trim()

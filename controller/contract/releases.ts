@@ -20,6 +20,8 @@ export interface DeploymentItem {
   commit: string;
   branch: string | null;
   subject: string;
+  /** Set if it has no repository. Its `commit` is then the hash of the files that Hallvi kept. */
+  source?: 'files';
   /** `interrupted` while its conversation waits for Continue. */
   status: DeploymentResult | 'running' | 'interrupted';
   current: boolean;

@@ -12,6 +12,7 @@ import { exportImportFeature } from './export-import/index.ts';
 import { handoffsFeature } from './handoffs/index.ts';
 import { hetznerFeature } from './hetzner/index.ts';
 import { historyFeature } from './history/index.ts';
+import { imagesFeature } from './images/index.ts';
 import { logsFeature } from './logs/index.ts';
 import { modelFeature } from './model/index.ts';
 import { recordsFeature } from './records/index.ts';
@@ -36,6 +37,7 @@ const features = [
   secretsFeature,
   variablesFeature,
   releasesFeature,
+  imagesFeature,
   autoDeployFeature,
   backupsFeature,
   repositoryFeature,

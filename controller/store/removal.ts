@@ -9,6 +9,7 @@ export function deleteApplication(store: Store, id: string): void {
   store.write(() => {
     for (const conversation of listConversations(store, id)) announceConversation(store, conversation);
     store.run(`DELETE FROM secrets WHERE scope = @id OR scope LIKE '% ' || @id`, { id });
+    store.run(`DELETE FROM settings WHERE name LIKE '% ' || ?`, id);
     store.run('DELETE FROM earlierSecrets WHERE scope = ?', id);
     store.run('DELETE FROM applications WHERE id = ?', id);
     store.announce({ topic: 'application', applicationId: id });

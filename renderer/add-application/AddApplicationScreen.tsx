@@ -8,14 +8,15 @@ import { Field } from '../components/Field.tsx';
 import { Page } from '../components/Page.tsx';
 import { SampleOffer } from '../first-run/SampleOffer.tsx';
 import { ServerForm } from '../server/ServerForm.tsx';
+import { emptySource, SourceFields, sourceInput } from './SourceFields.tsx';
 
 export function AddApplicationScreen(): ReactNode {
   const [, navigate] = useLocation();
   const [name, setName] = useState('');
-  const [repositoryUrl, setRepositoryUrl] = useState('');
+  const [source, setSource] = useState(emptySource);
 
   async function add(host?: object): Promise<AppItem> {
-    const added = await call(applicationRoutes.add, { body: { name, repositoryUrl, host } });
+    const added = await call(applicationRoutes.add, { body: { name, ...sourceInput(source), host } });
     await readOverview();
     navigate(`/applications/${added.id}`);
     return added;
@@ -25,13 +26,7 @@ export function AddApplicationScreen(): ReactNode {
     <Page title="Add an application" lead="Nothing is installed or changed on the server until you ask for it.">
       <ServerForm submit="Add application" onHost={add} onNoHost={add}>
         <Field label="Name" required autoFocus maxLength={80} value={name} onChange={setName} />
-        <Field
-          label="Repository"
-          placeholder="Optional"
-          hint="A git address, or the full path of a folder on this computer."
-          value={repositoryUrl}
-          onChange={setRepositoryUrl}
-        />
+        <SourceFields value={source} onChange={setSource} />
       </ServerForm>
       <SampleOffer />
     </Page>

@@ -7,16 +7,17 @@ import { migrationWarning } from '../../controller/contract/releases.ts';
 import { useRead } from '../api/useRead.ts';
 import { BranchControls } from '../branch/BranchControls.tsx';
 import { Dialog } from '../components/Dialog.tsx';
-import { Empty } from '../components/Empty.tsx';
 import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
 import { ApprovalCard } from '../conversation/ApprovalCard.tsx';
-import { EditDetails } from '../overview/EditDetails.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { DataAtRisk } from './DataAtRisk.tsx';
 import { DeploymentRow } from './DeploymentRow.tsx';
+import { FilesForm } from './FilesForm.tsx';
+import { ImagesPanel } from './ImagesPanel.tsx';
+import { NothingDeployed } from './NothingDeployed.tsx';
 import { RecipeForm } from './RecipeForm.tsx';
 import { RunningRelease } from './RunningRelease.tsx';
 
@@ -26,21 +27,30 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
   const { id, host, repositoryUrl, approvals } = application;
   const [count, setCount] = useState(pageSize);
   const [rollingBackTo, setRollingBackTo] = useState<number | null>(null);
-  const [editing, setEditing] = useState(false);
+  const [editing, setEditing] = useState<'recipe' | 'files' | null>(null);
+  const [moved, setMoved] = useState<string[]>([]);
+  const close = () => setEditing(null);
   const command = useAction();
   const send = (name: 'deploy' | 'restart') => command.run(() => sendCommand(application, name, {}));
   const { answer, problem } = useRead(releaseRoutes.deployments, { applicationId: id, query: { count } });
   const idle = application.status === 'idle' && !command.busy;
 
+  const hasFiles = !repositoryUrl && Boolean(answer?.recipe.files?.length);
+
   const actions = (
     <>
-      <button type="button" className="button" disabled={!answer} onClick={() => setEditing(true)}>
+      {hasFiles && (
+        <button type="button" className="button" onClick={() => setEditing('files')}>
+          Edit files
+        </button>
+      )}
+      <button type="button" className="button" disabled={!answer} onClick={() => setEditing('recipe')}>
         Recipe
       </button>
       <button
         type="button"
         className="button primary"
-        disabled={!idle || !host || !repositoryUrl}
+        disabled={!idle || !host || !(repositoryUrl || hasFiles)}
         onClick={() => send('deploy')}
       >
         Deploy
@@ -51,6 +61,11 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
   return (
     <Page title="Deployments" lead="A release takes traffic only once it is healthy." actions={actions} wide>
       <Problem text={problem ?? command.problem ?? answer?.refusal ?? null} />
+      {moved.length > 0 && (
+        <p className="panel" role="status">
+          The file’s passwords are now the <Link href={`/applications/${id}/secrets`}>secrets</Link> {moved.join(', ')}.
+        </p>
+      )}
       {approvals.map((approval) => (
         <ApprovalCard key={approval.executionId} approval={approval} />
       ))}
@@ -79,7 +94,12 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
           )}
         </RunningRelease>
       )}
-      {answer?.history.length === 0 && approvals.length === 0 && <NothingDeployed application={application} />}
+      {answer?.history.length === 0 && approvals.length === 0 && (
+        <NothingDeployed application={application} hasFiles={hasFiles} onAddFiles={() => setEditing('files')} />
+      )}
+      {answer && (repositoryUrl || hasFiles) && (
+        <ImagesPanel application={application} isRunning={answer.current !== null} />
+      )}
       {repositoryUrl && <BranchControls applicationId={id} />}
       {answer && answer.history.length > 0 && (
         <section className="stack" aria-label="History">
@@ -116,36 +136,24 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
           </Form>
         </Dialog>
       )}
-      {editing && answer && (
-        <Dialog title="Recipe" wide onClose={() => setEditing(false)}>
-          <RecipeForm applicationId={id} recipe={answer.recipe} onDone={() => setEditing(false)} />
+      {editing === 'recipe' && answer && (
+        <Dialog title="Recipe" wide onClose={close}>
+          <RecipeForm applicationId={id} recipe={answer.recipe} hasRepository={repositoryUrl !== null} onDone={close} />
+        </Dialog>
+      )}
+      {editing === 'files' && answer && (
+        <Dialog title="Files" wide onClose={close}>
+          <FilesForm
+            applicationId={id}
+            recipe={answer.recipe}
+            onCancel={close}
+            onSaved={({ movedToSecrets = [] }) => {
+              setMoved(movedToSecrets);
+              close();
+            }}
+          />
         </Dialog>
       )}
     </Page>
-  );
-}
-
-function NothingDeployed({ application }: ApplicationProps): ReactNode {
-  const { id, host, repositoryUrl } = application;
-  const [editing, setEditing] = useState(false);
-  const addRepository = (
-    <button type="button" className="button" onClick={() => setEditing(true)}>
-      Add a repository
-    </button>
-  );
-  const chooseServer = (
-    <Link href={`/applications/${id}/server`} className="button">
-      Choose a server
-    </Link>
-  );
-  return (
-    <>
-      <Empty title="Nothing has been deployed yet" action={repositoryUrl ? !host && chooseServer : addRepository}>
-        {repositoryUrl
-          ? 'Deploy needs no model for a Compose file, a Dockerfile, a static site, or a Node or Python application. For anything else, ask Pi to deploy it.'
-          : 'A release is built from a git repository, and this application has none.'}
-      </Empty>
-      {editing && <EditDetails application={application} onClose={() => setEditing(false)} />}
-    </>
   );
 }

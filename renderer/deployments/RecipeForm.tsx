@@ -48,14 +48,18 @@ const fields = {
 };
 type Name = keyof typeof fields;
 const names = Object.keys(fields) as Name[];
+const forRepositories: Name[] = ['folder', 'dockerfile', 'start', 'dataFolders', 'buildSecrets'];
 
 export function RecipeForm({
   applicationId,
   recipe,
+  hasRepository,
   onDone,
 }: {
   applicationId: string;
   recipe: Recipe;
+  /** With none, the files have a form of their own. */
+  hasRepository: boolean;
   onDone(): void;
 }): ReactNode {
   const shown = (name: Name) =>
@@ -77,19 +81,20 @@ export function RecipeForm({
   return (
     <Form submit="Save" onSubmit={save} onCancel={onDone}>
       <p className="soft">
-        Fill in only what Hallvi cannot tell from the repository. It applies from the next deploy. Separate several with
-        commas.
+        Fill in only what Hallvi cannot tell by itself. It applies from the next deploy. Separate several with commas.
       </p>
       <div className="recipe-fields">
-        {names.map((name) => (
-          <Field
-            key={name}
-            label={fields[name].label}
-            placeholder={fields[name].placeholder}
-            value={typed[name] ?? shown(name)}
-            onChange={(text) => setTyped({ ...typed, [name]: text })}
-          />
-        ))}
+        {names
+          .filter((name) => hasRepository || !forRepositories.includes(name))
+          .map((name) => (
+            <Field
+              key={name}
+              label={fields[name].label}
+              placeholder={fields[name].placeholder}
+              value={typed[name] ?? shown(name)}
+              onChange={(text) => setTyped({ ...typed, [name]: text })}
+            />
+          ))}
       </div>
       <label className="row">
         <input
@@ -99,26 +104,27 @@ export function RecipeForm({
         />
         It answers no HTTP, like a bot or a game server
       </label>
-      {files.map((file) => (
-        <div key={file.path}>
-          <div className="row">
-            <span className="grow">
-              <code>{file.path}</code> is added to each commit
-            </span>
-            <button
-              type="button"
-              className="button quiet small"
-              aria-label={`Remove ${file.path}`}
-              onClick={() => setFiles(files.filter((other) => other !== file))}
-            >
-              Remove
-            </button>
+      {hasRepository &&
+        files.map((file) => (
+          <div key={file.path}>
+            <div className="row">
+              <span className="grow">
+                <code>{file.path}</code> is added to each commit
+              </span>
+              <button
+                type="button"
+                className="button quiet small"
+                aria-label={`Remove ${file.path}`}
+                onClick={() => setFiles(files.filter((other) => other !== file))}
+              >
+                Remove
+              </button>
+            </div>
+            <pre>
+              <ExactText text={file.content.trimEnd()} />
+            </pre>
           </div>
-          <pre>
-            <ExactText text={file.content.trimEnd()} />
-          </pre>
-        </div>
-      ))}
+        ))}
     </Form>
   );
 }

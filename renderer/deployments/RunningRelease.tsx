@@ -13,7 +13,7 @@ interface RunningReleaseProps {
 }
 
 export function RunningRelease({ deployment, link, endpoints, children }: RunningReleaseProps): ReactNode {
-  const { release, commit, branch, subject, startedAt, finishedAt } = deployment;
+  const { release, commit, branch, source, subject, startedAt, finishedAt } = deployment;
   return (
     <section className="panel stack" aria-label="Running release">
       <div className="row">
@@ -23,7 +23,7 @@ export function RunningRelease({ deployment, link, endpoints, children }: Runnin
         {children}
       </div>
       <dl className="facts">
-        <dt>Commit</dt>
+        <dt>{source ? 'Version' : 'Commit'}</dt>
         <dd>
           <code>{commit}</code>
           {branch && ` on ${branch}`}

@@ -90,6 +90,7 @@ const needs = {
   mongodb: { has: () => existsSync(`${mongoFolder}/mongod`), get: 'sudo .ci/install-long-programs' },
   pythonFrameworks: { has: () => existsSync(`${pythonFolder}/bin/gunicorn`), get: 'sudo .ci/install-long-programs' },
   timescaledb: { has: () => existsSync(`${timescaleSystem}/.built`), get: 'sudo .ci/install-long-programs' },
+  registry: apt('docker-registry'),
   redis: apt('redis-server'),
   browser: { has: findBrowser, get: 'sudo apt-get install chromium' },
   display: { has: () => process.platform === 'darwin' || findProgram('Xvfb'), get: 'sudo apt-get install xvfb' },

@@ -22,7 +22,7 @@ const ref = z
   .optional()
   .describe('A branch, tag or commit. Default: the application’s branch.');
 
-const acceptDataLoss = z
+export const acceptDataLoss = z
   .boolean()
   .optional()
   .describe(
@@ -40,7 +40,7 @@ const withFlag = (argument: string | number | undefined, accepts: boolean | unde
   `${argument ?? ''} ${accepts ? acceptFlag : ''}`.trim();
 
 /** The rest of a command whose call is a deployment. */
-const asDeployment = {
+export const asDeployment = {
   rules: asksWithCause,
   disrupts: true,
   result: z.object({ release: z.int(), commit: z.string(), address: z.string().nullable() }),
@@ -159,7 +159,7 @@ export const saveRecipeCommand = openCommand({
   },
 });
 
-function prepared(plan: DeploymentPlan, ask: string | undefined): PreparedCall<DeploymentPlan> {
+export function prepared(plan: DeploymentPlan, ask: string | undefined): PreparedCall<DeploymentPlan> {
   const preview = previewOf(plan);
   if (plan.kind === 'deploy') preview.risks.push(...commandRisks(plan.release.recipe.migrate ?? ''));
   return { plan, preview, ask: ask?.trim() || reasonToAsk(plan) };

@@ -136,12 +136,14 @@ function describeEnd(
   output: string,
   redact: (text: string) => string,
 ): { headline: string; cause?: string; nextStep?: string } {
-  const { kind, release, upgrade } = plan;
+  const { kind, release, upgrade, updates } = plan;
   const name = describeRelease(release);
   const [done, subject] = {
     deploy: upgrade
       ? [`Upgraded ${upgrade.service} with ${name}`, `The upgrade of ${upgrade.service} with ${name}`]
-      : [`Deployed ${name}`, `R${name.slice(1)}`],
+      : updates
+        ? [`Updated ${updates.join(', ')} with ${name}`, `The update with ${name}`]
+        : [`Deployed ${name}`, `R${name.slice(1)}`],
     rollback: [`Rolled back to ${name}`, `The rollback to ${name}`],
     restart: [`Restarted ${name}`, `The restart of ${name}`],
   }[kind];

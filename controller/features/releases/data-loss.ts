@@ -9,39 +9,46 @@ import { latestDeployments, type StoredDeployment } from './queries.ts';
 import { serverOf } from './running.ts';
 
 export const acceptFlag = '--accept-data-loss';
+export const withoutBackupFlag = '--no-backup';
 
-type Attempt = Pick<Deployment, 'kind' | 'release' | 'upgrade'>;
+type Attempt = Pick<Deployment, 'kind' | 'release' | 'upgrade' | 'updates' | 'backsUp'>;
 
-/** An upgrade is stored as a deploy, so the call that made it tells the two apart. */
+const storedAsDeploys = ['upgrade_database', 'update_images'] as const;
+
+/** An upgrade or an update is stored as a deploy, so the call that made it tells them apart. */
 export function risksFoundBy(
   store: Store,
   { applicationId, executionId, result }: StoredDeployment,
-  asUpgrade = false,
+  tool?: (typeof storedAsDeploys)[number],
 ): DataRisk[] {
   if (result !== 'failed') return [];
   const execution = getExecution(store, applicationId, executionId);
-  return (execution.tool === 'upgrade_database') === asUpgrade ? risksThatStopped(readOutput(store, execution)) : [];
+  return storedAsDeploys.find((name) => name === execution.tool) === tool
+    ? risksThatStopped(readOutput(store, execution))
+    : [];
 }
 
 /** What stopped the same deployment since the running one went live. Nothing can be accepted unseen. */
 export function risksToAccept(
   store: Store,
   { id, host }: Application,
-  { kind, release, upgrade }: Attempt,
+  { kind, release, upgrade, updates }: Attempt,
 ): DataRisk[] {
   for (const earlier of latestDeployments(store, id, 50)) {
     if (earlier.result === 'live' || !host || earlier.server !== serverOf(host)) break;
     if (earlier.kind !== kind || earlier.release.commit !== release.commit) continue;
-    const risks = risksFoundBy(store, earlier, Boolean(upgrade));
+    const risks = risksFoundBy(store, earlier, upgrade ? 'upgrade_database' : updates && 'update_images');
     if (risks.length > 0) return risks;
   }
   throw new Refusal(
     409,
-    `No ${upgrade ? 'upgrade' : kind} of ${release.commit.slice(0, 7)} has stopped for its data, so there is no loss to accept. Send it without ${acceptFlag}: it stops and names any data at risk.`,
+    `No ${upgrade ? 'upgrade' : updates ? 'update' : kind} of ${release.commit.slice(0, 7)} has stopped for its data, so there is no loss to accept. Send it without ${acceptFlag}: it stops and names any data at risk.`,
   );
 }
 
-export function requestToAccept({ kind, release: { commit, number }, upgrade }: Attempt): string {
+export function requestToAccept({ kind, release: { commit, number }, upgrade, updates, backsUp }: Attempt): string {
+  if (updates)
+    return ['/update-images', ...updates, ...(backsUp === false ? [withoutBackupFlag] : []), acceptFlag].join(' ');
   const argument = { deploy: ` ${commit.slice(0, 12)}`, rollback: ` ${number}`, restart: '' }[kind];
   return `/${upgrade ? `upgrade-database ${upgrade.service}` : kind}${argument} ${acceptFlag}`;
 }

@@ -11,6 +11,7 @@ import { createStepLog, cutOffLine } from '../../runtime/compose/steps.ts';
 import { getApplication, listApplications } from '../../store/applications.ts';
 import { type Execution, getExecution, readOutput } from '../../store/executions.ts';
 import { releaseValues } from '../../vault/environment.ts';
+import { loginsFile } from '../../vault/registry-logins.ts';
 import { refuseLockOut } from '../secrets/lock-out.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
@@ -38,6 +39,7 @@ export async function runDeployment(
     await sendDeployment(plan, {
       host: context.hosts.open(plan.host),
       secrets: releaseValues(context, plan),
+      logins: loginsFile(context, plan.logins ?? []),
       exportCommit: () => exportSource(context, plan.release, signal),
       log,
       signal,

@@ -2,23 +2,23 @@
 
 import { randomBytes } from 'node:crypto';
 import type { HostAddress } from '../../contract/owner.ts';
-import type { Recipe } from '../../contract/recipe.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { DeploymentKind } from '../../contract/releases.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import type { JobWatch } from '../../hosts/job.ts';
 import type { Sources } from '../../providers/git/sources.ts';
 import { resolveRecipe } from '../../runtime/compose/recipe/resolve.ts';
-import type { Release } from '../../runtime/compose/release.ts';
+import type { PinnedImage, Release } from '../../runtime/compose/release.ts';
 import type { Deployment, DeploymentScripts } from '../../runtime/compose/release-scripts.ts';
 import { deploymentScripts } from '../../runtime/compose/release-scripts.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { applicationEnvironment } from '../../vault/environment.ts';
+import { listLogins } from '../../vault/registry-logins.ts';
 import type { Vault } from '../../vault/vault.ts';
-import { readBackups } from '../backups/queries.ts';
 import { publicationsOn } from '../domains/queries.ts';
-import { risksToAccept } from './data-loss.ts';
+import { backsUpFirst, canBackUp } from './backup-first.ts';
+import { risksToAccept, withoutBackupFlag } from './data-loss.ts';
 import { chooseLinkPort, planLinks } from './links.ts';
 import { findStack, lastReleaseNumber } from './queries.ts';
 import { lastLiveRelease, lastObserved, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
@@ -48,6 +48,8 @@ export interface DeploymentPlan extends Deployment {
 export interface PlanOptions {
   acceptDataLoss?: boolean;
   upgrade?: Deployment['upgrade'];
+  updates?: Deployment['updates'];
+  withoutBackup?: boolean;
 }
 
 export async function planDeploy(
@@ -61,13 +63,35 @@ export async function planDeploy(
   const { version, saved } = await resolveSource(context, ref, signal);
   const environment = applicationEnvironment(context, saved);
   const { folder, dispose } = await exportSource(context, version, signal);
-  const deployed = lastLiveRelease(store, application)?.recipe;
-  const recipe = await resolveRecipe(folder, saved, environment.values, environment.variables, deployed).finally(
-    dispose,
-  );
-  // A store from an old export is behind its server, which keeps only its highest numbers.
-  const last = Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? []));
-  return plan(context, 'deploy', { ...version, number: last + 1, recipe }, options);
+  const deployed = lastLiveRelease(store, application);
+  const recipe = await resolveRecipe(
+    folder,
+    saved,
+    environment.values,
+    environment.variables,
+    deployed?.recipe,
+  ).finally(dispose);
+  // A deploy of a repository has always pulled its web service's tag afresh, which suits an image that CI builds.
+  const pins = deployed?.pins?.filter(({ web }) => !web || version.source === 'files');
+  return plan(context, 'deploy', { ...version, number: nextNumber(context), recipe, pins }, options);
+}
+
+/** An update is the running release again, with `newer` images. Changes that are not yet deployed stay out of it. */
+export function planUpdate(
+  context: ReleaseContext,
+  running: Release,
+  newer: PinnedImage[],
+  options: PlanOptions,
+): Promise<DeploymentPlan> {
+  const updates = newer.map(({ image }) => image);
+  const subject = `Update ${updates.join(', ')}`;
+  const pins = [...(running.pins ?? []).filter(({ image }) => !updates.includes(image)), ...newer];
+  return plan(context, 'deploy', { ...running, number: nextNumber(context), subject, pins }, { ...options, updates });
+}
+
+/** A store from an old export is behind its server, which keeps only its highest numbers. */
+function nextNumber({ store, application }: ReleaseContext): number {
+  return Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? [])) + 1;
 }
 
 /** An upgrade is a deploy of the commit that has the new image. */
@@ -124,9 +148,9 @@ async function plan(
   const stack = known?.name ?? stackName(application);
   const linkPort = known?.linkPort ?? (await chooseLinkPort(store));
   const { secrets, variables } = applicationEnvironment(context, release.recipe);
-  const backsUp = kind === 'deploy' ? backsUpFirst(context, host, release.recipe) : undefined;
-  const { acceptDataLoss, upgrade } = options;
-  const accepted = acceptDataLoss ? risksToAccept(store, application, { kind, release, upgrade }) : undefined;
+  const { acceptDataLoss, upgrade, updates } = options;
+  const backsUp = kind === 'deploy' ? backsUpBefore(context, release, options) : undefined;
+  const accepted = acceptDataLoss ? risksToAccept(store, application, { kind, release, upgrade, updates }) : undefined;
   const links = await planLinks(store, application.id, release.recipe.endpoints ?? [], linkPort);
   const domain = publicationsOn(store, serverOf(host)).find((it) => it.applicationId === application.id)?.domains[0];
   const deployment = {
@@ -143,17 +167,26 @@ async function plan(
     backsUp,
     accepted,
     upgrade,
+    updates,
+    logins: listLogins(context),
   };
   const replaces = runningDeployment(store, application)?.release ?? null;
   return { ...deployment, replaces, scripts: deploymentScripts(deployment) };
 }
 
-function backsUpFirst({ store, application }: ReleaseContext, host: HostAddress, recipe: Recipe): boolean | undefined {
-  const services = lastObserved(store, application)?.services ?? [];
-  const migrates = recipe.migrate || recipe.jobs?.length || services.some(({ role }) => role === 'job');
-  if (!migrates || !services.some(({ mounts }) => mounts.some(({ writable }) => writable))) return undefined;
-  const { plan, seen } = readBackups(store, application.id);
-  return plan?.server === serverOf(host) && plan.settings.beforeMigrations && !seen?.awaitsRestore;
+function backsUpBefore(
+  { store, application }: ReleaseContext,
+  release: Release,
+  options: PlanOptions,
+): boolean | undefined {
+  if (!options.updates) return backsUpFirst(store, application, release);
+  const can = canBackUp(store, application);
+  if (can === false && !options.withoutBackup)
+    throw new Refusal(
+      409,
+      `A newer image may change the data for good, and no backup plan is in force on this server. Make one on the Backups screen, or send: /update-images ${options.updates.join(' ')} ${withoutBackupFlag}`,
+    );
+  return can && !options.withoutBackup;
 }
 
 function hostOf({ host }: Application): HostAddress {

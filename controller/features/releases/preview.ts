@@ -4,7 +4,7 @@ import { endpointName, migrationWarning } from '../../contract/releases.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
 import { keptReleases } from '../../runtime/compose/release-scripts.ts';
-import { buildDetails } from './build-details.ts';
+import { buildDetails, imageDetails } from './build-details.ts';
 import { linksOf, linkUrl } from './links.ts';
 import type { DeploymentPlan } from './plan.ts';
 import { describeRelease } from './running.ts';
@@ -28,20 +28,28 @@ export function reasonToAsk({ release: { recipe }, replaces }: DeploymentPlan): 
   return ports.length + services.length > 0 ? 'It opens a port that is not open now.' : undefined;
 }
 
-function intentOf({ kind, release, upgrade }: DeploymentPlan): string {
+function intentOf({ kind, release, upgrade, updates }: DeploymentPlan): string {
+  if (updates) return `Update ${updates.join(', ')}, as release ${release.number}`;
   if (upgrade)
     return `Upgrade the database ${upgrade.service}, and deploy ${release.commit.slice(0, 7)} as release ${release.number}`;
   if (kind === 'deploy') return `Deploy ${release.commit.slice(0, 7)} as release ${release.number}`;
   return `${kind === 'rollback' ? 'Roll back to' : 'Restart'} ${describeRelease(release)}`;
 }
 
-function stepsOf({ kind, release: { recipe }, replaces, backsUp, accepted, upgrade }: DeploymentPlan): string[] {
+function stepsOf(plan: DeploymentPlan): string[] {
+  const { kind, release, replaces, backsUp, accepted, upgrade, updates } = plan;
+  const { recipe, source } = release;
   const builds = kind === 'deploy';
   const http = recipe.http !== false;
   return [
-    builds && 'Check the disk space, and send this commit to the server',
-    builds && 'Build its images',
-    backsUp && 'Back up the data, since this release migrates it',
+    builds && `Check the disk space, and send ${source ? 'its files' : 'this commit'} to the server`,
+    builds &&
+      (updates
+        ? 'Pull the newer images'
+        : source
+          ? 'Pull or build the images that the server lacks'
+          : 'Build its images'),
+    backsUp && `Back up the data, since this release ${source || updates ? 'may migrate' : 'migrates'} it`,
     `Stop if ${accepted ? 'any other ' : ''}data would be erased, left behind, or shared with a container outside the application`,
     upgrade &&
       `Hold visitors, stop the services that may write, and take ${upgrade.service} (${upgrade.oldImage}) off the network`,
@@ -72,7 +80,7 @@ function commandOf({ scripts }: DeploymentPlan): string {
 }
 
 const backupOffer =
-  'None is taken before this release migrates the data. For one, decline, and tick “Back up before a release that migrates” in a plan on the Backups screen.';
+  'None is taken before this release, which may migrate the data. For one, decline, and tick “Back up before a release that migrates” in a plan on the Backups screen.';
 
 function detailsOf({
   kind,
@@ -82,10 +90,12 @@ function detailsOf({
   links,
   backsUp,
   variables,
+  updates,
+  logins,
 }: DeploymentPlan): CallPreview['details'] {
   const { commit, branch, subject, source, recipe } = release;
   const port = recipe.port ? `port ${recipe.port}` : 'the port its image exposes';
-  const files = kind === 'deploy' ? (recipe.files ?? []) : [];
+  const files = kind === 'deploy' && !updates ? (recipe.files ?? []) : [];
   return [
     { label: source ? 'Version' : 'Commit', value: `${commit}${branch ? ` on ${branch}` : ''}: ${subject}` },
     {
@@ -99,8 +109,9 @@ function detailsOf({
     })),
     ...(kind === 'deploy' ? buildDetails(recipe) : []),
     ...(variables?.length ? [{ label: 'Variables', value: variables.join(', ') }] : []),
+    ...imageDetails(release, updates, logins),
     { label: 'Public ports', value: recipe.publicPorts?.join(', ') || 'None published' },
-    ...(backsUp === false ? [{ label: 'Backup', value: backupOffer }] : []),
+    ...(backsUp === false && !updates ? [{ label: 'Backup', value: backupOffer }] : []),
     ...(replaces || recipe.http === false
       ? []
       : [{ label: 'Private link', value: `${linkUrl(linkPort)}, for this computer only` }]),
@@ -111,9 +122,22 @@ function detailsOf({
   ];
 }
 
-function risksOf({ kind, host, release: { recipe }, accepted = [], upgrade }: DeploymentPlan): Risk[] {
+function risksOf({
+  kind,
+  host,
+  release: { recipe },
+  accepted = [],
+  upgrade,
+  updates,
+  backsUp,
+}: DeploymentPlan): Risk[] {
   const risks: (Risk | false)[] = [
     ...accepted.map(({ text }): Risk => ({ kind: 'destroys-data', text })),
+    updates !== undefined &&
+      backsUp === false && {
+        kind: 'destroys-data',
+        text: 'Takes no backup, and a newer image may change the data for good.',
+      },
     upgrade !== undefined && {
       kind: 'disrupts',
       text: 'Visitors wait while the database is copied, and get an error after ten minutes.',

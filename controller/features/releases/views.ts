@@ -20,7 +20,7 @@ export function deployments({ store, operator, links }: Backend, application: Ap
 
   function item({ id, kind, release, result, executionId }: StoredDeployment): DeploymentItem {
     const execution = getExecution(store, application.id, executionId);
-    const { number, commit, branch, subject } = release;
+    const { number, commit, branch, subject, source } = release;
     const unfinished = operator.status(execution) === 'working' ? 'running' : 'interrupted';
     return {
       id,
@@ -29,6 +29,7 @@ export function deployments({ store, operator, links }: Backend, application: Ap
       commit,
       branch,
       subject,
+      source,
       status: execution.finishedAt ? (result ?? 'unknown') : unfinished,
       current: id === running?.id,
       canRollBackTo: kind === 'deploy' && choices.all.some((choice) => choice.number === number),
@@ -54,7 +55,8 @@ export function deployments({ store, operator, links }: Backend, application: Ap
 function refusal(store: Store, { id, mainChatId }: Application): string | null {
   const [request] = latestRequests(store, { applicationId: id, chatId: mainChatId }, 1);
   const [call] = request?.operationSeq ? executionsOfOperation(store, request.operationSeq, 1) : [];
-  return call?.number === null && [deploy, rollback, restart, upgradeDatabase].some(({ name }) => name === call.tool)
+  return call?.number === null &&
+    [deploy.name, rollback.name, restart.name, upgradeDatabase.name, 'update_images'].includes(call.tool)
     ? call.summary
     : null;
 }

@@ -24,7 +24,9 @@ deploy() {
 }
 
 back_up() {
-  sh backups/run backup || fail 'The plan asks for a backup before a release that migrates. Fix the backup, or turn that off in the plan.'
+  ! sh backups/run backup || return 0
+  [ -z "${updates-}" ] || fail 'An update begins with a backup, and that failed. Fix the backup, or send /update-images --no-backup.'
+  fail 'The plan asks for a backup before a release that migrates. Fix the backup, or turn that off in the plan.'
 }
 
 # A backup must not have its containers replaced, or half a migration in it.

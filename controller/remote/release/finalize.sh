@@ -83,6 +83,7 @@ tidy() {
   for each in $(docker images --format '{{.Repository}}:{{.Tag}}' "$images/*"); do
     grep -qsx "${each##*:}" good || command docker rmi "$each" >/dev/null 2>&1
   done
+  remove_pinned_images
   remove_built_volumes
   remove_unfinished_volume
   remove_unused_networks

@@ -1,6 +1,7 @@
 /** The programs of one deployment, with their parameters. */
 
 import { dirname } from 'node:path/posix';
+import type { RegistryUser } from '../../contract/images.ts';
 import type { HostAddress } from '../../contract/owner.ts';
 import type { DeploymentKind } from '../../contract/releases.ts';
 import { quotedWords, withParameters } from '../../hosts/parameters.ts';
@@ -13,6 +14,7 @@ import receive from '../../remote/release/receive.sh';
 import writeFiles from '../../remote/release/write-files.sh';
 import { systemPaths } from './data-mounts.ts';
 import type { DataRisk } from './data-risks.ts';
+import { pinnedNames } from './images.ts';
 import { type Link, proxyParameters } from './proxy.ts';
 import type { Release } from './release.ts';
 import { upgradeVolume } from './stack/upgrades.ts';
@@ -40,6 +42,10 @@ export interface Deployment {
   accepted?: DataRisk[];
   /** The PostgreSQL service that it moves to a new major version, and the image that runs it now. */
   upgrade?: { service: string; oldImage: string };
+  /** For an update, the tags whose newer images it takes. */
+  updates?: string[];
+  /** The registries that it may sign in to. */
+  logins?: RegistryUser[];
 }
 
 export interface DeploymentScripts {
@@ -67,6 +73,9 @@ export function deploymentScripts(deployment: Deployment): DeploymentScripts {
       system_paths: systemPaths.source,
       upgrade: upgrade?.service ?? '',
       upgrade_volume: upgrade ? `${stack}_${upgradeVolume(release.number)}` : '',
+      updates: Boolean(deployment.updates),
+      pinned: pinnedNames(release.pins),
+      keeps_image: release.source === 'files' || Boolean(deployment.updates),
       kept_releases: keptReleases,
       ...proxyParameters({
         stack,

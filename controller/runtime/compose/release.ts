@@ -34,6 +34,14 @@ export interface LoneBuild {
   generated?: { kind: string; content: string; port: number };
 }
 
+/** What an update found under a tag. The release pulls that very image, wherever the tag moves. */
+export interface PinnedImage {
+  image: string;
+  digest: string;
+  /** The web service runs it. */
+  web: boolean;
+}
+
 export interface Release {
   number: number;
   commit: string;
@@ -41,5 +49,6 @@ export interface Release {
   subject: string;
   /** Set if it has no repository. It is then its recipe's `files` alone, and `commit` is their hash. */
   source?: 'files';
+  pins?: PinnedImage[];
   recipe: ResolvedRecipe;
 }

@@ -6,6 +6,7 @@ import { PassThrough, Readable } from 'node:stream';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Host, ScriptOptions } from '../../hosts/host.ts';
 import { envFile } from '../../vault/env-file.ts';
+import { pinImages } from './images.ts';
 import { stackPath } from './names.ts';
 import { addedFiles } from './recipe/choose-files.ts';
 import { addFiles } from './recipe/commit-files.ts';
@@ -23,6 +24,8 @@ import type { StepLog } from './steps.ts';
 interface Sending {
   host: Host;
   secrets: Record<string, string>;
+  /** As remote/lib/registry.sh reads them. */
+  logins: string;
   exportCommit(): Promise<{ folder: string; dispose(): Promise<void> }>;
   log: StepLog;
   signal: AbortSignal;
@@ -46,8 +49,9 @@ export async function sendDeployment(
   const folder = `${home}/${stackPath(stack)}`;
   const releaseFolder = `${folder}/releases/${release.number}`;
   refuseUnapprovedAccess(release.recipe.hostAccess, hostAccessOf(written, { home, releaseFolder }));
-  const { config, upgrades } = applyUpgrades(written, readUpgrades(others), plan, releaseFolder);
-  for (const [name, { image }] of Object.entries(config.services))
+  const { config: upgraded, upgrades } = applyUpgrades(written, readUpgrades(others), plan, releaseFolder);
+  const config = pinImages(upgraded, release.pins);
+  for (const [name, { image }] of Object.entries(upgraded.services))
     if (image !== written.services[name]?.image)
       log.write(`${name} stays on ${image}, to which its data was upgraded.\n`);
   const otherStacks = readOtherStacks(others, stack);
@@ -84,6 +88,7 @@ export async function sendDeployment(
     writeFilesScript(stack, id, {
       ...files,
       upgrades: upgrades.map((it) => `${upgradeRecord(it)}\n`).join(''),
+      ...(sending.logins && { logins: sending.logins }),
       log: log.text(),
     }),
     { signal },

@@ -81,6 +81,7 @@ describe('the declared commands', () => {
     expect(named((each) => mayCall({ kind: 'side' }, each))).toEqual([
       'application_status',
       'backup_status',
+      'check_images',
       'dns_lookup',
       'list_coding_machines',
       'list_handoffs',
@@ -100,6 +101,7 @@ describe('the declared commands', () => {
       'restore',
       'rollback',
       'rotate',
+      'update_images',
       'upgrade_database',
     ]));
 });

@@ -94,9 +94,10 @@ function serviceOverride(start: Start, service: Arranged, shared: Set<string>) {
   const namesItsHost = config.hostname || 'HOSTNAME' in config.environment || /^HOSTNAME=/m.test(start.envFile);
   const isVisited = isEndpoint(start, service);
   const runsSeveral = replicasOf(config) > 1 || (role === 'web' && !cannotRunTwice(start, service));
+  const isPinned = config.image?.includes('@');
   return {
     ...(isVisited && !namesItsHost && { environment: { HOSTNAME: '0.0.0.0' } }),
-    ...(config.volumes.some(({ source }) => isUpgradeVolume(source)) && { image: config.image }),
+    ...((isPinned || config.volumes.some(({ source }) => isUpgradeVolume(source))) && { image: config.image }),
     ...(ownImage && { image: ownImage, pull_policy: 'never' }),
     ...(!saysWhenToRestart(service) && isServer(service) && { restart: 'unless-stopped' }),
     ...(!config.logging && { logging: { driver: 'json-file', options: { 'max-size': '10m', 'max-file': '3' } } }),
