@@ -27,7 +27,7 @@ export const asJob: JobRunner = {
   cleanUp: (plan, context) => removeJob(jobOf(plan, context), context.quit),
 };
 
-function jobOf(
+export function jobOf(
   { host, timeoutSeconds, graceSeconds, asRoot }: JobPlan,
   { hosts, executionId }: Services & { executionId: string },
 ): Job {

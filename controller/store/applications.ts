@@ -3,6 +3,7 @@ import type { HostAddress } from '../contract/owner.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { PermissionMode } from '../contract/wire.ts';
 import { addConversation } from './conversations.ts';
+import { keepServer } from './servers.ts';
 import { now, type Store } from './store.ts';
 
 export interface Application {
@@ -13,6 +14,8 @@ export interface Application {
   permissionMode: PermissionMode;
   /** When a timed Bypass lapses. */
   bypassUntil: string | null;
+  serverId: string | null;
+  /** That server's. */
   host: HostAddress | null;
   address: string | null;
   mainChatId: string;
@@ -22,7 +25,8 @@ export interface Application {
 
 type Row = Omit<Application, 'host'> & { host: string | null };
 
-const select = `SELECT applications.*, conversations.id AS mainChatId FROM applications
+const select = `SELECT applications.*, servers.host, conversations.id AS mainChatId FROM applications
+  LEFT JOIN servers ON servers.id = applications.serverId
   JOIN conversations ON conversations.applicationId = applications.id AND kind = 'main'`;
 
 function fromRow(row: Row): Application {
@@ -53,9 +57,9 @@ export function addApplication(
   return store.write(() => {
     refuseTakenName(store, fields.name, id);
     store.run(
-      `INSERT INTO applications (id, name, repositoryUrl, permissionMode, host, createdAt, updatedAt)
-       VALUES (@id, @name, @repositoryUrl, @permissionMode, @host, @at, @at)`,
-      { ...fields, id, host: fields.host && JSON.stringify(fields.host), at: now() },
+      `INSERT INTO applications (id, name, repositoryUrl, permissionMode, serverId, createdAt, updatedAt)
+       VALUES (@id, @name, @repositoryUrl, @permissionMode, @serverId, @at, @at)`,
+      { ...fields, id, serverId: fields.host && keepServer(store, fields.host).id, at: now() },
     );
     addConversation(store, id, 'main', 'Main');
     return getApplication(store, id);
@@ -70,9 +74,9 @@ export function changeApplication(
   const next = { ...getApplication(store, id), ...change };
   refuseTakenName(store, next.name, id);
   store.run(
-    `UPDATE applications SET name = @name, repositoryUrl = @repositoryUrl, host = @host, address = @address,
+    `UPDATE applications SET name = @name, repositoryUrl = @repositoryUrl, serverId = @serverId, address = @address,
      updatedAt = @updatedAt WHERE id = @id`,
-    { ...next, host: next.host && JSON.stringify(next.host), updatedAt: now() },
+    { ...next, serverId: change.host ? keepServer(store, change.host).id : next.serverId, updatedAt: now() },
   );
   store.announce({ topic: 'application', applicationId: id });
 }

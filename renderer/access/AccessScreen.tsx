@@ -1,36 +1,31 @@
 import { domainRoutes } from '../../controller/contract/routes/domains.ts';
-import type { CommandInputs } from '../../controller/features/index.ts';
-import { sendCommand } from '../api/send-command.ts';
 import './access.css';
-import { type ReactNode, useState } from 'react';
-import { Link, useLocation } from 'wouter';
-import { domainInput } from '../../controller/contract/domains.ts';
-import { parseInput } from '../../controller/contract/inputs.ts';
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import { endpointName } from '../../controller/contract/releases.ts';
+import { type Domain, describeTarget, domainLabel, domainUrl } from '../../controller/contract/sites.ts';
 import { useRead } from '../api/useRead.ts';
-import { Field } from '../components/Field.tsx';
-import { Form } from '../components/Form.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
 import { WebLink } from '../components/WebLink.tsx';
+import { LeftSites } from '../server/LeftSites.tsx';
 import { ServerChecks } from '../server/ServerChecks.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
+import { DomainForm } from './DomainForm.tsx';
 import { Ports } from './Ports.tsx';
+import { SiteSettings } from './SiteSettings.tsx';
+import { useSend } from './send.ts';
 
 export function AccessScreen({ application }: ApplicationProps): ReactNode {
   const { id, host } = application;
   const path = `/applications/${id}`;
-  const [, navigate] = useLocation();
+  const send = useSend(application);
   const { answer, problem } = useRead(domainRoutes.access, { applicationId: id });
   const action = useAction();
   const onServer = host?.kind === 'ssh';
 
-  async function send<Name extends keyof CommandInputs>(name: Name, input: CommandInputs[Name]): Promise<void> {
-    await sendCommand(application, name, input);
-    navigate(path);
-  }
   const button = (label: string, name: 'make_private' | 'public_check') => (
     <button type="button" className="button" disabled={action.busy} onClick={() => action.run(() => send(name, {}))}>
       {label}
@@ -52,11 +47,22 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
       <Problem text={problem ?? action.problem} />
       {answer && (
         <>
+          <LeftSites sites={answer.leftSites} />
           <section className="stack" aria-label="Addresses">
             <h2>Addresses</h2>
             <ul className="list">
-              {answer.domains.map((domain) => (
-                <Address key={domain} url={`https://${domain}`} who="Anyone on the internet" />
+              {answer.site.domains.map((domain) => (
+                <Address key={domainLabel(domain)} url={domainUrl(domain)} who={whoReaches(domain, answer.site.user)}>
+                  <button
+                    type="button"
+                    className="button quiet small"
+                    aria-label={`Remove ${domainLabel(domain)}`}
+                    disabled={action.busy}
+                    onClick={() => action.run(() => send('remove_domain', { domain: domainLabel(domain) }))}
+                  >
+                    Remove
+                  </button>
+                </Address>
               ))}
               {answer.privateLink ? (
                 <Address
@@ -76,10 +82,9 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
                 />
               ))}
             </ul>
-            {onServer && answer.privateLink && (
-              <PublishForm domains={answer.domains} address={host.address} send={send} />
-            )}
+            {onServer && answer.privateLink && <DomainForm access={answer} address={host.address} send={send} />}
           </section>
+          {onServer && answer.privateLink && <SiteSettings applicationId={id} site={answer.site} send={send} />}
           {answer.check && (
             <section className="stack" aria-label="Public check">
               <div className="row">
@@ -100,38 +105,19 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
   );
 }
 
-function Address({ url, who }: { url: string; who: string }): ReactNode {
+function whoReaches(domain: Domain, user: string | null): string {
+  const who = user && !domain.redirect ? 'Anyone with the password' : 'Anyone on the internet';
+  return domain.endpoint || domain.redirect || domain.stripPath ? `${who}. It ${describeTarget(domain)}` : who;
+}
+
+function Address({ url, who, children }: { url: string; who: string; children?: ReactNode }): ReactNode {
   return (
     <li className="row wraps">
       <span className="grow clip">
         <WebLink url={url} />
       </span>
       <span>{who}</span>
+      {children}
     </li>
-  );
-}
-
-function PublishForm({
-  domains,
-  address,
-  send,
-}: {
-  domains: string[];
-  address: string;
-  send(name: 'publish', input: CommandInputs['publish']): Promise<void>;
-}): ReactNode {
-  const [typed, setTyped] = useState('');
-  const publish = async () => send('publish', { domains: [...domains, parseInput(domainInput, typed)] });
-  return (
-    <Form submit="Publish" onSubmit={publish}>
-      <Field
-        label={domains.length > 0 ? 'Another domain' : 'Domain'}
-        placeholder="app.example.com"
-        hint={`Its DNS must point at the server, ${address}. Pi can set that up when you ask it to publish.`}
-        required
-        value={typed}
-        onChange={setTyped}
-      />
-    </Form>
   );
 }

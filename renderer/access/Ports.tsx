@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { ListeningPort, PublicCheck } from '../../controller/contract/access.ts';
+import { isProxyContainer, type ListeningPort, type PublicCheck } from '../../controller/contract/access.ts';
 import { domainRoutes } from '../../controller/contract/routes/domains.ts';
 import { useRead } from '../api/useRead.ts';
 import { Problem } from '../components/Problem.tsx';
@@ -14,7 +14,7 @@ interface PortsProps {
 export function Ports({ applicationId, sshPort, check }: PortsProps): ReactNode {
   const { answer, problem } = useRead(domainRoutes.ports, { applicationId }, { dependsOn: check?.checkedAt });
   function whose({ port, container }: ListeningPort): string {
-    if (container) return container === 'hallvi-proxy' ? 'Hallvi’s proxy' : container;
+    if (container) return isProxyContainer(container) ? 'Hallvi’s proxy' : container;
     return port === sshPort ? 'SSH' : 'A program on the server';
   }
   return (

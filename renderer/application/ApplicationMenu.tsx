@@ -77,7 +77,8 @@ function Remove({ application: { id, name, conversations }, onClose }: DialogPro
       </p>
       <p>
         <strong>The server is left alone.</strong> Whatever runs there keeps running, and its data stays. A public
-        domain stays public, and a rented server goes on being billed.
+        domain stays public, and a rented server goes on being billed. Home then lists them, and offers to take them
+        down.
       </p>
       <Form
         submit="Remove application"

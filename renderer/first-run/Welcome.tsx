@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useOverview } from '../api/overview.ts';
 import { Page } from '../components/Page.tsx';
+import { LeftBehind } from '../server/LeftBehind.tsx';
 import { SampleOffer } from './SampleOffer.tsx';
 
 export function Welcome(): ReactNode {
@@ -13,6 +14,7 @@ export function Welcome(): ReactNode {
       title="Welcome to Hallvi"
       lead="Hallvi looks after the applications on your servers. You and your coding agents ask for work, and you approve it before it runs."
     >
+      <LeftBehind />
       <ol className="list first-steps">
         <FirstStep mark={model ? <Check size={13} aria-label="Done" /> : 1} title="Connect a model, or skip this">
           <p className="soft">

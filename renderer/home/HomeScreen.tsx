@@ -9,6 +9,7 @@ import { Page } from '../components/Page.tsx';
 import { ConditionStatus } from '../components/Status.tsx';
 import { describeMode } from '../conversation/ModeButton.tsx';
 import { Welcome } from '../first-run/Welcome.tsx';
+import { LeftBehind } from '../server/LeftBehind.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { NeedsYou } from './NeedsYou.tsx';
 
@@ -24,6 +25,7 @@ export function HomeScreen(): ReactNode {
   return (
     <Page title="Home" wide actions={add}>
       <NeedsYou applications={applications} />
+      <LeftBehind />
       <section className="stack" aria-label="Applications">
         <h2>Applications</h2>
         <ul className="list">

@@ -7,6 +7,7 @@ import { SecretsKeySection } from '../desktop/SecretsKeySection.tsx';
 import { ExportImportSection } from '../export-import/ExportImportSection.tsx';
 import { HubSection } from '../hub/HubSection.tsx';
 import { ModelScreen } from '../model/ModelScreen.tsx';
+import { ServersSection } from '../server/ServersSection.tsx';
 import { AboutSection } from './AboutSection.tsx';
 import { ConnectionsSection } from './ConnectionsSection.tsx';
 import { LogsSection } from './LogsSection.tsx';
@@ -26,6 +27,7 @@ export interface SettingsSection {
 export const sections: readonly SettingsSection[] = [
   { path: '/model', title: 'Model', screen: ModelScreen },
   { path: '/connections', title: 'Connections', screen: ConnectionsSection },
+  { path: '/servers', title: 'Servers', screen: ServersSection },
   { path: '/domains', title: 'Domains', screen: DomainsSection },
   { path: '/agents', title: 'Agents', screen: AgentsScreen },
   { path: '/ledger', title: 'Ledger', screen: LedgerSection },

@@ -4,6 +4,7 @@ import type { DnsLookup, DnsRecord, DomainSettings } from '../domains.ts';
 import { dnsAccessInput, domainInput, domainSettingsInput } from '../domains.ts';
 import type { Routes } from '../route.ts';
 import { json, ownerApplication, ownerPrefix } from '../route.ts';
+import { sitePasswordInput } from '../sites.ts';
 
 export const domainRoutes = {
   settings: { method: 'GET', path: `${ownerPrefix}/domains/settings`, answer: json<DomainSettings>() },
@@ -20,6 +21,17 @@ export const domainRoutes = {
     path: `${ownerApplication}/dns-records/look`,
     answer: json<{ instead: DnsRecord[] }>(),
   },
-  access: { method: 'GET', path: `${ownerApplication}/access`, answer: json<Access>(), refreshOn: ['application'] },
+  access: {
+    method: 'GET',
+    path: `${ownerApplication}/access`,
+    answer: json<Access>(),
+    refreshOn: ['application', 'settings'],
+  },
+  /** Keeps it for `set_password`, so that it never stands in a conversation. */
+  givePassword: {
+    method: 'PUT',
+    path: `${ownerApplication}/access/password`,
+    body: z.object({ password: sitePasswordInput }),
+  },
   ports: { method: 'GET', path: `${ownerApplication}/access/ports`, answer: json<{ ports: ListeningPort[] }>() },
 } as const satisfies Routes;

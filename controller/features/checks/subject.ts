@@ -4,7 +4,7 @@ import { findCommand } from '../../operator/command.ts';
 import type { Application } from '../../store/applications.ts';
 import { findUnfinishedExecution } from '../../store/executions.ts';
 import { domainSettings } from '../../store/settings.ts';
-import { findPublication } from '../domains/publication.ts';
+import { siteOf } from '../domains/queries.ts';
 import { linkUrl } from '../releases/links.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment, serverOf } from '../releases/running.ts';
@@ -42,11 +42,15 @@ export function subjectOf(services: SubjectServices, application: Application): 
     deployment: isChanging(services, application) ? 'changing' : (running?.id ?? null),
   };
   const link = stack && running.release.recipe.http !== false ? linkUrl(stack.linkPort) : null;
-  const address = application.address ?? link;
+  const { domains, user } = siteOf(store, application);
+  const hasDomain = (url: string) => domains.some(({ name }) => name === new URL(url).hostname);
+  // Behind a password, the proxy answers by itself, which says nothing of the application.
+  const isLocked = user && application.address && hasDomain(application.address);
+  const address = isLocked ? link : (application.address ?? link);
   if (!address) return { ...subject, page: null };
 
-  const { origin, hostname, pathname } = new URL(address);
-  const isPublished = findPublication(store, application)?.domains.includes(hostname);
+  const { origin, pathname } = new URL(address);
+  const isPublished = hasDomain(address);
   const healthPath = pathname === '/' && (isPublished || origin === link) && running?.release.recipe.healthPath;
   const { resolvers, rootCertificates } = domainSettings(store);
   const page: Page = {

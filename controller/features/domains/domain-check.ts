@@ -1,21 +1,19 @@
 /** The steps of a visit to one domain: DNS, then HTTPS with its certificate, then plain HTTP. */
-import { isIP, type Socket } from 'node:net';
+import type { Socket } from 'node:net';
 import type { TLSSocket } from 'node:tls';
 import type { CheckStep } from '../../contract/access.ts';
-import { type DomainSettings, describeRecords } from '../../contract/domains.ts';
+import type { DomainSettings } from '../../contract/domains.ts';
 import { messageOf } from '../../contract/refusal.ts';
-import { lookUp } from '../../providers/dns/lookup.ts';
-import { isPrivateAddress } from '../../providers/dns/private-address.ts';
-import { getOver, openPort, shakeHands } from './visit.ts';
+import { type Domain, domainUrl, longestPathFirst, type Site } from '../../contract/sites.ts';
+import { checkDns, type ServerAddresses } from './dns-check.ts';
+import { type Answer, getOver, openPort, shakeHands } from './visit.ts';
 
 export interface Visit {
   domain: string;
+  site?: Site;
+  stack?: string;
   healthPath: string | undefined;
-  /**
-   * The server's own addresses. `outside` is the one that visitors use, where Hallvi knows it.
-   * `unasked` means that SSH was down, so only the address that Hallvi connects to is known.
-   */
-  server: { addresses: string[]; outside: string | undefined; unasked: boolean };
+  server: ServerAddresses;
   certificateError: string | undefined;
   settings: DomainSettings;
   signal: AbortSignal;
@@ -23,53 +21,36 @@ export interface Visit {
 
 type Finding = Omit<CheckStep, 'name'>;
 
+interface RouteVisit extends Visit {
+  route: Domain;
+  throughCloudflare: boolean;
+}
+
 export const noCertificateYet = 'The server has no certificate for it yet';
 
 /** `address` is where the domain led, if that is the server or may be. */
 export async function checkDomain(visit: Visit): Promise<{ steps: CheckStep[]; address?: string }> {
-  const { address, ...dns } = await checkDns(visit);
-  const findings: Record<string, Finding> = { DNS: dns };
-  if (address) {
-    const [secure, plain] = await Promise.all([
-      atPort(visit, address, 443, (socket) => checkHttps(visit, socket)),
-      atPort(visit, address, 80, async (socket) => ({ 'HTTP redirect': await checkRedirect(visit, socket) })),
-    ]);
-    // A closed port 80 comes first, since it may be why there is no certificate.
-    Object.assign(findings, 'Port 80' in plain && plain, secure, plain);
+  const { domain, site, settings, signal } = visit;
+  const { address, throughCloudflare = false, ...dns } = await checkDns(domain, visit.server, settings, signal);
+  const named = (findings: Record<string, Finding>, path = '') =>
+    Object.entries(findings).map(([name, finding]) => ({ name: `${name} of ${domain}${path}`, ...finding }));
+  if (!address) return { steps: named({ DNS: dns }) };
+
+  const routes = longestPathFirst(site?.domains.filter(({ name }) => name === domain) ?? []).reverse();
+  const [first = { name: domain }, ...others] = routes;
+  const follow = (route: Domain) =>
+    atPort(visit, address, 443, (socket) => checkHttps({ ...visit, route, throughCloudflare }, socket));
+  const [secure, plain] = await Promise.all([
+    follow(first),
+    atPort(visit, address, 80, async (socket) => ({ 'HTTP redirect': await checkRedirect(visit, socket) })),
+  ]);
+  // A closed port 80 comes first, since it may be why there is no certificate.
+  const steps = named({ DNS: dns, ...('Port 80' in plain && plain), ...secure, ...plain });
+  for (const route of secure.HTTPS ? others : []) {
+    const { Certificate, ...findings } = await follow(route);
+    steps.push(...named(Certificate?.status === 'failed' ? { Certificate } : findings, route.path));
   }
-  return {
-    address,
-    steps: Object.entries(findings).map(([name, finding]) => ({ name: `${name} of ${visit.domain}`, ...finding })),
-  };
-}
-
-async function checkDns({ domain, server, settings, signal }: Visit): Promise<Finding & { address?: string }> {
-  const lookup = await lookUp(domain, settings.resolvers, signal).catch(messageOf);
-  if (typeof lookup === 'string') return { status: 'unknown', found: lookup };
-  const found = describeRecords(lookup.records);
-  const addresses = lookup.records.filter(({ type }) => type !== 'CNAME');
-  const strays = addresses.filter(({ value }) => !server.addresses.includes(value));
-  const address = addresses[0]?.value;
-  const pointIt = `Point it at ${server.outside ?? 'the server’s public address'}`;
-
-  if (!address) return { status: 'failed', found: 'It has no address', fix: `${pointIt}.` };
-  // With the owner's own authority, the domain may be meant for their network alone.
-  const hidden = settings.acmeDirectory ? [] : addresses.filter(({ value }) => isPrivateAddress(value));
-  if (hidden.length > 0)
-    return { status: 'failed', found: `${describeRecords(hidden)} is a private address`, fix: `${pointIt}.` };
-  if (strays.length === 0) return { status: 'passed', found, address };
-  const { outside, unasked } = server;
-  if (!outside || (unasked && strays.every(({ value }) => isIP(value) !== isIP(outside))))
-    return { status: 'unknown', found: `${found}. Hallvi cannot tell whether that is this server`, address };
-  const proxyHint = lookup.provider === 'cloudflare' ? ', with Cloudflare’s proxy turned off' : '';
-  return {
-    status: 'failed',
-    found: `${describeRecords(strays)} is not this server`,
-    fix:
-      strays.length < addresses.length
-        ? 'Remove that record. Visitors and certificate authorities may follow it.'
-        : `${pointIt}${proxyHint}.`,
-  };
+  return { address: throughCloudflare ? undefined : address, steps };
 }
 
 async function atPort(
@@ -95,20 +76,15 @@ async function atPort(
   return { [`Port ${port}`]: finding };
 }
 
-async function checkHttps(visit: Visit, socket: Socket): Promise<Record<string, Finding>> {
-  const { domain, healthPath, certificateError, settings, signal } = visit;
+async function checkHttps(visit: RouteVisit, socket: Socket): Promise<Record<string, Finding>> {
+  const { domain, route, certificateError, settings, signal } = visit;
   const secure = await shakeHands(socket, domain, settings.rootCertificates, signal).catch(
     (error: NodeJS.ErrnoException) => error,
   );
   if (secure instanceof Error) {
-    const again = 'Fix that, then publish again.';
-    if (certificateError)
-      return {
-        Certificate: { status: 'failed', found: `Caddy could not obtain one: ${certificateError}`, fix: again },
-      };
-    // This alert is Caddy's answer for a name that it has no certificate for.
-    return secure.code === 'ERR_SSL_TLSV1_ALERT_INTERNAL_ERROR'
-      ? { Certificate: { status: 'failed', found: noCertificateYet, fix: 'Check again in a minute.' } }
+    // Caddy holds the handshake while it tries for a certificate, and sends this alert when it has none.
+    return certificateError || ['ABORT_ERR', 'ERR_SSL_TLSV1_ALERT_INTERNAL_ERROR'].includes(secure.code ?? '')
+      ? { Certificate: missingCertificate(visit) }
       : {
           Certificate: {
             status: 'failed',
@@ -120,12 +96,45 @@ async function checkHttps(visit: Visit, socket: Socket): Promise<Record<string, 
 
   const certificate = judgeCertificate(secure);
   if (certificate.status === 'failed') return { Certificate: certificate };
-  const path = healthPath ?? '/';
+  // Only the main endpoint has a health path, and a path that is not stripped cannot reach it.
+  const healthPath = !route.endpoint && !route.redirect && (!route.path || route.stripPath) && visit.healthPath;
+  const path = `${route.path ?? ''}${healthPath || ''}` || '/';
   const answer = await getOver(secure, domain, path, signal).catch(messageOf);
-  const found = typeof answer === 'string' ? `No answer to ${path} (${answer})` : `HTTP ${answer.status} from ${path}`;
-  const well = typeof answer !== 'string' && answer.status < (healthPath ? 400 : 500);
-  const fix = 'The proxy answers, but the application does not. Read its logs, or send /restart.';
-  return { Certificate: certificate, HTTPS: well ? { status: 'passed', found } : { status: 'failed', found, fix } };
+  if (typeof answer === 'string')
+    return {
+      Certificate: certificate,
+      HTTPS: { status: 'failed', found: `No answer to ${path} (${answer})`, fix: readLogs },
+    };
+  // These are Cloudflare's answers when its own handshake with the server fails.
+  if (visit.throughCloudflare && [525, 526].includes(answer.status)) return { Certificate: missingCertificate(visit) };
+  return { Certificate: certificate, HTTPS: judgeAnswer(visit, path, answer, healthPath ? 400 : 500) };
+}
+
+const readLogs = 'The proxy answers, but the application does not. Read its logs, or send /restart.';
+
+function missingCertificate({ certificateError }: Visit): Finding {
+  return certificateError
+    ? { status: 'failed', found: `Caddy could not obtain one: ${certificateError}`, fix: 'Fix that, then check again.' }
+    : { status: 'failed', found: noCertificateYet, fix: 'Check again in a minute.' };
+}
+
+export function judgeAnswer(visit: RouteVisit, path: string, answer: Answer, firstBadStatus: number): Finding {
+  const { domain, route, site, stack } = visit;
+  const found = `HTTP ${answer.status} from ${path}`;
+  if (visit.throughCloudflare && answer.stack !== stack) {
+    const fix =
+      answer.location === `https://${domain}${path}`
+        ? 'That is a redirect to itself. At Cloudflare, set the SSL/TLS mode to Full (strict).'
+        : 'At Cloudflare, check that the record holds the server’s address, and that no rule blocks this computer.';
+    return { status: 'failed', found: `${found}, which did not come from this application’s site`, fix };
+  }
+  if (route.redirect && answer.status === 308 && answer.location.startsWith(domainUrl(route.redirect)))
+    return { status: 'passed', found: `HTTP 308 to ${answer.location}` };
+  if (site?.user && answer.status === 401) return { status: 'passed', found: `${found}: it asks for the password` };
+  if (route.redirect) return { status: 'failed', found: `${found}, and no redirect`, fix: 'Add the redirect again.' };
+  if (site?.user)
+    return { status: 'failed', found: `${found}, with no password asked for`, fix: 'Set the password again.' };
+  return answer.status < firstBadStatus ? { status: 'passed', found } : { status: 'failed', found, fix: readLogs };
 }
 
 function judgeCertificate(secure: TLSSocket): Finding {

@@ -1,7 +1,8 @@
 import { isIP } from 'node:net';
-import type { CheckStep, ListeningPort, PublicCheck } from '../../contract/access.ts';
+import { type CheckStep, isProxyContainer, type ListeningPort, type PublicCheck } from '../../contract/access.ts';
 import type { DomainSettings } from '../../contract/domains.ts';
 import type { SshAddress } from '../../contract/owner.ts';
+import type { Site } from '../../contract/sites.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { lookUp } from '../../providers/dns/lookup.ts';
@@ -14,7 +15,10 @@ import { openPort } from './visit.ts';
 /** JSON, so that a check runs as its approval showed it. */
 export interface CheckPlan {
   host: SshAddress;
+  /** The names in `site`. A plan in a call of format 1 has these alone. */
   domains: string[];
+  site?: Site;
+  stack?: string;
   healthPath?: string;
   /** Those that the owner opened in the application's recipe. */
   publicPorts: number[];
@@ -24,7 +28,7 @@ export interface CheckPlan {
 const mostProbes = 200;
 
 export async function runPublicCheck(hosts: Hosts, plan: CheckPlan, signal: AbortSignal): Promise<PublicCheck> {
-  const { host, domains, healthPath, settings } = plan;
+  const { host, domains, site, stack, healthPath, settings } = plan;
   // Visitors do not need SSH, so the rest is checked without it.
   const exposure = await readExposure(hosts.open(host), signal).catch((error) =>
     error instanceof HostFailure ? error : Promise.reject(error),
@@ -35,6 +39,8 @@ export async function runPublicCheck(hosts: Hosts, plan: CheckPlan, signal: Abor
     domains.map((domain) =>
       checkDomain({
         domain,
+        site,
+        stack,
         healthPath,
         server,
         certificateError: seen?.certificateErrors.get(domain),
@@ -61,7 +67,7 @@ export async function runPublicCheck(hosts: Hosts, plan: CheckPlan, signal: Abor
 }
 
 /** Over a VPN, or by a name in the owner's SSH config, Hallvi may reach a server without knowing where visitors do. */
-async function serverAddresses(
+export async function serverAddresses(
   { host, settings }: CheckPlan,
   seen: Exposure | undefined,
   signal: AbortSignal,
@@ -90,7 +96,7 @@ function judgePorts(
 ): Omit<CheckStep, 'name'> {
   const open = listening.filter(({ port }) => probes.some((each) => each.port === port && each.open));
   const surprising = open.filter(
-    ({ port, container }) => container !== 'hallvi-proxy' && ![host.port, ...publicPorts].includes(port),
+    ({ port, container }) => !isProxyContainer(container) && ![host.port, ...publicPorts].includes(port),
   );
   const names = (ports: ListeningPort[]) =>
     ports.map(({ port, container }) => (container ? `${port} (${container})` : port)).join(', ');

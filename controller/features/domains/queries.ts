@@ -1,35 +1,68 @@
 import { randomUUID } from 'node:crypto';
 import type { PublicCheck } from '../../contract/access.ts';
+import { privateSite, type Site } from '../../contract/sites.ts';
+import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
+import { serverOf } from '../releases/running.ts';
 
-export interface Publication {
-  applicationId: string;
-  /** Which server these hold for, whatever its address. */
+export interface StoredSite extends Site {
+  /** Which server serves it, whatever its address. */
   server: string;
-  /** None while the application is private. */
-  domains: string[];
-  lastCheck: PublicCheck | null;
-  /** The record in which public checks report. */
-  recordId: string;
+  stack: string;
+  /** Null once the application is removed. */
+  applicationId: string | null;
 }
 
-export function publicationsOn(store: Store, server: string): Publication[] {
+export function listSites(store: Store): StoredSite[] {
   return store
-    .all<Record<keyof Publication, string>>('SELECT * FROM publications WHERE server = ?', server)
-    .map((row) => ({ ...row, domains: JSON.parse(row.domains), lastCheck: JSON.parse(row.lastCheck) }));
+    .all<Omit<StoredSite, 'domains'> & { domains: string }>('SELECT * FROM sites ORDER BY rowid')
+    .map((row) => ({ ...row, domains: JSON.parse(row.domains) }));
 }
 
-/** Returns its `recordId`, which never changes. */
-export function savePublication(
+/** On the server that the application has now. */
+export function siteOf(store: Store, { id, host }: Pick<Application, 'id' | 'host'>): Site {
+  const sql = 'SELECT domains, user, snippet FROM sites WHERE applicationId = ? AND server = ?';
+  const row = host && store.get<Omit<Site, 'domains'> & { domains: string }>(sql, id, serverOf(host));
+  return row ? { ...row, domains: JSON.parse(row.domains) } : privateSite;
+}
+
+export function saveSite(store: Store, site: StoredSite): void {
+  store.run(
+    `INSERT INTO sites (server, stack, applicationId, domains, user, snippet)
+     VALUES (@server, @stack, @applicationId, @domains, @user, @snippet)
+     ON CONFLICT DO UPDATE SET applicationId = @applicationId, domains = @domains, user = @user, snippet = @snippet`,
+    { ...site, domains: JSON.stringify(site.domains) },
+  );
+  store.announce(
+    site.applicationId ? { topic: 'application', applicationId: site.applicationId } : { topic: 'settings' },
+  );
+}
+
+export function deleteSite(store: Store, server: string, stack: string): void {
+  store.run('DELETE FROM sites WHERE server = ? AND stack = ?', server, stack);
+  store.announce({ topic: 'settings' });
+}
+
+/** Null once the application has moved to another server. */
+export function lastPublicCheck(store: Store, { id, host }: Application): PublicCheck | null {
+  const sql = 'SELECT lastCheck FROM publications WHERE applicationId = ? AND server = ?';
+  const row = host && store.get<{ lastCheck: string }>(sql, id, serverOf(host));
+  return row ? JSON.parse(row.lastCheck) : null;
+}
+
+/** Returns the id of the record in which the application's public checks report, which never changes. */
+export function savePublicCheck(
   store: Store,
-  { applicationId, server, domains, lastCheck }: Omit<Publication, 'recordId'>,
+  applicationId: string,
+  server: string,
+  check: PublicCheck | null,
 ): string {
   const { recordId } = store.get(
-    `INSERT INTO publications (applicationId, server, domains, lastCheck, recordId) VALUES (?, ?, ?, ?, ?)
-     ON CONFLICT DO UPDATE SET server = excluded.server, domains = excluded.domains, lastCheck = excluded.lastCheck
+    `INSERT INTO publications (applicationId, server, lastCheck, recordId) VALUES (?, ?, ?, ?)
+     ON CONFLICT DO UPDATE SET server = excluded.server, lastCheck = excluded.lastCheck
      RETURNING recordId`,
-    ...[applicationId, server, JSON.stringify(domains), JSON.stringify(lastCheck), randomUUID()],
-  ) as Publication;
+    ...[applicationId, server, JSON.stringify(check), randomUUID()],
+  ) as { recordId: string };
   store.announce({ topic: 'application', applicationId });
   return recordId;
 }

@@ -2,6 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { providers } from '../../contract/connections.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { domainRoutes } from '../../contract/routes/domains.ts';
+import { namesOf } from '../../contract/sites.ts';
 import { answerCards } from '../../operator/cards.ts';
 import { markConnection, openConnection } from '../../providers/connections.ts';
 import { lookUp } from '../../providers/dns/lookup.ts';
@@ -10,8 +11,11 @@ import { readExposure } from '../../runtime/compose/exposure.ts';
 import { domainSettings, writeSetting } from '../../store/settings.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { linkUrl, runningLinks } from '../releases/links.ts';
+import { serverOf } from '../releases/running.ts';
 import { checkForRecords } from './dns-watch.ts';
-import { findPublication } from './publication.ts';
+import { keepUnknownSites, leftSiteView, listLeftSites } from './left-sites.ts';
+import { lastPublicCheck, siteOf } from './queries.ts';
+import { typedPassword } from './site-commands.ts';
 
 export const handlers = [
   handle(domainRoutes.settings, (_request, { store }) => domainSettings(store)),
@@ -51,16 +55,30 @@ export const handlers = [
   handle(domainRoutes.access, (request, backend) => {
     const { store } = backend;
     const application = applicationOf(request, backend);
-    const { domains = [], lastCheck = null } = findPublication(store, application) ?? {};
+    const site = siteOf(store, application);
+    const leftSites = listLeftSites(store)
+      .filter(({ applicationId }) => applicationId === application.id)
+      .map((each) => leftSiteView(store, each));
     const { mainPort, further } = runningLinks(store, application);
     const endpoints = further.map(({ linkPort, ...endpoint }) => ({ ...endpoint, url: linkUrl(linkPort) }));
-    return { domains, check: lastCheck, privateLink: mainPort ? linkUrl(mainPort) : null, endpoints };
+    return {
+      domains: namesOf(site.domains),
+      site,
+      leftSites,
+      check: lastPublicCheck(store, application),
+      privateLink: mainPort ? linkUrl(mainPort) : null,
+      endpoints,
+    };
+  }),
+  handle(domainRoutes.givePassword, async (request, backend) => {
+    backend.vault.put(...typedPassword(applicationOf(request, backend).id), (await request.body()).password);
   }),
   // One of the built-in read-only checks. Trying the ports from outside is the public check, which is gated.
   handle(domainRoutes.ports, async (request, backend) => {
     const { host } = applicationOf(request, backend);
-    return {
-      ports: host?.kind === 'ssh' ? (await readExposure(backend.hosts.open(host), request.signal)).ports : [],
-    };
+    if (host?.kind !== 'ssh') return { ports: [] };
+    const { ports, sites } = await readExposure(backend.hosts.open(host), request.signal);
+    keepUnknownSites(backend.store, serverOf(host), sites);
+    return { ports };
   }),
 ];

@@ -47,12 +47,14 @@ export const setDnsRecord = gatedCommand({
   }),
 
   async prepare({ name, value, remove, ask }, context) {
-    const wanted = remove ? null : recordFor(name, value, context.application);
+    const asked = remove ? null : recordFor(name, value, context.application);
     const place = await findPlace(context, name);
     const { provider, connection, zone } = place;
     const api = apiFor(context, connection);
-    if (wanted) await dnsProviders[provider].checkRoomFor?.(api, zone, wanted);
+    if (asked) await dnsProviders[provider].checkRoomFor?.(api, zone, asked);
     const held = await dnsProviders[provider].records(api, zone, name);
+    // A name that is behind Cloudflare's proxy stays behind it.
+    const wanted = asked && { ...asked, proxied: displacedBy(asked, held).some(({ proxied }) => proxied) };
     const old = wanted ? displacedBy(wanted, held) : held.filter(({ type }) => type === remove);
     const before = summarize(held);
     const after = summarize([...held.filter((each) => !old.includes(each)), ...(wanted ? [wanted] : [])]);

@@ -4,6 +4,7 @@ import { get as httpGet } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { connect as connectTls, rootCertificates, type TLSSocket } from 'node:tls';
 import { checkAgent } from '../../runtime/compose/access-log.ts';
+import { siteHeader } from '../../runtime/compose/names.ts';
 
 const connectMs = 4_000;
 const answerMs = 10_000;
@@ -33,12 +34,14 @@ export async function shakeHands(
   return secure;
 }
 
-export function getOver(
-  socket: Socket,
-  domain: string,
-  path: string,
-  signal: AbortSignal,
-): Promise<{ status: number; location: string }> {
+export interface Answer {
+  status: number;
+  location: string;
+  /** Whose site answered, if it is one of Hallvi's. */
+  stack: string;
+}
+
+export function getOver(socket: Socket, domain: string, path: string, signal: AbortSignal): Promise<Answer> {
   return new Promise((resolve, reject) => {
     httpGet(
       {
@@ -48,7 +51,8 @@ export function getOver(
         signal: within(signal, answerMs),
       },
       (response) => {
-        resolve({ status: response.statusCode ?? 0, location: response.headers.location ?? '' });
+        const { location = '', [siteHeader.toLowerCase()]: stack = '' } = response.headers;
+        resolve({ status: response.statusCode ?? 0, location, stack: String(stack) });
         response.destroy();
       },
     ).on('error', reject);

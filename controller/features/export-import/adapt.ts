@@ -6,6 +6,7 @@ import { keyPassphraseName, keyPassphraseScope } from '../../hosts/hosts.ts';
 import { ownKeyFile } from '../../hosts/ssh/key-pairs.ts';
 import { type Application, changeApplication, listApplications } from '../../store/applications.ts';
 import { changeDeploymentSettings, getDeploymentSettings } from '../../store/deployment-settings.ts';
+import { listServers, saveServer } from '../../store/servers.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
 import { installSample } from '../sample/install.ts';
@@ -21,20 +22,24 @@ export function adaptToThisComputer(store: Store, old: Computer, here: Computer)
   const moved = (path: string) =>
     !existsSync(path) && path.startsWith(`${old.home}/`) ? join(here.home, path.slice(old.home.length)) : path;
 
-  function adaptKey({ id, name }: Application, host: SshAddress): string | undefined {
-    if (!host.identityFile)
-      return `${name} signs in with your own SSH keys and ~/.ssh/config, which are not in the file.`;
+  for (const server of listServers(store)) {
+    const { host } = server;
+    if (host.kind !== 'ssh' || !host.identityFile) continue;
     const isHallvis = host.identityFile === ownKeyFile(old.stateDir);
     const next = { ...host, identityFile: isHallvis ? ownKeyFile(here.stateDir) : moved(host.identityFile) };
-    changeApplication(store, id, { host: next });
+    saveServer(store, { ...server, host: next });
     renameSecret(store, keyPassphraseScope, keyPassphraseName(host), keyPassphraseName(next));
-    if (isHallvis || existsSync(next.identityFile)) return undefined;
-    return `${name} signs in with your own SSH key, which is not in the file. Copy it to ${next.identityFile}.`;
+  }
+
+  function missingKey(name: string, { identityFile }: SshAddress): string | undefined {
+    if (!identityFile) return `${name} signs in with your own SSH keys and ~/.ssh/config, which are not in the file.`;
+    if (identityFile === ownKeyFile(here.stateDir) || existsSync(identityFile)) return undefined;
+    return `${name} signs in with your own SSH key, which is not in the file. Copy it to ${identityFile}.`;
   }
 
   function adaptHost(application: Application): string | undefined {
     const { id, name, host, address } = application;
-    if (host?.kind !== 'local') return host ? adaptKey(application, host) : undefined;
+    if (host?.kind !== 'local') return host ? missingKey(name, host) : undefined;
     if (id === readSetting(store, 'sampleApplicationId') && address?.startsWith('http://127.0.0.1:'))
       return void installSample(here.stateDir, Number(new URL(address).port));
     forgetObserved(store, id);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { recipeInput } from '../../contract/recipe.ts';
+import { describeTarget, domainLabel } from '../../contract/sites.ts';
 import { findEvent } from '../../ledger/history/log.ts';
 import type { CallContext, PreparedCall } from '../../operator/command.ts';
 import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
@@ -10,6 +11,7 @@ import { getApplication } from '../../store/applications.ts';
 import type { Conclusion } from './conclusion.ts';
 import { acceptFlag } from './data-loss.ts';
 import { cleanUpDeployment, resumeDeployment, runDeployment, watchInterruptedDeployment } from './deployment.ts';
+import { describeFirewall, updateFirewall } from './firewall.ts';
 import { type DeploymentPlan, planDeploy, planRestart, planRollback, planUpgrade } from './plan.ts';
 import { previewOf, reasonToAsk } from './preview.ts';
 import { keepRecipe } from './save-recipe.ts';
@@ -161,17 +163,25 @@ export const saveRecipeCommand = openCommand({
 
 export function prepared(plan: DeploymentPlan, ask: string | undefined): PreparedCall<DeploymentPlan> {
   const preview = previewOf(plan);
+  for (const domain of plan.stranded ?? [])
+    preview.risks.push({
+      kind: 'disrupts',
+      text: `${domainLabel(domain)} ${describeTarget({ ...domain, stripPath: false })}, which this release does not have. Its visitors get an error.`,
+    });
+  const firewall = describeFirewall(plan);
+  if (firewall) preview.details.push({ label: 'Firewall', value: firewall });
   if (plan.kind === 'deploy') preview.risks.push(...commandRisks(plan.release.recipe.migrate ?? ''));
   return { plan, preview, ask: ask?.trim() || reasonToAsk(plan) };
 }
 
-function callEnd(
-  { release }: DeploymentPlan,
-  { store, application }: CallContext,
+async function callEnd(
+  plan: DeploymentPlan,
+  context: CallContext,
   { result, ...rest }: Conclusion,
-): CallEnd<{ release: number; commit: string; address: string | null }> {
+): Promise<CallEnd<{ release: number; commit: string; address: string | null }>> {
   if (result !== 'live') return { ...rest, status: result === 'failed' ? 'failed' : 'interrupted', needsCleanUp: true };
-  const { address } = getApplication(store, application.id);
-  const live = { release: release.number, commit: release.commit, address };
-  return { ...rest, status: 'succeeded', result: live, ownFields: ['commit', 'address'], needsCleanUp: true };
+  const summary = rest.summary + (await updateFirewall(plan, context));
+  const { address } = getApplication(context.store, context.application.id);
+  const live = { release: plan.release.number, commit: plan.release.commit, address };
+  return { ...rest, summary, status: 'succeeded', result: live, ownFields: ['commit', 'address'], needsCleanUp: true };
 }

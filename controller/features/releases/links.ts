@@ -15,6 +15,7 @@ import { type Application, getApplication, listApplications } from '../../store/
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { findStack, isLinkPortTaken, listLinks } from './queries.ts';
+import { relay } from './relay.ts';
 import { lastObserved, runningDeployment } from './running.ts';
 
 export interface Links {
@@ -101,12 +102,7 @@ export function openLinks({ store, hosts, vault }: { store: Store; hosts: Hosts;
     try {
       const far = farEnds(applicationId).find((each) => each.port === port);
       if (!far) throw new Error('The application has no release running.');
-      const proxy = await hosts.connect(far.host, far.socket);
-      if (visitor.destroyed) return void proxy.destroy();
-      visitor.on('close', () => proxy.destroy()).pipe(proxy);
-      proxy.pipe(visitor, { end: false });
-      await new Promise((resolve) => proxy.on('error', resolve).on('end', resolve).on('close', resolve));
-      if (proxy.bytesRead > 0) return void visitor.destroySoon();
+      if (await relay(visitor, () => hosts.connect(far.host, far.socket))) return;
       throw new Error(
         'The proxy on the server did not answer. /restart starts it. The server’s sshd must also allow forwarding.',
       );

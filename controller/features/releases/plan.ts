@@ -4,6 +4,7 @@ import { randomBytes } from 'node:crypto';
 import type { HostAddress } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { DeploymentKind } from '../../contract/releases.ts';
+import { type Domain, mainDomain, strandedDomains } from '../../contract/sites.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import type { JobWatch } from '../../hosts/job.ts';
 import type { Sources } from '../../providers/git/sources.ts';
@@ -16,12 +17,19 @@ import type { Store } from '../../store/store.ts';
 import { applicationEnvironment } from '../../vault/environment.ts';
 import { listLogins } from '../../vault/registry-logins.ts';
 import type { Vault } from '../../vault/vault.ts';
-import { publicationsOn } from '../domains/queries.ts';
+import { siteOf } from '../domains/queries.ts';
 import { backsUpFirst, canBackUp } from './backup-first.ts';
 import { risksToAccept, withoutBackupFlag } from './data-loss.ts';
 import { chooseLinkPort, planLinks } from './links.ts';
 import { findStack, lastReleaseNumber } from './queries.ts';
-import { lastLiveRelease, lastObserved, releaseToRollBackTo, runningDeployment, serverOf } from './running.ts';
+import {
+  lastLiveRelease,
+  lastObserved,
+  releaseToRollBackTo,
+  rollbackChoices,
+  runningDeployment,
+  serverOf,
+} from './running.ts';
 import { exportSource, resolveSource } from './source.ts';
 
 export interface ReleaseContext {
@@ -43,6 +51,10 @@ export interface DeploymentPlan extends Deployment {
   /** The release that is running. */
   replaces: Release | null;
   scripts: DeploymentScripts;
+  /** On a rented server, when this release or a kept one has public ports. */
+  firewall?: { serverId: string };
+  /** The domains that lead to an endpoint which this release lacks. */
+  stranded?: Domain[];
 }
 
 export interface PlanOptions {
@@ -152,7 +164,8 @@ async function plan(
   const backsUp = kind === 'deploy' ? backsUpBefore(context, release, options) : undefined;
   const accepted = acceptDataLoss ? risksToAccept(store, application, { kind, release, upgrade, updates }) : undefined;
   const links = await planLinks(store, application.id, release.recipe.endpoints ?? [], linkPort);
-  const domain = publicationsOn(store, serverOf(host)).find((it) => it.applicationId === application.id)?.domains[0];
+  const { domains } = siteOf(store, application);
+  const domain = mainDomain(domains)?.name;
   const deployment = {
     id,
     kind,
@@ -171,7 +184,17 @@ async function plan(
     logins: listLogins(context),
   };
   const replaces = runningDeployment(store, application)?.release ?? null;
-  return { ...deployment, replaces, scripts: deploymentScripts(deployment) };
+  const hasPorts = [release, replaces, ...rollbackChoices(store, application).all].some(
+    (each) => each?.recipe.publicPorts?.length,
+  );
+  const firewall = hasPorts && host.kind === 'ssh' && host.serverId ? { serverId: host.serverId } : undefined;
+  return {
+    ...deployment,
+    replaces,
+    firewall,
+    stranded: strandedDomains(domains, release.recipe),
+    scripts: deploymentScripts(deployment),
+  };
 }
 
 function backsUpBefore(

@@ -28,7 +28,15 @@ export const cloudflareDns: DnsProvider = {
   // A batch is one transaction, so a failure never leaves the name without a record.
   requests(zone, old, wanted) {
     const posts = wanted
-      ? [{ name: wanted.name, type: wanted.type, content: wanted.value, ttl: ttlSeconds, proxied: false }]
+      ? [
+          {
+            name: wanted.name,
+            type: wanted.type,
+            content: wanted.value,
+            ttl: ttlSeconds,
+            proxied: wanted.proxied ?? false,
+          },
+        ]
       : [];
     return [
       {

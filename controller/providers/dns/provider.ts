@@ -28,7 +28,7 @@ export interface DnsProvider {
   /** Refuses a record that the provider would, where that would show only after the old one had gone. */
   checkRoomFor?(api: Api, zone: Zone, wanted: DnsRecord): Promise<void>;
   /** The requests that put `wanted`, if any, in the place of `old`. */
-  requests(zone: Zone, old: HeldRecord[], wanted: DnsRecord | null): DnsRequest[];
+  requests(zone: Zone, old: HeldRecord[], wanted: (DnsRecord & Pick<HeldRecord, 'proxied'>) | null): DnsRequest[];
   send(api: Api, request: DnsRequest): Promise<unknown>;
 }
 

@@ -15,13 +15,13 @@ export interface Order {
   image: string;
 }
 
-const server = z.object({
+export const rentedServer = z.object({
   id: z.int(),
   name: z.string(),
   labels: z.record(z.string(), z.string()),
   public_net: z.object({ ipv4: z.object({ ip: z.ipv4() }).nullable(), ipv6: z.object({ ip: z.string() }).nullable() }),
 });
-export type RentedServer = z.output<typeof server>;
+export type RentedServer = z.output<typeof rentedServer>;
 
 /** An application always gives the same name, and Hetzner allows a name once. That is what rules out a second server. */
 export function serverName({ id, name }: Application): string {
@@ -37,7 +37,9 @@ const labelsFor = (applicationId: string) => ({ 'managed-by': 'hallvi', 'hallvi-
 
 /** By label, which still finds it after the application or the server is renamed. */
 export async function findServer(api: Api, applicationId: string): Promise<RentedServer | undefined> {
-  const servers = await listHetzner(api, '/servers', server, { label_selector: `hallvi-application=${applicationId}` });
+  const servers = await listHetzner(api, '/servers', rentedServer, {
+    label_selector: `hallvi-application=${applicationId}`,
+  });
   return servers.find(({ labels }) => labels['hallvi-application'] === applicationId);
 }
 
@@ -48,7 +50,7 @@ export function addressOf({ name, public_net: { ipv4, ipv6 } }: RentedServer): s
   return address;
 }
 
-const anywhere = ['0.0.0.0/0', '::/0'];
+export const anywhere = ['0.0.0.0/0', '::/0'];
 const firewallRules = [
   ...['22', '80', '443'].map((port) => ({ direction: 'in', protocol: 'tcp', port, source_ips: anywhere })),
   // IPv6 and the discovery of packet sizes depend on it.
@@ -101,7 +103,7 @@ export async function createServer(
     },
   );
   await awaitActions(api, answer);
-  return readAnswer(api, z.object({ server }), answer).server;
+  return readAnswer(api, z.object({ server: rentedServer }), answer).server;
 }
 
 const named = z.object({ id: z.int(), name: z.string() });

@@ -1,11 +1,13 @@
 . ../lib/network.sh
+. ./edge.sh
 
 # It comes before any change to the proxy, so that a failure leaves the other applications alone.
 create_proxy_network() { create_network "$network" --internal --label hallvi.proxy; }
 
-# A reload can cost any application a request. So a site that only a newer Hallvi words differently waits for a /restart,
-# or for the proxy's next start.
+# A reload makes every visitor wait. So a site that only a newer Hallvi words differently waits for a /restart, or for
+# the proxy's next start.
 is_loaded() {
+  [ "${kind-}" != publish ] || return 1
   ! cmp -s "$stack.site" "$stack.loaded" || return 0
   [ -e "$stack.loaded" ] && [ "${kind-}" != restart ] && [ "$(grep '^# with' "$stack.site")" = "$(grep '^# with' "$stack.loaded")" ]
 }
@@ -30,7 +32,7 @@ run_proxy() {
   esac
   case $found in
     *'|running|'*) is_loaded ||
-      reply=$(docker exec hallvi-proxy caddy reload -c /etc/caddy/Caddyfile 2>&1) || { echo "$reply"; return 1; } ;;
+      reply=$(while_holding docker exec hallvi-proxy caddy reload -c /etc/caddy/Caddyfile 2>&1) || { echo "$reply"; return 1; } ;;
     *) docker start hallvi-proxy >/dev/null || return 1
       docker exec hallvi-proxy sh -c "$(cat ./await-caddy.sh)" || { docker logs --tail 10 hallvi-proxy; return 1; } ;;
   esac

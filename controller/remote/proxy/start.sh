@@ -18,6 +18,7 @@ start_proxy() (
     ! ls ./*.site >/dev/null 2>&1 || run_proxy >/dev/null 2>&1
     fail 'The proxy did not start.'
   fi
+  run_edge || echo 'The edge did not start, so the domains of this server do not answer.'
 )
 
 remove_proxy_network() (

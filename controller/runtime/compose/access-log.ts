@@ -8,6 +8,9 @@ import accessLog from '../../remote/proxy/access-log.sh';
 /** The User-Agent of Hallvi's own visits, which are left out of the log. */
 export const checkAgent = `Hallvi-Check/${version}`;
 
+/** Matches those visits, in a site that has `accessLogDirectives`. */
+export const checkMatcher = '@hallvi';
+
 export const loggedCharacters = 200;
 
 const shortened = (field: string) => `${field} regexp (?s)^(.{${loggedCharacters}}).* $1`;
@@ -32,8 +35,8 @@ export const accessLogDirectives = (stack: string): string => `  log {
       ${['method', 'path', 'agent', 'dest', 'from'].map(shortened).join('\n      ')}
     }
   }
-  @hallvi header User-Agent Hallvi-Check/*
-  log_skip @hallvi
+  ${checkMatcher} header User-Agent Hallvi-Check/*
+  log_skip ${checkMatcher}
   log_append method {method}
   log_append path {path}
   log_append agent {header.User-Agent}
@@ -42,13 +45,11 @@ export const accessLogDirectives = (stack: string): string => `  log {
   log_append type {http.response.header.Content-Type}`;
 
 /** Caddy's own log, which Docker keeps, describes each request that failed. This leaves it the host and the method. */
-export const proxyLogOptions = `{
-  log {
+export const proxyLogOptions = `  log {
     format filter {
       ${['remote_ip', 'remote_port', 'client_ip', 'uri', 'headers'].map((field) => `request>${field} delete`).join('\n      ')}
     }
-  }
-}`;
+  }`;
 
 export const accessLogScript = (piece: { stack: string; after: string; start: number; bytes: number }): string =>
   withParameters(accessLog, piece);

@@ -1,11 +1,19 @@
-/** What a server says of its own addresses, ports and certificates. It changes nothing. */
+/** What a server says of its own addresses, ports, public sites and certificates. It changes nothing. */
 
 import { isIP } from 'node:net';
 import type { ListeningPort } from '../../contract/access.ts';
 import type { Host } from '../../hosts/host.ts';
 import exposureProgram from '../../remote/server/exposure.sh';
 
+export interface ServedSite {
+  stack: string;
+  names: string[];
+  /** It was published before there was an edge, so the proxy holds ports 80 and 443 itself. */
+  withoutEdge: boolean;
+}
+
 export interface Exposure {
+  sites: ServedSite[];
   addresses: string[];
   ports: ListeningPort[];
   /** By domain, why Caddy's latest try for a certificate failed. */
@@ -41,6 +49,11 @@ export async function readExposure(host: Host, signal: AbortSignal): Promise<Exp
   }
 
   return {
+    sites: linesOf('site').flatMap((line) => {
+      const [file = '', ...names] = line.trim().split(/\s+/);
+      const [, stack, kind] = /^([a-z\d-]+)\.(public|tls)\.site$/.exec(file) ?? [];
+      return stack ? { stack, names, withoutEdge: kind === 'tls' } : [];
+    }),
     addresses: linesOf('address').filter(isIP),
     ports: [...ports.values()].sort((a, b) => a.port - b.port),
     certificateErrors: certificateErrors(linesOf('log')),

@@ -18,6 +18,12 @@ export const proxyNetwork = (stack: string): string => `${stack}-proxy`;
 export const linkSocket = (stack: string, linkPort?: number): string =>
   `${stack}${linkPort ? `.${linkPort}` : ''}.sock`;
 
+/** Where the edge hands visitors to the proxy, as both containers see it. */
+export const publicSocket = '/etc/caddy/_public.sock';
+
+/** In the answer to a check of Hallvi's, it names the stack whose site answered. */
+export const siteHeader = 'Hallvi-Site';
+
 export const proxyFolder = (home: string): string => `${home}/.hallvi/proxy`;
 
 /** Names an endpoint's routes in the proxy, and the file that says where it is. The main endpoint has the stack's name. */

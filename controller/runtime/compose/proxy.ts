@@ -1,10 +1,11 @@
-/** One Caddy container a server. A release changes one file that Caddy reads for each request, and never reloads it. */
-import type { DomainSettings } from '../../contract/domains.ts';
+/**
+ * The proxy is one Caddy container a server, which routes every request. A release changes one file that it reads for
+ * each request, and does not reload it. Visitors reach it through the edge: see edge.ts.
+ */
 import type { Endpoint } from '../../contract/releases.ts';
-import { withParameters } from '../../hosts/parameters.ts';
-import publish from '../../remote/proxy/publish.sh';
-import { accessLogDirectives, proxyLogOptions } from './access-log.ts';
-import { linkSocket, proxyImage, routeName } from './names.ts';
+import { cloudflareRanges } from '../../providers/dns/cloudflare-addresses.ts';
+import { accessLogDirectives, checkMatcher, proxyLogOptions } from './access-log.ts';
+import { linkSocket, proxyImage, publicSocket, routeName, siteHeader } from './names.ts';
 
 /** What `hold_requests` in remote/lib/traffic.sh writes in place of a container's address. */
 const heldUpstream = '127.0.0.1:1';
@@ -32,21 +33,18 @@ export interface Site {
  * is a request under way, which is what draining waits for. A socket has no address, and Caddy then sends no
  * X-Forwarded headers of its own.
  */
-function routes(stack: string, endpoint?: Endpoint): string {
-  const name = routeName(stack, endpoint);
+function forward(name: string, scheme: string): string {
   const upstream = `{file./etc/caddy/${name}.upstream}`;
   const forwarding = `header_up X-Forwarded-For {visitor}
     header_up X-Real-IP {visitor}
-    header_up X-Forwarded-Proto {scheme}
+    header_up X-Forwarded-Proto ${scheme}
     header_up X-Forwarded-Host {hostport}
     header_up -Forwarded
     stream_close_delay 24h
     transport http {
       keepalive off
     }`;
-  return `(${name}) {
-${accessLogDirectives(stack)}
-  vars upstream ${upstream}
+  return `  vars upstream ${upstream}
   map {host} {next} {
     default ${upstream}
   }
@@ -62,10 +60,37 @@ ${accessLogDirectives(stack)}
   }
   reverse_proxy {vars.upstream} {
     ${forwarding}
+  }`;
+}
+
+function routes(stack: string, endpoint?: Endpoint): string {
+  const name = routeName(stack, endpoint);
+  return `(${name}) {\n${accessLogDirectives(stack)}\n${forward(name, '{scheme}')}\n}\n`;
+}
+
+/**
+ * Public sites are built from its two snippets: `_public STACK` begins one, and `_forward ROUTE` ends it. The edge says
+ * who the visitor is by the PROXY protocol, so that `remote_ip` and `client_ip` work in an owner's snippet.
+ */
+export const caddyfile = `{
+${proxyLogOptions}
+  servers unix/${publicSocket} {
+    listener_wrappers {
+      proxy_protocol
+    }
+    trusted_proxies static ${cloudflareRanges.join(' ')}
+    client_ip_headers CF-Connecting-IP
   }
 }
-`;
+(_public) {
+  bind unix/${publicSocket}
+${accessLogDirectives('{args[0]}')}
+  header ${checkMatcher} ${siteHeader} {args[0]}
 }
+(_forward) {
+${forward('{args[0]}', 'https')}
+}
+import *.site`;
 
 /** The host check keeps out a page that rebinds its name. */
 function privateLink({ stack, linkPort, local, host }: Site, link?: Link): string {
@@ -93,28 +118,7 @@ export function proxyParameters(site: Site): Record<string, string> {
   return {
     proxy_image: proxyImage,
     proxy_ports: ports.map((port) => `-p 127.0.0.1:${port}:${port} `).join(''),
-    caddyfile: `${proxyLogOptions}\nimport *.site`,
+    caddyfile,
     site: siteFile(site),
   };
-}
-
-/** Naming a domain is all that Caddy needs to obtain its certificate, renew it and redirect HTTP. */
-function publicSiteFile(stack: string, domains: string[], { acmeDirectory, rootCertificates }: DomainSettings): string {
-  const roots = rootCertificates ? `    ca_root /etc/caddy/${stack}.roots\n` : '';
-  const authority = acmeDirectory ? `  tls {\n    ca ${acmeDirectory}\n${roots}  }\n` : '';
-  return `${domains.join(', ')} {\n${authority}  import ${stack}\n}`;
-}
-
-/**
- * Serves a stack at exactly `domains`, or with none makes it private. Its site is a file that no release touches, and
- * uses the routes of the private link, so a release switches both at once.
- */
-export function publishingScript(stack: string, domains: string[], settings: DomainSettings): string {
-  const publishing = domains.length > 0;
-  return withParameters(publish, {
-    stack,
-    site: publishing ? publicSiteFile(stack, domains, settings) : '',
-    root_certificates: (publishing && settings.acmeDirectory && settings.rootCertificates) || '',
-    proxy_image: proxyImage,
-  });
 }

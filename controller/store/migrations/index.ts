@@ -11,6 +11,7 @@ import { commands } from './010-commands.ts';
 import { earlierValues } from './011-earlier-values.ts';
 import { variables } from './012-variables.ts';
 import { endpoints } from './013-endpoints.ts';
+import { servers } from './014-servers.ts';
 
 /** A file's format version is the number of these it has run. A released migration never changes: add another. */
 export const migrations: readonly string[] = [
@@ -27,4 +28,5 @@ export const migrations: readonly string[] = [
   earlierValues,
   variables,
   endpoints,
+  servers,
 ];

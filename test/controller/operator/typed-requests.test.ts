@@ -75,12 +75,12 @@ test('a call that a newer Hallvi sealed is not run, and says why', async () => {
   const store = openStore(own.stateDir);
   const vault = openVault(store, own.stateDir);
   const call = JSON.parse(vault.unseal(store.get('SELECT sealed FROM sealedCalls').sealed));
-  expect(call.format).toBe(1);
-  store.run('UPDATE sealedCalls SET sealed = ?', vault.seal(JSON.stringify({ ...call, format: 2 })));
+  expect(call.format).toBe(2);
+  store.run('UPDATE sealedCalls SET sealed = ?', vault.seal(JSON.stringify({ ...call, format: 3 })));
   store.close();
 
   await own.start();
   await app.continue();
-  expect((await request.until('failed')).failure).toContain('A newer Hallvi prepared this call (format 2');
+  expect((await request.until('failed')).failure).toContain('A newer Hallvi prepared this call (format 3');
   expect((await own.owner('GET', '/overview')).status).toBe(200);
 });

@@ -1,5 +1,4 @@
-import { Agent, get } from 'node:https';
-import { text } from 'node:stream/consumers';
+import { Agent } from 'node:https';
 import { expect } from 'vitest';
 import { checkScreen, startBrowser } from '../../../support/browser.ts';
 import { shared } from '../../../support/clean-up.ts';
@@ -12,8 +11,8 @@ import { startDnsServer } from '../../../support/providers/dns-server.ts';
 import { startHetzner } from '../../../support/providers/hetzner.ts';
 import { startPebble } from '../../../support/providers/pebble.ts';
 import { startRentableServer } from '../../../support/providers/rented-server.ts';
+import { publicVisitor } from '../../../support/public-visits.ts';
 import { addShop } from '../../../support/releases.ts';
-import { until } from '../../../support/scratch.ts';
 import { story } from '../../../support/story.ts';
 
 // Each test goes on from where the one before it left the server.
@@ -36,36 +35,8 @@ describeWith(['docker', 'pebble', 'browser'], 'from a token to a domain with HTT
   });
   const domain = 'shop.xn--gtz-sna.test';
 
-  /** As a browser that trusts pebble would. It rejects a certificate that is not valid for the name. */
-  const visit = (name, agent = false) =>
-    new Promise((resolve, reject) => {
-      const options = {
-        host: world.server.address,
-        servername: name,
-        headers: { host: name },
-        ca: world.settings.rootCertificates,
-        agent,
-      };
-      get(options, (response) => resolve(text(response))).on('error', reject);
-    });
-
-  /** Visits without a pause for as long as `work` takes, and gives each different answer, and every failure. */
-  async function answersDuring(name, work, agent) {
-    const answers = new Set();
-    const failures = [];
-    let done = false;
-    const visiting = until(() =>
-      visit(name, agent).then(
-        (answer) => answers.add(answer) && done,
-        (error) => void failures.push(error.message),
-      ),
-    );
-    await work().finally(() => {
-      done = true;
-    });
-    await visiting;
-    return { answers: [...answers], failures };
-  }
+  const visit = (name) => publicVisitor(world).visit(name);
+  const answersDuring = (...args) => publicVisitor(world).answersDuring(...args);
 
   const chapter = story();
 
@@ -102,7 +73,7 @@ describeWith(['docker', 'pebble', 'browser'], 'from a token to a domain with HTT
         expect.stringContaining(`Certificate of ${domain} (passed): For ${domain}, from Pebble`),
         `HTTPS of ${domain} (passed): HTTP 200 from /.`,
         `HTTP redirect of ${domain} (passed): HTTP 308 to https://${domain}/.`,
-        'Open ports (passed): 80 (hallvi-proxy), 443 (hallvi-proxy).',
+        'Open ports (passed): 80 (hallvi-edge), 443 (hallvi-edge).',
       ]);
       expect(await visit(domain)).toBe('v1');
       // That visit is in the traffic, and none of Hallvi's own.
@@ -118,7 +89,7 @@ describeWith(['docker', 'pebble', 'browser'], 'from a token to a domain with HTT
 
   chapter('a release of a published application drops no request', async () => {
     const agent = new Agent({ keepAlive: true });
-    expect(await answersDuring(domain, () => world.shop.must('/deploy', { version: 'v2' }), agent)).toEqual({
+    expect(await answersDuring(domain, () => world.shop.must('/deploy', { version: 'v2' }), { agent })).toEqual({
       answers: ['v1', 'v2'],
       failures: [],
     });
@@ -147,24 +118,18 @@ describeWith(['docker', 'pebble', 'browser'], 'from a token to a domain with HTT
         expect([await visit('blog.test'), await visit('www.blog.test')]).toEqual(['blog', 'blog']);
         await blog.must('/unpublish');
       });
-      expect([answers, await proxy()]).toEqual([['v2'], started]);
-      // Each of Caddy's three reloads drops a connection that is in its handshake at that instant, as the docs say.
-      expect(failures.length, failures.join()).toBeLessThanOrEqual(3);
+      expect([answers, failures, await proxy()]).toEqual([['v2'], [], started]);
       await expect(visit('blog.test')).rejects.toThrow();
       expect(await blog.visit()).toBe('blog');
     },
     180_000,
   );
 
-  chapter('a change that Caddy rejects is undone', async () => {
-    const { server, blog } = world;
-    const inProxy = (script) => server.run(`cd /root/.hallvi/proxy; ${script}`, { asRoot: true });
-    // As an application leaves it that was removed from Hallvi while it was public.
-    await inProxy(`printf 'blog.test {\\n tls internal\\n}' >gone.tls.site`);
-    expect((await blog.ask('/publish blog.test')).failure).toMatch(
-      /as they were.*ambiguous site definition: blog.test.*was undone/s,
+  chapter('a change that Caddy rejects is not made', async () => {
+    const { blog, shop } = world;
+    expect((await shop.ask('/snippet heder X-Shop yes')).failure).toMatch(
+      /as they were. Caddy does not accept it: .*heder/s,
     );
-    expect(await inProxy('rm gone.tls.site; ls *.tls.site')).toMatch(/^shop\S+$/);
     expect([await visit(domain), await blog.visit()]).toEqual(['v2', 'blog']);
   });
 
@@ -222,7 +187,7 @@ describeWith(['docker', 'pebble', 'browser'], 'from a token to a domain with HTT
 
   chapter('the last to go private closes 80 and 443, and a program that then holds one is left alone', async () => {
     const { server, shop, blog } = world;
-    expect(await server.run('docker port hallvi-proxy')).toBe('');
+    expect(await server.run('docker ps --format {{.Ports}} --filter name=hallvi-')).toMatch(/^\s*$/);
     expect([await shop.visit(), await blog.visit()]).toEqual(['v2', 'blog']);
 
     await server.run('docker run -d --name old-site -p 80:1 local/node:1 sleep 600');

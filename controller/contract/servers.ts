@@ -1,0 +1,34 @@
+/** The servers that Hallvi knows, which outlive their applications. */
+import { z } from 'zod';
+import type { Cost } from './connections.ts';
+import { hostInput, oneLine } from './inputs.ts';
+import type { HostAddress } from './owner.ts';
+import type { LeftSite } from './sites.ts';
+
+export const serverInput = z.object({
+  name: oneLine(80),
+  host: hostInput,
+  privateAddress: z.union([z.ipv4(), z.ipv6()], 'Give the private address as an IP address.').nullish(),
+});
+
+export interface ServerItem {
+  id: string;
+  name: string | null;
+  /** How Hallvi reaches it, such as root@203.0.113.7:22. */
+  label: string;
+  host: HostAddress;
+  privateAddress: string | null;
+  applications: { id: string; name: string }[];
+  costs: Cost[];
+}
+
+export interface ServerList {
+  servers: ServerItem[];
+  leftSites: LeftSite[];
+  /** What removed applications rented, beside those servers. */
+  leftCosts: Cost[];
+}
+
+/** It is billed, and nothing that Hallvi knows runs there. */
+export const isIdleRental = ({ applications, costs }: ServerItem): boolean =>
+  applications.length === 0 && costs.length > 0;

@@ -1,0 +1,60 @@
+import { isIP } from 'node:net';
+import type { CheckStep } from '../../contract/access.ts';
+import { type DnsLookup, type DomainSettings, describeRecords } from '../../contract/domains.ts';
+import { messageOf } from '../../contract/refusal.ts';
+import { isCloudflareAddress } from '../../providers/dns/cloudflare-addresses.ts';
+import { lookUp } from '../../providers/dns/lookup.ts';
+import { isPrivateAddress } from '../../providers/dns/private-address.ts';
+
+export interface ServerAddresses {
+  addresses: string[];
+  /** The one that visitors use, where Hallvi knows it. */
+  outside: string | undefined;
+  /** SSH was down, so only the address that Hallvi connects to is known. */
+  unasked: boolean;
+}
+
+export interface DnsFinding extends Omit<CheckStep, 'name'> {
+  /** Where the domain leads, if that is the server or may lead to it. */
+  address?: string;
+  /** Only a visit can then show whether it reaches the server. */
+  throughCloudflare?: true;
+}
+
+export async function checkDns(
+  domain: string,
+  server: ServerAddresses,
+  settings: DomainSettings,
+  signal: AbortSignal,
+): Promise<DnsFinding> {
+  const lookup = await lookUp(domain, settings.resolvers, signal).catch(messageOf);
+  return typeof lookup === 'string' ? { status: 'unknown', found: lookup } : judgeDns(lookup, server, settings);
+}
+
+export function judgeDns({ records }: DnsLookup, server: ServerAddresses, settings: DomainSettings): DnsFinding {
+  const found = describeRecords(records);
+  const addresses = records.filter(({ type }) => type !== 'CNAME');
+  const strays = addresses.filter(({ value }) => !server.addresses.includes(value));
+  const address = addresses[0]?.value;
+  const pointIt = `Point it at ${server.outside ?? 'the server’s public address'}.`;
+
+  if (!address) return { status: 'failed', found: 'It has no address', fix: pointIt };
+  // With the owner's own authority, the domain may be meant for their network alone.
+  const hidden = settings.acmeDirectory ? [] : addresses.filter(({ value }) => isPrivateAddress(value));
+  if (hidden.length > 0)
+    return { status: 'failed', found: `${describeRecords(hidden)} is a private address`, fix: pointIt };
+  if (strays.length === 0) return { status: 'passed', found, address };
+  if (addresses.every(({ value }) => isCloudflareAddress(value)))
+    return { status: 'passed', found: `${found}, which is Cloudflare’s proxy`, address, throughCloudflare: true };
+  const { outside, unasked } = server;
+  if (!outside || (unasked && strays.every(({ value }) => isIP(value) !== isIP(outside))))
+    return { status: 'unknown', found: `${found}. Hallvi cannot tell whether that is this server`, address };
+  return {
+    status: 'failed',
+    found: `${describeRecords(strays)} is not this server`,
+    fix:
+      strays.length < addresses.length
+        ? 'Remove that record. Visitors and certificate authorities may follow it.'
+        : pointIt,
+  };
+}

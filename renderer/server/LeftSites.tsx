@@ -1,0 +1,51 @@
+import { type ReactNode, useState } from 'react';
+import { serverRoutes } from '../../controller/contract/routes/servers.ts';
+import type { LeftSite } from '../../controller/contract/sites.ts';
+import { call } from '../api/call.ts';
+import { Dialog } from '../components/Dialog.tsx';
+import { Form } from '../components/Form.tsx';
+import { Status } from '../components/Status.tsx';
+
+export function LeftSites({ sites }: { sites: LeftSite[] }): ReactNode {
+  const [chosen, choose] = useState<LeftSite | null>(null);
+  if (sites.length === 0) return null;
+  return (
+    <section className="stack" aria-label="Still public">
+      <h2>Still public</h2>
+      <ul className="list">
+        {sites.map((site) => (
+          <li key={`${site.stack} ${site.server?.id}`} className="row wraps">
+            <span className="grow">
+              <Status tone="warning">{site.domains.join(', ')}</Status>
+              <p className="soft small">Left on {site.server?.label ?? 'a server that Hallvi no longer knows'}</p>
+            </span>
+            <button type="button" className="button" onClick={() => choose(site)}>
+              {site.server ? 'Take down…' : 'Forget…'}
+            </button>
+          </li>
+        ))}
+      </ul>
+      {chosen && <TakeDown site={chosen} onClose={() => choose(null)} />}
+    </section>
+  );
+}
+
+function TakeDown({ site: { stack, domains, server }, onClose }: { site: LeftSite; onClose(): void }): ReactNode {
+  const submit = () =>
+    server ? call(serverRoutes.takeDown, { serverId: server.id, stack }) : call(serverRoutes.forgetSite, { stack });
+  return (
+    <Dialog title={`${server ? 'Take down' : 'Forget'} ${domains.join(', ')}`} onClose={onClose}>
+      <p>
+        {server
+          ? `${server.label} stops serving it at once. Its containers, its data and its DNS records stay.`
+          : 'It stays public. To take it down, connect its server to an application again.'}
+      </p>
+      <Form
+        submit={server ? 'Take it down' : 'Forget it'}
+        danger
+        onSubmit={() => submit().then(onClose)}
+        onCancel={onClose}
+      />
+    </Dialog>
+  );
+}

@@ -1,0 +1,169 @@
+import { type ReactNode, useState } from 'react';
+import { type Cost, money } from '../../controller/contract/connections.ts';
+import { hetznerRoutes } from '../../controller/contract/routes/hetzner.ts';
+import { serverRoutes } from '../../controller/contract/routes/servers.ts';
+import { isIdleRental, type ServerItem } from '../../controller/contract/servers.ts';
+import { call } from '../api/call.ts';
+import { useRead } from '../api/useRead.ts';
+import { Dialog } from '../components/Dialog.tsx';
+import { Field } from '../components/Field.tsx';
+import { Form } from '../components/Form.tsx';
+import { Page } from '../components/Page.tsx';
+import { Problem } from '../components/Problem.tsx';
+import { Status } from '../components/Status.tsx';
+import { useAction } from '../components/useAction.ts';
+import { LeftSites } from './LeftSites.tsx';
+
+const priced = ({ description, price }: Cost) =>
+  `Hetzner ${description}, ${price ? `${money(price)} a month` : 'price unknown'}`;
+
+export function ServersSection(): ReactNode {
+  const { answer, problem } = useRead(serverRoutes.list);
+  const action = useAction();
+  return (
+    <Page wide title="Servers" lead="A server stays here when its applications move or are removed.">
+      <Problem text={problem ?? action.problem} />
+      {answer && (
+        <>
+          <ul className="list">
+            {answer.servers.length === 0 && <li className="soft">None yet. Choose one when you add an application.</li>}
+            {answer.servers.map((server) => (
+              <ServerRow key={server.id} server={server} />
+            ))}
+          </ul>
+          <LeftSites sites={answer.leftSites} />
+          {answer.leftCosts.length > 0 && (
+            <section className="stack" aria-label="Rented by removed applications">
+              <h2>Rented by removed applications</h2>
+              <p className="soft">Delete each in Hetzner’s console, then stop counting it.</p>
+              <ul className="list">
+                {answer.leftCosts.map((cost) => (
+                  <li key={cost.resource} className="row">
+                    <span className="grow">{priced(cost)}</span>
+                    <button
+                      type="button"
+                      className="button quiet small"
+                      onClick={() => action.run(() => call(hetznerRoutes.forgetCost, { resource: cost.resource }))}
+                    >
+                      Stop counting
+                    </button>
+                  </li>
+                ))}
+              </ul>
+            </section>
+          )}
+        </>
+      )}
+    </Page>
+  );
+}
+
+type Step = 'Edit' | 'Forget' | 'Delete';
+
+function ServerRow({ server }: { server: ServerItem }): ReactNode {
+  const { name, label, host, applications, costs } = server;
+  const [open, setOpen] = useState<Step | null>(null);
+  const isIdle = applications.length === 0;
+  const isRented = host.kind === 'ssh' && host.serverId;
+  const button = (step: Step) => (
+    <button
+      type="button"
+      className="button quiet small"
+      aria-label={`${step} ${name ?? label}`}
+      onClick={() => setOpen(step)}
+    >
+      {step}…
+    </button>
+  );
+  const dialog = { server, onClose: () => setOpen(null) };
+  return (
+    <li className="row wraps">
+      <div className="grow">
+        <strong>{name ?? label}</strong>
+        <p className="soft small">
+          {[name && label, applications.map((each) => each.name).join(', ') || 'No application', ...costs.map(priced)]
+            .filter(Boolean)
+            .join(' · ')}
+        </p>
+      </div>
+      {isIdleRental(server) && <Status tone="warning">Still billed</Status>}
+      {button('Edit')}
+      {isIdle && button('Forget')}
+      {isIdle && isRented && button('Delete')}
+      {open === 'Edit' && <Edit {...dialog} />}
+      {open === 'Forget' && <Forget {...dialog} />}
+      {open === 'Delete' && <Delete {...dialog} />}
+    </li>
+  );
+}
+
+interface DialogProps {
+  server: ServerItem;
+  onClose(): void;
+}
+
+function Edit({ server: { id, name, label, host }, onClose }: DialogProps): ReactNode {
+  const [typed, setTyped] = useState(name ?? '');
+  const [address, setAddress] = useState(host.kind === 'ssh' ? host.address : '');
+  async function save(): Promise<void> {
+    const moved = host.kind === 'ssh' && address !== host.address ? { ...host, address } : undefined;
+    if (moved) await call(serverRoutes.check, { body: moved });
+    await call(serverRoutes.change, { serverId: id, body: { name: typed || undefined, host: moved } });
+    onClose();
+  }
+  return (
+    <Dialog title={`Edit ${name ?? label}`} onClose={onClose}>
+      <Form submit="Save" onSubmit={save} onCancel={onClose}>
+        <Field label="Name" value={typed} onChange={setTyped} />
+        {host.kind === 'ssh' && (
+          <Field
+            label="Address"
+            hint="Its applications follow. It must show the same host key there."
+            required
+            value={address}
+            onChange={setAddress}
+          />
+        )}
+      </Form>
+    </Dialog>
+  );
+}
+
+function Forget({ server: { id, name, label, costs }, onClose }: DialogProps): ReactNode {
+  return (
+    <Dialog title={`Forget ${name ?? label}`} onClose={onClose}>
+      <p>
+        Nothing is sent to it. What runs there keeps running, and Hallvi no longer lists what it serves to the public.
+        {costs.length > 0 && ' Hetzner goes on billing it.'}
+      </p>
+      <Form
+        submit="Forget server"
+        danger
+        onSubmit={() => call(serverRoutes.forget, { serverId: id }).then(onClose)}
+        onCancel={onClose}
+      />
+    </Dialog>
+  );
+}
+
+function Delete({ server: { id, name, label, host }, onClose }: DialogProps): ReactNode {
+  const [address, setAddress] = useState('');
+  const wanted = host.kind === 'ssh' ? host.address : '';
+  return (
+    <Dialog title={`Delete ${name ?? label} at Hetzner`} onClose={onClose}>
+      <p>
+        <strong>Everything on it is erased</strong>, with any backups that are kept on it or by Hetzner. That cannot be
+        undone. Billing for it ends.
+      </p>
+      <Form
+        submit="Delete server"
+        danger
+        disabled={address.trim() !== wanted}
+        onSubmit={() => call(serverRoutes.destroy, { serverId: id, body: { address } }).then(onClose)}
+        onCancel={onClose}
+      >
+        <Field label={`Type “${wanted}” to confirm`} value={address} onChange={setAddress} />
+      </Form>
+    </Dialog>
+  );
+}
