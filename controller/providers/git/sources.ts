@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { chmod, mkdir, mkdtemp, realpath, rm } from 'node:fs/promises';
+import { chmod, mkdir, mkdtemp, realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { Branches } from '../../contract/automatic-deployment.ts';
@@ -15,6 +15,7 @@ import { originOf, parseRepositoryAddress } from './address.ts';
 import { openMirror } from './mirror.ts';
 import { branchesOf, defaultBranchOf, matchRef, noSuchRef } from './refs.ts';
 import { type Access, listRefs } from './remote.ts';
+import { removeFolder } from './remove-folder.ts';
 import { writeOut } from './write-out.ts';
 
 export interface ResolvedCommit {
@@ -82,7 +83,7 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
     const folder = join(holder, 'files');
     await mkdir(folder);
     await chmod(folder, 0o755);
-    return { folder, dispose: () => rm(holder, { recursive: true, force: true }) };
+    return { folder, dispose: () => removeFolder(holder) };
   }
 
   function removeToken(applicationId: string): void {
@@ -152,6 +153,6 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
     emptyFolder,
     removeToken,
 
-    removeFetched: (applicationId) => rm(mirrorsOf(applicationId), { recursive: true, force: true }),
+    removeFetched: (applicationId) => removeFolder(mirrorsOf(applicationId)),
   };
 }

@@ -1,9 +1,10 @@
-import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
+import type { Dirent } from 'node:fs';
 import { lstat, mkdir, readdir, readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { Refusal } from '../../../contract/refusal.ts';
 import type { Application } from '../../../store/applications.ts';
+import { removeFolder } from '../remove-folder.ts';
 import type { Sources } from '../sources.ts';
 import { inTurn } from '../turns.ts';
 import { findSandbox, type Sandbox } from './sandbox.ts';
@@ -102,22 +103,18 @@ export function createCheckouts(stateDir: string, sources: Sources, env: NodeJS.
   };
 }
 
-/** The shell may have left folders that cannot be written to, as Go's module cache does. */
-async function removeFolder(folder: string): Promise<void> {
-  const remove = () => rm(folder, { recursive: true, force: true });
-  await remove().catch(() => new Promise((done) => execFile('/bin/chmod', ['-R', 'u+rwX', folder], done)).then(remove));
-}
-
 /** Changes when any file is added, removed or written. */
 async function fingerprintOf(folder: string): Promise<string> {
   const entries = await readdir(folder, { withFileTypes: true }).catch(() => []);
-  const lines = await Promise.all(
-    entries.map(async (entry) => {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory()) return `${entry.name} ${await fingerprintOf(path)}`;
-      const stats = await lstat(path).catch(() => undefined);
-      return `${entry.name} ${stats?.size} ${stats?.mode} ${stats?.mtimeMs}`;
-    }),
-  );
+  async function describe(entry: Dirent): Promise<string> {
+    const stats = await lstat(join(folder, entry.name)).catch(() => undefined);
+    return `${entry.name} ${stats?.size} ${stats?.mode} ${stats?.mtimeMs}`;
+  }
+  const lines: string[] = [];
+  // A few at a time, since starting on every file of a large repository would hold up everything else.
+  const files = entries.filter((entry) => !entry.isDirectory());
+  while (files.length > 0) lines.push(...(await Promise.all(files.splice(0, 64).map(describe))));
+  for (const { name } of entries.filter((entry) => entry.isDirectory()))
+    lines.push(`${name} ${await fingerprintOf(join(folder, name))}`);
   return createHash('sha256').update(lines.sort().join('\n')).digest('hex');
 }
