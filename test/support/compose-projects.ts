@@ -56,6 +56,8 @@ const fields = {
   privileged: tagged(flag),
   command: tagged(oneOf(['serve'], ['work', '$SET'])),
   cap_add: tagged(some('SYS_ADMIN', 'cap_sys_module', 'NET_ADMIN')),
+  deploy: tagged(oneOf({ replicas: 2 }, { replicas: '${UNSET:-3}' })),
+  user: oneOf('1000', '${UNSET:-7}'),
   pid: oneOf('host', '${UNSET:-host}'),
   profiles: tagged(some('tools', 'debug', '${UNSET:-extra}')),
   build: tagged(

@@ -56,6 +56,8 @@ function meaning(config) {
       build: it.build && [it.build.context, it.build.dockerfile, it.build.target],
       command: it.command?.length > 0 ? it.command : undefined,
       environment: Object.fromEntries(Object.entries(it.environment).filter((entry) => !isOfEnvFile(entry))),
+      replicas: it.deploy?.replicas,
+      user: it.user,
       labels: it.labels ?? {},
       ports: sorted(it.ports, (port) => [port.host_ip, port.published, port.target, port.protocol].join(' ')),
       expose: sorted(it.expose),

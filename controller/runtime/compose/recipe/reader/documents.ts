@@ -17,6 +17,8 @@ import { asMapping, isMapping, type Mapping } from './values.ts';
 
 export interface ComposeDocument {
   content: Mapping;
+  /** False for a list or a single value, whose `content` is empty. */
+  isMapping: boolean;
   /** The paths tagged `!reset` or `!override`. What earlier files have there is dropped before this one is merged. */
   replaced: string[][];
 }
@@ -24,8 +26,8 @@ export interface ComposeDocument {
 const mark = '!replaced ';
 const deepest = 100;
 
-/** Compose also takes CR line ends, and UTF-16 that is marked. */
-export function parseDocuments(file: string, bytes: Buffer): ComposeDocument[] {
+/** Compose also takes CR line ends, and UTF-16 that is marked. `adjust` may change a document before it is read. */
+export function parseDocuments(file: string, bytes: Buffer, adjust?: (document: Document) => void): ComposeDocument[] {
   const isReadable = encodingOf(bytes) === 'utf-8' ? isUtf8(bytes) : !bytes.subarray(0, 2).includes(0);
   if (!isReadable)
     throw new Refusal(400, `${file} is saved in an encoding that Compose cannot read. Commit it as UTF-8.`);
@@ -33,9 +35,11 @@ export function parseDocuments(file: string, bytes: Buffer): ComposeDocument[] {
   try {
     return parseAllDocuments(text, { merge: true, logLevel: 'error' }).map((document) => {
       if (document.errors[0]) throw document.errors[0];
+      adjust?.(document);
       markTags(document);
       const replaced: string[][] = [];
-      return { content: asMapping(unmarked(document.toJS({ maxAliasCount: 10_000 }), [], replaced)), replaced };
+      const value = unmarked(document.toJS({ maxAliasCount: 10_000 }), [], replaced) ?? {};
+      return { content: asMapping(value), isMapping: isMapping(value), replaced };
     });
   } catch (error) {
     throw new Refusal(400, `${file} is not valid YAML. ${messageOf(error).split('\n')[0]?.replace(/:$/, '.')}`);

@@ -29,7 +29,7 @@ interface Project extends Folders {
   trail: string[];
 }
 
-interface Source extends ComposeDocument {
+interface Source extends Pick<ComposeDocument, 'content' | 'replaced'> {
   file: string;
   project: Project;
 }

@@ -25,6 +25,8 @@ function rewrite(mapping: Mapping, changes: Record<string, (value: unknown) => u
 
 const each = (change: (item: unknown) => unknown) => (list: unknown) => asList(list).flatMap(change);
 const keyed = (key: string, item: unknown): Mapping => (isMapping(item) ? item : { [key]: asText(item) });
+/** One that a variable leaves empty is for Compose to refuse. */
+const count = (value: unknown) => (/^\d+$/.test(asText(value)) ? Number(value) : undefined);
 const named = (value: Mapping | null) => (names: unknown) =>
   isMapping(names) ? names : Object.fromEntries(asList(names).map((name) => [asText(name), value]));
 
@@ -48,6 +50,10 @@ export function longService(service: Mapping, folders: Folders): Mapping {
     depends_on: named({ condition: 'service_started' }),
     networks: named(null),
     tmpfs: asList,
+    deploy: (deploy) => rewrite(asMapping(deploy), { replicas: count }),
+    scale: count,
+    user: asText,
+    read_only: asBoolean,
     privileged: asBoolean,
     use_api_socket: asBoolean,
   });

@@ -24,7 +24,7 @@ export interface Reading {
   /** The services that are turned on. Unlike Compose's own answer it keeps `env_file`, and doubles no `$`. */
   config: ComposeConfig;
   /** Variables with no value and no default. Compose stops for a required one, and leaves any other empty. */
-  missing: { name: string; required: boolean }[];
+  missing: { name: string; required: boolean; hint?: string }[];
   /** What Compose will refuse, mostly because one of those is empty. */
   problems: string[];
   /** The files whose `include` or `extends` leads outside the commit. */
@@ -84,6 +84,7 @@ export async function readCompose({ folder, files, values, profiles = [] }: Comp
     missing: [...Map.groupBy(unset, ({ name }) => name)].map(([name, uses]) => ({
       name,
       required: uses.some(({ required }) => required),
+      hint: uses.find(({ hint }) => hint)?.hint,
     })),
     problems: loading.unread.length > 0 ? [] : problemsOf(config),
     unread: [...new Set(loading.unread)],
@@ -142,7 +143,7 @@ function checked(model: Mapping): ComposeConfig {
   throw new Refusal(400, `Compose cannot read ${path.join('.')} in the Compose file. ${message}.`);
 }
 
-function problemsOf({ services }: ComposeConfig): string[] {
+function problemsOf({ services, volumes: declared }: ComposeConfig): string[] {
   return Object.entries(services).flatMap(([name, { image, build, provider, ports, volumes }]) =>
     [
       !image && !build && !provider && `${name} has neither an image nor a build.`,
@@ -150,6 +151,13 @@ function problemsOf({ services }: ComposeConfig): string[] {
       ports.some(({ target }) => target < 1 || target > 65_535) && `One of the ports of ${name} is not a port.`,
       ...volumes.map(
         ({ type, source, target }) => type === 'bind' && !source && `${name} mounts nothing at ${target}.`,
+      ),
+      ...volumes.map(
+        ({ type, source }) =>
+          type === 'volume' &&
+          source !== undefined &&
+          !Object.hasOwn(declared, source) &&
+          `${name} mounts the volume ${source}, which is not declared under the top-level "volumes:".`,
       ),
     ].filter((problem) => typeof problem === 'string'),
   );

@@ -10,6 +10,8 @@ export interface Unset {
   name: string;
   /** Compose stops without it. */
   required: boolean;
+  /** What the file says after `?`. */
+  hint: string;
   /** Where in its file it stands. */
   path: string[];
 }
@@ -32,7 +34,7 @@ function fill(
       if (length > longestValue) throw new Refusal(413, `In ${file}, ${path.join('.')} comes to more than 1 MB.`);
       return value;
     },
-    onUnset: (name, required) => unset.push({ name, required, path }),
+    onUnset: (name, required, hint) => unset.push({ name, required, hint, path }),
   });
   if (filled !== undefined) return filled;
   throw new Refusal(
