@@ -13,6 +13,16 @@ export class Refusal extends Error {
   }
 }
 
+/** A refusal that the owner can answer by picking. Its `choices` are kept with the call that it fails. */
+export class Question<Choice = unknown> extends Refusal {
+  readonly choices: Choice[];
+
+  constructor(message: string, choices: Choice[]) {
+    super(409, message);
+    this.choices = choices;
+  }
+}
+
 /** Agents match on these sentences, so they never change. */
 export const refusals = {
   keyReused: 'This request key was already used for a different message.',

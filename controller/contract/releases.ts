@@ -67,6 +67,12 @@ export interface EndpointLink extends Endpoint {
   problem: string | null;
 }
 
+/** One answer to what Hallvi could not infer. Picking it adds its fields to the saved recipe. */
+export interface RecipeChoice {
+  label: string;
+  recipe: Recipe;
+}
+
 export interface Deployments {
   current: DeploymentItem | null;
   /** The release that a plain /rollback would start. */
@@ -77,6 +83,8 @@ export interface Deployments {
   recipe: Recipe;
   /** Why the last request's deployment could not even begin, if that is how it ended. */
   refusal: string | null;
+  /** What would settle that refusal, if it is a question. */
+  choices: RecipeChoice[];
   /** The data that the newest deployment would have lost, if that is why it stopped. */
   dataAtRisk: { text: string; advice: string }[];
   /** Newest first. */

@@ -2,7 +2,7 @@
 
 import { parseInput } from '../contract/inputs.ts';
 import { limits } from '../contract/limits.ts';
-import { messageOf, Refusal } from '../contract/refusal.ts';
+import { messageOf, Question, Refusal } from '../contract/refusal.ts';
 import { head, tail } from '../contract/text.ts';
 import { HostFailure } from '../hosts/host.ts';
 import { LostContact } from '../hosts/job.ts';
@@ -68,7 +68,7 @@ export async function makeCall(run: Run, command: Command, call: Call): Promise<
     if (isGated(command) && !command.quotesOutput && call.toolCallId !== null) refusePlaceholders(input);
     if (isGated(command)) prepared = await command.prepare(input, commandContext(run));
   } catch (error) {
-    return refuseCall(run, call, explain(run, error));
+    return refuseCall(run, call, explain(run, error), keptOf(error));
   }
 
   if (!isGated(command)) {
@@ -110,10 +110,10 @@ export async function resumeCall(run: Run, command: Command | undefined, executi
 }
 
 /** Records a call that could not be made. */
-export function refuseCall(run: Run, call: Call, problem: string): Execution {
+export function refuseCall(run: Run, call: Call, problem: string, kept?: Kept): Execution {
   return run.store.write(() => {
     const execution = record(run, call, { intent: `Call ${call.name}` });
-    return finish(run, execution, { status: 'failed', summary: `Nothing ran. ${problem}` });
+    return finish(run, execution, { status: 'failed', summary: `Nothing ran. ${problem}`, ...kept });
   });
 }
 
@@ -153,7 +153,7 @@ async function perform(
     .catch((error): CallEnd<unknown> => {
       const inDoubt = run.stop.aborted || error instanceof LostReply;
       if (!(error instanceof LostContact))
-        return { status: inDoubt ? 'interrupted' : 'failed', summary: explain(run, error) };
+        return { status: inDoubt ? 'interrupted' : 'failed', summary: explain(run, error), ...keptOf(error) };
       const summary = `Hallvi lost contact with this command, which may still be running. Continue collects its result. ${error.message}`;
       explainPause(run.store, execution, run.vault.redact(summary));
       throw error;
@@ -219,6 +219,12 @@ function refusePlaceholders(input: unknown): void {
 function commandContext(run: Run): CommandContext {
   return { ...run, application: getApplication(run.store, run.operation.applicationId) };
 }
+
+type Kept = Pick<CallEnd<unknown>, 'result' | 'ownFields'>;
+
+/** A question's choices hold names and no values, and are saved as they are once the owner picks one. */
+const keptOf = (error: unknown): Kept =>
+  error instanceof Question ? { result: { choices: error.choices }, ownFields: ['choices'] } : {};
 
 function explain(run: Run, error: unknown): string {
   run.quit.throwIfAborted();

@@ -18,13 +18,21 @@ export function slashWords(commands: readonly Command[]): string[] {
   return [...new Set(directCommands(commands).map(({ slash }) => splitFirstWord(slash.words)[0]))];
 }
 
-/** The command that a text names, and the rest of the text. `/backup drill` wins over `/backup`. */
+/**
+ * The command that a text names, and the rest of the text. `/backup drill` wins over `/backup`, and a second word that is a
+ * flag may stand anywhere.
+ */
 export function findSlashCommand(
   commands: readonly Command[],
   text: string,
 ): { command: DirectCommand; argument: string } | undefined {
   const named = (words: string) => directCommands(commands).find(({ slash }) => slash.words === words);
   const [first, rest] = splitFirstWord(text);
+  const words = rest.split(/\s+/);
+  for (const flag of words.filter((word) => word.startsWith('--'))) {
+    const command = named(`${first} ${flag}`);
+    if (command) return { command, argument: words.filter((word) => word !== flag).join(' ') };
+  }
   const [second, afterSecond] = splitFirstWord(rest);
   const [long, short] = [named(`${first} ${second}`), named(first)];
   return long ? { command: long, argument: afterSecond } : short && { command: short, argument: rest };

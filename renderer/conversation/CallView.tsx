@@ -89,7 +89,7 @@ function CallBody({ call, command: excerpt, applicationId, footnote }: CallProps
       )}
       {whole?.cut && <p className="soft small">Hallvi keeps the end of a long output.</p>}
       {output && <Output text={output} />}
-      {call.exitCode === null && summary && <p className="soft">{summary}</p>}
+      {call.exitCode === null && summary && <p className="soft call-summary">{summary}</p>}
       <Problem text={reading.problem} />
       <div className="call-footer row">
         <span className="soft small">{footnote}</span>

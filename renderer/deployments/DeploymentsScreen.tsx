@@ -18,6 +18,7 @@ import { DeploymentRow } from './DeploymentRow.tsx';
 import { FilesForm } from './FilesForm.tsx';
 import { ImagesPanel } from './ImagesPanel.tsx';
 import { NothingDeployed } from './NothingDeployed.tsx';
+import { RecipeChoices } from './RecipeChoices.tsx';
 import { RecipeForm } from './RecipeForm.tsx';
 import { RunningRelease } from './RunningRelease.tsx';
 
@@ -61,6 +62,9 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
   return (
     <Page title="Deployments" lead="A release takes traffic only once it is healthy." actions={actions} wide>
       <Problem text={problem ?? command.problem ?? answer?.refusal ?? null} />
+      {answer && answer.choices.length > 0 && (
+        <RecipeChoices applicationId={id} recipe={answer.recipe} choices={answer.choices} />
+      )}
       {moved.length > 0 && (
         <p className="panel" role="status">
           The file’s passwords are now the <Link href={`/applications/${id}/secrets`}>secrets</Link> {moved.join(', ')}.

@@ -18,6 +18,8 @@ export function outcome(backend: Backend, chat: Chat, requestKey: string): Outco
   const operation = request.operationSeq === null ? null : operationAt(store, request.operationSeq);
   const calls = operation ? executionsOfOperation(store, operation.seq, limits.evidenceCalls) : [];
   const direct = calls.find(({ toolCallId }) => toolCallId === null);
+  // What a refused call keeps is for the screens, and not in the shape that its command declares.
+  const wasRefused = direct?.status === 'failed' && direct.number === null;
   const { status, attention } = requestStatus(backend, chat, request, operation);
 
   return {
@@ -35,7 +37,7 @@ export function outcome(backend: Backend, chat: Chat, requestKey: string): Outco
     },
     answer: operation?.answer ? head(operation.answer, limits.answerCharacters) : null,
     answerTruncated: (operation?.answer?.length ?? 0) > limits.answerCharacters,
-    ...(direct?.result && { result: JSON.parse(direct.result) }),
+    ...(direct?.result && !wasRefused && { result: JSON.parse(direct.result) }),
     failure: operation?.failure ?? null,
     attention: attention ?? null,
     evidence: calls.map((call) => evidence(backend, call)),

@@ -8,7 +8,7 @@ import { describeJobEnd } from '../../operator/job-result.ts';
 import { passwordVariable } from '../../runtime/compose/edge.ts';
 import { changeApplication } from '../../store/applications.ts';
 import { findStack } from '../releases/queries.ts';
-import { serverOf } from '../releases/running.ts';
+import { runningDeployment, serverOf } from '../releases/running.ts';
 import { noCertificateYet } from './domain-check.ts';
 import type { ChangePlan } from './prepare-change.ts';
 import { type CheckPlan, describeStep, firstProblem, runPublicCheck } from './public-check.ts';
@@ -57,12 +57,14 @@ async function change(follow: typeof launch, plan: ChangePlan, context: CallCont
   });
   const published = plan.address.startsWith('https:') ? plan.address : `https://${plan.check.domains[0]}`;
   const done = site.domains.length > 0 ? `Published at ${published}.` : `It is private, at ${plan.address}.`;
+  const knowsAddress = runningDeployment(store, application)?.release.recipe.template?.addresses.length;
+  const advice = knowsAddress ? ' Its template tells it its addresses: if one has changed, send /restart.' : '';
   const checked = await checkFromOutside(plan.check, context, certificateSeconds).catch((error): CallEnd => {
     if (context.stop.aborted)
       return { status: 'interrupted', summary: 'The owner pressed Stop before the public check ended.' };
     throw error;
   });
-  return { ...checked, needsCleanUp: true, summary: `${done} ${checked.summary}` };
+  return { ...checked, needsCleanUp: true, summary: `${done} ${checked.summary}${advice}` };
 }
 
 /** What may be public must not be shown as private, nor what may be open as having a password. */

@@ -6,7 +6,6 @@ import type { CallContext, PreparedCall } from '../../operator/command.ts';
 import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
-import { commandRisks } from '../../operator/risks.ts';
 import { getApplication } from '../../store/applications.ts';
 import type { Conclusion } from './conclusion.ts';
 import { acceptFlag } from './data-loss.ts';
@@ -16,7 +15,7 @@ import { type DeploymentPlan, planDeploy, planRestart, planRollback, planUpgrade
 import { previewOf, reasonToAsk } from './preview.ts';
 import { keepRecipe } from './save-recipe.ts';
 
-const ref = z
+export const ref = z
   .string()
   .trim()
   .min(1)
@@ -170,7 +169,6 @@ export function prepared(plan: DeploymentPlan, ask: string | undefined): Prepare
     });
   const firewall = describeFirewall(plan);
   if (firewall) preview.details.push({ label: 'Firewall', value: firewall });
-  if (plan.kind === 'deploy') preview.risks.push(...commandRisks(plan.release.recipe.migrate ?? ''));
   return { plan, preview, ask: ask?.trim() || reasonToAsk(plan) };
 }
 

@@ -20,6 +20,7 @@ import { type CutOff, endedInOrder, keepTrying, recover, recoverIfCutOff } from 
 import { keepResult } from './result.ts';
 import { serverOf } from './running.ts';
 import { exportSource } from './source.ts';
+import { storeGeneratedValues } from './template-values.ts';
 
 const timeoutSeconds = 3_600;
 /** After Stop the job puts the old release back, and ends as soon as it has. */
@@ -36,9 +37,10 @@ export async function runDeployment(
   const log = createStepLog((text) => context.onOutput(() => ({ text, cut: false })));
   try {
     const signal = AbortSignal.any([context.stop, context.quit]);
+    if (plan.kind === 'deploy') storeGeneratedValues(context, plan.release.recipe);
     await sendDeployment(plan, {
       host: context.hosts.open(plan.host),
-      secrets: releaseValues(context, plan),
+      secrets: { ...plan.addresses, ...releaseValues(context, plan) },
       logins: loginsFile(context, plan.logins ?? []),
       exportCommit: () => exportSource(context, plan.release, signal),
       log,

@@ -1,9 +1,10 @@
 import type { Feature } from '../feature.ts';
 import { deploy, restart, rollback, saveRecipeCommand, upgradeDatabase } from './commands.ts';
+import { dryRun } from './dry-run.ts';
 import { handlers } from './routes.ts';
 
 /** Deploying, rolling back, restarting and upgrading a database, and the private link. */
 export const releasesFeature = {
-  commands: [deploy, rollback, restart, upgradeDatabase, saveRecipeCommand],
+  commands: [deploy, dryRun, rollback, restart, upgradeDatabase, saveRecipeCommand],
   handlers,
 } satisfies Feature;

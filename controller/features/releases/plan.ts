@@ -22,15 +22,9 @@ import { backsUpFirst, canBackUp } from './backup-first.ts';
 import { risksToAccept, withoutBackupFlag } from './data-loss.ts';
 import { chooseLinkPort, planLinks } from './links.ts';
 import { findStack, lastReleaseNumber } from './queries.ts';
-import {
-  lastLiveRelease,
-  lastObserved,
-  releaseToRollBackTo,
-  rollbackChoices,
-  runningDeployment,
-  serverOf,
-} from './running.ts';
-import { exportSource, resolveSource } from './source.ts';
+import { readSource } from './read-source.ts';
+import { lastLiveRelease, lastObserved, releaseToRollBackTo, rollbackChoices, runningDeployment } from './running.ts';
+import { environmentFor, templateAddresses } from './template-values.ts';
 
 export interface ReleaseContext {
   store: Store;
@@ -71,21 +65,14 @@ export async function planDeploy(
 ): Promise<DeploymentPlan> {
   const { store, application } = context;
   hostOf(application);
-  const signal = AbortSignal.any([context.stop, context.quit]);
-  const { version, saved } = await resolveSource(context, ref, signal);
-  const environment = applicationEnvironment(context, saved);
-  const { folder, dispose } = await exportSource(context, version, signal);
   const deployed = lastLiveRelease(store, application);
-  const recipe = await resolveRecipe(
-    folder,
-    saved,
-    environment.values,
-    environment.variables,
-    deployed?.recipe,
-  ).finally(dispose);
+  const release = await readSource(context, ref, async ({ version, folder, recipe, noted }) => {
+    const { values, variables } = applicationEnvironment(context, recipe);
+    return { ...version, recipe: noted(await resolveRecipe(folder, recipe, values, variables, deployed?.recipe)) };
+  });
   // A deploy of a repository has always pulled its web service's tag afresh, which suits an image that CI builds.
-  const pins = deployed?.pins?.filter(({ web }) => !web || version.source === 'files');
-  return plan(context, 'deploy', { ...version, number: nextNumber(context), recipe, pins }, options);
+  const pins = deployed?.pins?.filter(({ web }) => !web || release.source === 'files');
+  return plan(context, 'deploy', { ...release, number: nextNumber(context), pins }, options);
 }
 
 /** An update is the running release again, with `newer` images. Changes that are not yet deployed stay out of it. */
@@ -159,7 +146,7 @@ async function plan(
   const known = findStack(store, application.id);
   const stack = known?.name ?? stackName(application);
   const linkPort = known?.linkPort ?? (await chooseLinkPort(store));
-  const { secrets, variables } = applicationEnvironment(context, release.recipe);
+  const { secrets, variables } = environmentFor(context, release.recipe, kind === 'deploy');
   const { acceptDataLoss, upgrade, updates } = options;
   const backsUp = kind === 'deploy' ? backsUpBefore(context, release, options) : undefined;
   const accepted = acceptDataLoss ? risksToAccept(store, application, { kind, release, upgrade, updates }) : undefined;
@@ -177,6 +164,7 @@ async function plan(
     release,
     secrets,
     variables,
+    addresses: templateAddresses(release.recipe, { linkPort, links, domains }),
     backsUp,
     accepted,
     upgrade,

@@ -1,7 +1,8 @@
 /** What the owner reads before a deployment. */
-import type { CallPreview, Risk } from '../../contract/owner.ts';
+import type { CallPreview, HostAddress, Risk } from '../../contract/owner.ts';
 import { endpointName, migrationWarning } from '../../contract/releases.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
+import { commandRisks } from '../../operator/risks.ts';
 import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
 import { keptReleases } from '../../runtime/compose/release-scripts.ts';
 import { buildDetails, imageDetails } from './build-details.ts';
@@ -82,6 +83,10 @@ function commandOf({ scripts }: DeploymentPlan): string {
 const backupOffer =
   'None is taken before this release, which may migrate the data. For one, decline, and tick “Back up before a release that migrates” in a plan on the Backups screen.';
 
+export function filesOf({ dockerfile, template, composeFiles: [first, ...overrides] }: ResolvedRecipe): string {
+  return dockerfile ?? [template?.path ?? first, ...overrides].join(' + ');
+}
+
 function detailsOf({
   kind,
   release,
@@ -100,7 +105,7 @@ function detailsOf({
     { label: source ? 'Version' : 'Commit', value: `${commit}${branch ? ` on ${branch}` : ''}: ${subject}` },
     {
       label: 'Recipe',
-      value: `${recipe.dockerfile ?? recipe.composeFiles.join(' + ')}, with ${recipe.service}${recipe.http === false ? ', which answers no HTTP' : ` on ${port}`}`,
+      value: `${filesOf(recipe)}, with ${recipe.service}${recipe.http === false ? ', which answers no HTTP' : ` on ${port}`}`,
     },
     ...(kind === 'deploy' ? (recipe.notes ?? []) : []),
     ...files.map(({ path, content }) => ({
@@ -143,6 +148,14 @@ function risksOf({
       text: 'Visitors wait while the database is copied, and get an error after ten minutes.',
     },
     kind === 'rollback' && { kind: 'disrupts', text: migrationWarning },
+    ...recipeRisks(recipe, host, kind === 'deploy'),
+  ];
+  return risks.filter((risk) => risk !== false);
+}
+
+/** Only a new release `migrates`. */
+export function recipeRisks(recipe: ResolvedRecipe, host: HostAddress | null, migrates: boolean): Risk[] {
+  const risks: (Risk | false)[] = [
     ...(recipe.publicPorts ?? []).map(
       (port): Risk => ({ kind: 'opens-port', text: `Opens port ${port} to the internet.` }),
     ),
@@ -153,10 +166,11 @@ function risksOf({
       }),
     ),
     ...accessRisks(recipe),
-    host.kind === 'local' && {
+    host?.kind === 'local' && {
       kind: 'unconfined',
       text: 'Runs on this computer, where a container can mount any of your files.',
     },
+    ...(migrates ? commandRisks(recipe.migrate ?? '') : []),
   ];
   return risks.filter((risk) => risk !== false);
 }

@@ -1,4 +1,6 @@
-import type { DeploymentDetail, DeploymentItem, Deployments } from '../../contract/releases.ts';
+import { isDeepStrictEqual } from 'node:util';
+import type { Recipe } from '../../contract/recipe.ts';
+import type { DeploymentDetail, DeploymentItem, Deployments, RecipeChoice } from '../../contract/releases.ts';
 import { readSteps } from '../../runtime/compose/steps.ts';
 import type { Application } from '../../store/applications.ts';
 import { executionsOfOperation, getExecution, readOutput } from '../../store/executions.ts';
@@ -7,6 +9,7 @@ import type { Store } from '../../store/store.ts';
 import type { Backend } from '../feature.ts';
 import { deploy, restart, rollback, upgradeDatabase } from './commands.ts';
 import { risksFoundBy } from './data-loss.ts';
+import { dryRun } from './dry-run.ts';
 import { linkUrl, runningLinks } from './links.ts';
 import { latestDeployments, readRecipe, type StoredDeployment } from './queries.ts';
 import { rollbackChoices, runningDeployment } from './running.ts';
@@ -44,7 +47,7 @@ export function deployments({ store, operator, links }: Backend, application: Ap
     link: mainPort ? linkAt(mainPort) : null,
     endpoints: further.map(({ linkPort, ...endpoint }) => ({ ...endpoint, ...linkAt(linkPort) })),
     recipe: readRecipe(store, application.id),
-    refusal: refusal(store, application),
+    ...refusal(store, application),
     dataAtRisk: latest[0] ? risksFoundBy(store, latest[0]).map(({ text, advice }) => ({ text, advice })) : [],
     history: latest.slice(0, count).map(item),
     hasEarlier: latest.length > count,
@@ -52,13 +55,18 @@ export function deployments({ store, operator, links }: Backend, application: Ap
 }
 
 /** A call that was refused before the gate has no number, and leaves no deployment. */
-function refusal(store: Store, { id, mainChatId }: Application): string | null {
+function refusal(store: Store, { id, mainChatId }: Application): Pick<Deployments, 'refusal' | 'choices'> {
+  const none = { refusal: null, choices: [] };
   const [request] = latestRequests(store, { applicationId: id, chatId: mainChatId }, 1);
   const [call] = request?.operationSeq ? executionsOfOperation(store, request.operationSeq, 1) : [];
-  return call?.number === null &&
-    [deploy.name, rollback.name, restart.name, upgradeDatabase.name, 'update_images'].includes(call.tool)
-    ? call.summary
-    : null;
+  const ours = [deploy.name, dryRun.name, rollback.name, restart.name, upgradeDatabase.name, 'update_images'];
+  if (call?.number !== null || call.status !== 'failed' || !ours.includes(call.tool)) return none;
+
+  const choices: RecipeChoice[] = JSON.parse(call.result ?? '{}').choices ?? [];
+  const saved = readRecipe(store, id);
+  const isPicked = ({ recipe }: RecipeChoice) =>
+    Object.entries(recipe).every(([field, value]) => isDeepStrictEqual(saved[field as keyof Recipe], value));
+  return choices.some(isPicked) ? none : { refusal: call.summary, choices };
 }
 
 export function deploymentDetail(

@@ -8,6 +8,7 @@ import type { Application } from '../../store/applications.ts';
 import { environmentNames, storedValue } from '../../vault/environment.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment } from '../releases/running.ts';
+import { currentAddresses } from '../releases/template-values.ts';
 import { namesFor } from './database-passwords.ts';
 
 const nothing: SecretsInUse = { outdated: [], databasePasswords: [], problem: null };
@@ -24,9 +25,12 @@ export async function secretsInUse(
     const running = await readRunningSecrets({ host: hosts.open(host), stack, signal });
     const keeping = { store, vault, application };
     const { secrets, variables } = environmentNames(keeping, release.recipe);
+    const addresses = currentAddresses(store, application, release.recipe);
     const names = [...new Set([...secrets, ...variables, ...running.values.keys()])];
     return {
-      outdated: names.filter((name) => running.values.get(name) !== storedValue(keeping, name)).sort(),
+      outdated: names
+        .filter((name) => running.values.get(name) !== (storedValue(keeping, name) ?? addresses[name]))
+        .sort(),
       databasePasswords: names.flatMap((name) => {
         const accounts = running.accounts.filter((account) => namesFor(account, running).includes(name));
         return accounts.length > 0 ? { name, services: [...new Set(accounts.map(({ service }) => service))] } : [];

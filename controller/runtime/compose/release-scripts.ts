@@ -36,6 +36,8 @@ export interface Deployment {
   secrets: string[];
   /** Absent from a call that an older Hallvi sealed. */
   variables?: string[];
+  /** What a template's address variables hold, unless a variable or a secret has the name. */
+  addresses?: Record<string, string>;
   /** For a release that migrates data: whether it is backed up first. */
   backsUp?: boolean;
   /** The risks to data that it may go on with. Any other stops it. */

@@ -1,4 +1,5 @@
 import type { Recipe } from '../../contract/recipe.ts';
+import type { Endpoint } from '../../contract/releases.ts';
 import type { HostAccess } from './stack/host-access.ts';
 
 /** A recipe with everything inferred that one commit makes plain. */
@@ -21,6 +22,19 @@ export interface ResolvedRecipe extends Recipe {
   build?: LoneBuild;
   /** What the owner should know about the build, such as an argument that gets no value. */
   buildNotes?: string[];
+  /** Set if its Compose file is a template of Coolify's. */
+  template?: Template;
+}
+
+export interface Template {
+  /** The template's path. The first of `composeFiles` stands in for it. */
+  path: string;
+  /** That plain Compose file, and the files that the template has inline. */
+  files: NonNullable<Recipe['files']>;
+  /** The secrets and variables that it asks for, and that had no value when it was read. */
+  generates: string[];
+  /** The variables that hold an address, as a URL or a host. With no `endpoint` it is the main one's. */
+  addresses: { name: string; form: 'url' | 'host'; endpoint?: Endpoint }[];
 }
 
 /** How a Dockerfile that runs alone is built. */

@@ -82,6 +82,7 @@ describe('the declared commands', () => {
       'application_status',
       'backup_status',
       'check_images',
+      'deploy_dry_run',
       'dns_lookup',
       'list_coding_machines',
       'list_handoffs',

@@ -28,6 +28,7 @@ export function addedFiles(recipe: ResolvedRecipe): Files {
   return [
     ...(recipe.files ?? []),
     ...loneDockerfileFiles(recipe),
+    ...(recipe.template?.files ?? []),
     ...recipe.absentEnvFiles.map((path) => ({ path, content: '' })),
   ];
 }
@@ -81,9 +82,15 @@ function findComposeFiles({ names, path }: Project, saved: Recipe): string[] | u
   if (main && saved.files?.some((file) => file.path === join(path, main))) return [main];
   const forProduction = names.find((name) => /^(docker-)?compose[.-]prod(uction)?\.ya?ml$/.test(name));
   if (main && forProduction) {
+    const [first, second] = [join(path, main), join(path, forProduction)];
     throw unclear(
-      `This commit has both ${join(path, main)} and ${join(path, forProduction)}, and Hallvi cannot tell whether to run the second alone or merge the two.`,
+      `This commit has both ${first} and ${second}, and Hallvi cannot tell whether to run the second alone or merge the two.`,
       'the Compose files',
+      [
+        { label: `${second} alone`, recipe: { composeFiles: [second] } },
+        { label: `${second} laid over ${first}`, recipe: { composeFiles: [first, second] } },
+        { label: `${first} alone`, recipe: { composeFiles: [first] } },
+      ],
     );
   }
   if (forProduction) return [forProduction];

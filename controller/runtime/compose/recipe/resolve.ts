@@ -1,65 +1,20 @@
 /** Completes a recipe from one commit. It infers only what is plain, and otherwise says what it could not tell. */
 
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path/posix';
-import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
-import type { MainEndpoint } from '../../../contract/releases.ts';
+import { clipped } from '../../../contract/text.ts';
 import type { ResolvedRecipe } from '../release.ts';
-import { refuseUnreachable } from '../stack/arrangement.ts';
+import { refuseWhatCannotRun } from '../stack/arrangement.ts';
 import type { ComposeConfig, ComposeService } from '../stack/compose-config.ts';
 import { controlsServer, hostAccessOf } from '../stack/host-access.ts';
-import { chooseFiles } from './choose-files.ts';
-import { addFiles, readCommitFile } from './commit-files.ts';
-import { committedPath, dockerfilePath, type Reading, readCompose, standIn } from './reader/read.ts';
+import { readCommitFile } from './commit-files.ts';
+import { completeTemplate, templateNotes } from './coolify/template.ts';
+import { committedPath, standIn } from './reader/read.ts';
 import { asList, asMapping } from './reader/values.ts';
-import { absentSecretFiles, secretNameFor } from './secret-files.ts';
-import { unclear } from './unclear.ts';
-import type { Choice } from './web/choose.ts';
-import { chooseOrKeep, type Deployed } from './web/keep.ts';
-import { describeServices } from './web/services.ts';
-
-/** What a commit says, before anything is refused for a missing value or an unclear web service. */
-export interface Survey {
-  folder: string;
-  recipe: Recipe & { composeFiles: string[] };
-  reading: Reading;
-  choice: Choice;
-  /** About the choice, for the owner. */
-  note?: string;
-  missingSecrets: { name: string; path: string }[];
-}
-
-/** Adds the recipe's files to `folder`. Of the `values`, those named in `variables` are not secret. */
-export async function surveyCommit(
-  folder: string,
-  saved: Recipe,
-  values: Record<string, string>,
-  variables: string[] = [],
-  deployed?: Deployed,
-): Promise<Survey> {
-  await addFiles(folder, saved.files ?? []);
-  const secrets = Object.keys(values).filter((name) => !variables.includes(name));
-  const chosen = await chooseFiles(folder, saved, { variables, secrets });
-  const recipe = { ...saved, ...chosen };
-
-  const reading = await readCompose({ folder, files: recipe.composeFiles, values, profiles: recipe.profiles });
-  const { config } = reading;
-  const built = Object.values(config.services).map(({ build }) => dockerfilePath(build));
-  const known = {
-    service: chosen.dockerfile ? 'web' : recipe.service,
-    port: recipe.port,
-    hasOtherDockerfile: existsSync(join(folder, 'Dockerfile')) && !built.includes('Dockerfile'),
-    hasUnreadFiles: reading.unread.length > 0,
-  };
-  return {
-    folder,
-    recipe,
-    reading,
-    ...chooseOrKeep(await describeServices(folder, config, recipe.jobs), known, deployed),
-    missingSecrets: absentSecretFiles(folder, config).filter(({ name }) => !(secretNameFor(name) in values)),
-  };
-}
+import { secretNameFor } from './secret-files.ts';
+import { type Survey, surveyCommit } from './survey.ts';
+import { furtherEndpoints } from './web/further.ts';
+import { questionFor } from './web/question.ts';
 
 export async function resolveRecipe(...commit: Parameters<typeof surveyCommit>): Promise<ResolvedRecipe> {
   const survey = await surveyCommit(...commit);
@@ -70,7 +25,9 @@ export async function resolveRecipe(...commit: Parameters<typeof surveyCommit>):
 
 /** Why Compose would refuse the commit, with the values as they are now. */
 export function obstacleOf({ reading: { missing, problems }, missingSecrets }: Survey): string | undefined {
-  const list = (required: boolean) => missing.flatMap((it) => (it.required === required ? it.name : [])).join(', ');
+  const described = ({ name, hint }: (typeof missing)[number]) => (hint ? `${name} (${clipped(hint, 200)})` : name);
+  const list = (required: boolean) =>
+    missing.flatMap((it) => (it.required === required ? described(it) : [])).join(', ');
   const [required, optional] = [list(true), list(false)];
   const sentences = [
     ...problems,
@@ -87,39 +44,40 @@ export function obstacleOf({ reading: { missing, problems }, missingSecrets }: S
 }
 
 export async function completeRecipe(survey: Survey): Promise<ResolvedRecipe> {
-  const { folder, recipe, reading } = survey;
+  const { folder, recipe, template, reading } = survey;
   const { config } = reading;
-  const { service, port } = endpointOf(survey);
+  const serving = servingOf(survey);
   const absentEnvFiles: string[] = [];
   for (const path of reading.envFiles)
     if ((await readCommitFile(folder, path)) === undefined) absentEnvFiles.push(path);
   const hostAccess = hostAccessOf(config, standIn);
   const dotEnv = join(dirname(recipe.composeFiles[0] ?? '.'), '.env');
-  return {
+  const resolved = {
     ...recipe,
-    service,
-    port: port ?? undefined,
+    ...serving,
+    template: template && completeTemplate(template, serving.service, serving.endpoints ?? []),
     absentEnvFiles,
-    secretReaders: secretReaders(config, service, [dotEnv, ...absentEnvFiles]),
+    secretReaders: secretReaders(config, serving.service, [dotEnv, ...absentEnvFiles]),
     onHostNetwork: namesOf(config, ({ network_mode }) => network_mode === 'host'),
     privileged: [...new Set(hostAccess.filter(controlsServer).map((it) => it.service))],
     hostAccess,
-    notes: notesOf(survey),
+    notes: notesOf(survey, serving),
   };
+  if (reading.unread.length === 0) refuseWhatCannotRun(config, resolved);
+  return resolved;
 }
 
-function endpointOf({ choice, recipe, reading }: Survey): MainEndpoint {
-  if (choice.kind === 'none')
-    throw unclear(
-      `No service in ${recipe.composeFiles.join(' and ')} ${choice.reason}`,
-      'the web service, a profile or a Dockerfile',
-    );
+type Serving = Pick<ResolvedRecipe, 'service' | 'port' | 'http' | 'endpoints'>;
+
+function servingOf({ choice, given, recipe, template, services, known, deployed }: Survey): Serving {
+  if (choice.kind === 'no-http') return { service: choice.service, http: false };
   if (choice.kind !== 'found') {
-    const isOneService = new Set(choice.options.map(({ service }) => service)).size === 1 && choice.options.length > 1;
-    throw unclear(choice.reason, isOneService ? 'the port' : 'the web service');
+    const files = template ? [template.path] : recipe.composeFiles;
+    throw questionFor(choice, services, known, { files, canSwitchFiles: !given.composeFiles });
   }
-  if (reading.unread.length === 0) refuseUnreachable(reading.config, choice.endpoint.service, recipe.http);
-  return choice.endpoint;
+  const { service, port } = choice.endpoint;
+  const endpoints = recipe.endpoints ?? furtherEndpoints(services, choice.endpoint, known, deployed);
+  return { service, port: port ?? undefined, endpoints };
 }
 
 const namesOf = ({ services }: ComposeConfig, test: (service: ComposeService, name: string) => unknown) =>
@@ -143,10 +101,24 @@ function secretReaders(config: ComposeConfig, web: string, standInFor: string[])
   return [...new Set([web, ...readers])];
 }
 
-function notesOf({ reading: { missing, unread }, note }: Survey): NonNullable<ResolvedRecipe['notes']> {
+function notesOf(survey: Survey, { service, http, endpoints = [] }: Serving): NonNullable<ResolvedRecipe['notes']> {
+  const { recipe, template, note } = survey;
+  const { config, missing, unread } = survey.reading;
+  const served = [service, ...endpoints.map((each) => each.service)];
+  const isClosed = http === false && !recipe.publicPorts?.length && config.services[service]?.ports.length;
   const empty = missing.filter(({ required }) => !required).map(({ name }) => name);
   return [
+    template && { label: 'Template', value: templateNotes(template, served).join(' ') },
     note && { label: 'Web service', value: note },
+    http === false &&
+      recipe.http === undefined && {
+        label: 'No HTTP',
+        value: `Nothing says that ${service} answers HTTP, so it gets no address. If it does, set its port in the recipe.`,
+      },
+    isClosed && {
+      label: 'Closed ports',
+      value: `Only the server can reach ${service}. List its ports in the recipe’s publicPorts to open them.`,
+    },
     empty.length > 0 && { label: 'Not set', value: `Nothing sets ${empty.join(', ')}, which Compose leaves empty.` },
     unread.length > 0 && {
       label: 'Not read',

@@ -1,8 +1,9 @@
-import { Refusal } from '../../../contract/refusal.ts';
+import { Question } from '../../../contract/refusal.ts';
+import type { RecipeChoice } from '../../../contract/releases.ts';
 
-export function unclear(what: string, field: string): Refusal {
-  return new Refusal(
-    409,
+export function unclear(what: string, field: string, choices: RecipeChoice[]): Question<RecipeChoice> {
+  return new Question(
     `${what} Set ${field} in the recipe: the owner can on the Deployments screen, and Pi with save_recipe.`,
+    choices,
   );
 }

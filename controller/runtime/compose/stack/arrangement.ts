@@ -2,7 +2,7 @@
 import { Refusal } from '../../../contract/refusal.ts';
 import type { ServiceItem } from '../../../contract/releases.ts';
 import { imagePrefix } from '../names.ts';
-import type { Release } from '../release.ts';
+import type { Release, ResolvedRecipe } from '../release.ts';
 import { type ComposeConfig, type ComposeService, carrierOf, dependenciesOf, replicasOf } from './compose-config.ts';
 import { isBackingImage, isNamedLikeOneShot } from './roles.ts';
 
@@ -22,7 +22,7 @@ export interface Arranged {
 export function arrange(config: ComposeConfig, stack: string, release: Release, upgraded?: string): Arranged[] {
   const { recipe } = release;
   const entries = Object.entries(config.services);
-  refuseWhatCannotRun(config, release);
+  refuseWhatCannotRun(config, recipe);
   const webNeeds = dependenciesOf(config, recipe.service);
   const awaitedToEnd = entries.flatMap(([, { depends_on }]) =>
     Object.keys(depends_on).filter((name) => depends_on[name]?.condition === 'service_completed_successfully'),
@@ -83,7 +83,7 @@ export function isServer({ role, config }: Arranged): boolean {
   return role === 'web' || backs || config.ports.length > 0 || Boolean(config.healthcheck || config.expose);
 }
 
-export function refuseUnreachable({ services }: ComposeConfig, name: string, http = true): void {
+function refuseUnreachable({ services }: ComposeConfig, name: string, http = true): void {
   const web = services[name];
   if (!web) {
     throw new Refusal(
@@ -99,7 +99,7 @@ export function refuseUnreachable({ services }: ComposeConfig, name: string, htt
   }
 }
 
-function refuseWhatCannotRun(config: ComposeConfig, { recipe }: Release): void {
+export function refuseWhatCannotRun(config: ComposeConfig, recipe: ResolvedRecipe): void {
   const { services } = config;
   refuseUnreachable(config, recipe.service, recipe.http);
   for (const name of [recipe.service, ...(recipe.endpoints ?? []).map(({ service }) => service)]) {

@@ -19,7 +19,10 @@ export function cannotRunTwice(start: Start, { name, config }: Arranged): boolea
 }
 
 /** People seldom write ":ro" after a settings file. */
-function mayHoldData(start: Start, { type, source = '', read_only }: ComposeService['volumes'][number]): boolean {
+export function mayHoldData(
+  start: Start,
+  { type, source = '', read_only }: ComposeService['volumes'][number],
+): boolean {
   if (type === 'tmpfs' || read_only) return false;
   if (type !== 'bind') return true;
   const path = repositoryPath(source, releaseFolder(start));

@@ -48,6 +48,7 @@ describe('Files that a Compose file takes in', () => {
     [{ 'compose.yaml': 'include: [a.yaml]', 'a.yaml': 'include: [compose.yaml]' }, 'compose.yaml includes itself'],
     [{ 'compose.yaml': compose({ a: { extends: 'b' }, b: { extends: 'a' } }) }, 'a in compose.yaml extends itself'],
     [{ 'compose.yaml': compose({ a: { extends: 'b' } }) }, 'has no such service'],
+    [{ 'compose.yaml': compose({ a: { ...web, volumes: ['data:/d'] } }) }, 'volume data, which is not declared'],
     [{ 'compose.yaml': compose({ a: { image: '${a b}' } }) }, 'services.a.image has a "${" that is no variable'],
   ])('are refused by name for %j', (files, message) => expect(resolve(files)).rejects.toThrow(message));
 });
@@ -55,10 +56,12 @@ describe('Files that a Compose file takes in', () => {
 describe('A variable with no value', () => {
   test('is refused, with all the others, where Compose would stop', async () => {
     const files = {
-      'compose.yaml': compose({ web: { ...web, volumes: ['${UPLOADS}:/data'], environment: ['A=${A:?}', 'B=${B?}'] } }),
+      'compose.yaml': compose({
+        web: { ...web, volumes: ['${UPLOADS}:/data'], environment: ['A=${A:?ask the bank}', 'B=${B?}'] },
+      }),
     };
     await expect(resolve(files)).rejects.toThrow(
-      /web mounts nothing at \/data.*a value for A, B.*Nothing sets UPLOADS/,
+      /web mounts nothing at \/data.*a value for A \(ask the bank\), B.*Nothing sets UPLOADS/,
     );
     expect((await resolve(files, { A: 'a', B: '', UPLOADS: './up' })).notes).toEqual([]);
   });

@@ -59,3 +59,64 @@ test('a deployed application keeps its web service, and is told of a likelier on
   expect(await chosen({ web: on(3000) }, { deployed })).toBe('web:3000');
   expect(await chosen({ web: on(3000), api: on(8080) }, { deployed, saved: { service: 'web' } })).toBe('web:3000');
 });
+
+const bare = { files: { Dockerfile: 'FROM node:22' } };
+const db = { image: 'postgres:17', ...on(5432) };
+
+test.each([
+  ['a game server', { db, game: on(25565) }, 'game'],
+  ['a port that takes both protocols', { game: on(7777, '7777:7777/udp') }, 'game'],
+  ['a bot', { db, 'chat-bot': {} }, 'chat-bot'],
+  ['code that is built with no port', { db, migrate: { build: '.' }, crawler: { build: '.' } }, 'crawler', bare],
+  ['a recipe that says so', { db, shop: on(3000) }, 'shop', { saved: { http: false } }],
+  ['one that ran so before', { shop: {} }, 'shop', { deployed: { service: 'shop', http: false } }],
+])('%s answers no HTTP', async (_what, services, service, more) =>
+  expect(await resolve(services, more)).toMatchObject({ service, http: false }),
+);
+
+test('a port in the recipe, or a new one in the commit, makes it HTTP', async () => {
+  expect(await chosen({ 'chat-bot': {} }, { saved: { port: 81 } })).toBe('chat-bot:81');
+  expect(await chosen({ shop: on(3000) }, { deployed: { service: 'shop', http: false } })).toBe('shop:3000');
+});
+
+test.each([
+  [
+    { books: on(3000), films: {}, music: on(4000, 4001) },
+    {},
+    ['books 3000', 'music 4000', 'music 4001', 'books false'],
+  ],
+  [{ web: { build: '.' } }, bare, ['web', 'web false']],
+  [{ player: { network_mode: 'host' } }, {}, ['player false']],
+  [{ db }, bare, ['Dockerfile', 'db false']],
+])('each choice for %j settles the question', async (services, more, expected) => {
+  const { choices } = await resolve(services, more).catch((question) => question);
+  expect(choices.map(({ recipe }) => Object.values(recipe).join(' '))).toEqual(expected);
+  for (const { recipe } of choices) expect(await resolve(services, { ...more, saved: recipe })).toMatchObject(recipe);
+});
+
+test('a further endpoint is a published API, or a published port whose health check is HTTP', async () => {
+  const checked = (port) => ({ healthcheck: { test: `curl localhost:${port}/up` } });
+  const services = {
+    web: on(3000),
+    api: on(8080),
+    streaming: { ...on(4001), ...checked(4001) },
+    inner: checked(81),
+    rpc: on(9000),
+  };
+  const endpoints = [
+    { service: 'api', port: 8080 },
+    { service: 'streaming', port: 4001 },
+  ];
+  expect((await resolve(services)).endpoints).toEqual(endpoints);
+  expect((await resolve(services, { deployed: { service: 'web', port: 3000, endpoints } })).endpoints).toEqual(
+    endpoints,
+  );
+  for (const more of [
+    { saved: { endpoints: [] } },
+    { saved: { service: 'web' } },
+    { deployed: { service: 'web', port: 3000 } },
+  ])
+    expect((await resolve(services, more)).endpoints ?? []).toEqual([]);
+  const behindProxy = { lb: { image: 'nginx', ...on(80), depends_on: ['api'] }, api: on(8080) };
+  expect((await resolve(behindProxy)).endpoints).toEqual([]);
+});

@@ -1,16 +1,21 @@
 /** Chooses the service and port that answer visitors. It chooses only what is plain, and otherwise gives the options. */
 import type { MainEndpoint } from '../../../../contract/releases.ts';
-import { declaredPorts, likelyPorts, mayBeHttp } from './ports.ts';
+import { declaredPorts, likelyPorts, mayBeHttp, speaksNoHttp } from './ports.ts';
 import type { ServiceFacts } from './services.ts';
-import { applicationName, frontName, sideName, tlsPorts } from './signs.ts';
+import { apiName, applicationName, frontName, sideName } from './signs.ts';
 
-/** One that is `found`, or a question. `none` means that nothing in the stack seems to speak HTTP. */
+/** An answer, or a question. `none` means that nothing in the stack seems to speak HTTP, though something might. */
 export type Choice =
-  { kind: 'found'; endpoint: MainEndpoint } | { kind: 'several' | 'none'; reason: string; options: MainEndpoint[] };
+  | { kind: 'found'; endpoint: MainEndpoint }
+  | { kind: 'no-http'; service: string }
+  | { kind: 'several' | 'none'; reason: string; options: MainEndpoint[] };
 
 export interface Known {
   service?: string;
   port?: number;
+  http?: boolean;
+  /** The endpoints that a template names, with the main one first. */
+  declared?: MainEndpoint[];
   /** The repository has a Dockerfile at its top that no service builds, which may be the application. */
   hasOtherDockerfile?: boolean;
   /** The stack has services that only the server can read. */
@@ -21,11 +26,18 @@ const names = (services: ServiceFacts[]) => services.map(({ name }) => name).joi
 const only = <Item>(items: Item[]) => (items.length === 1 ? items[0] : undefined);
 
 export function chooseEndpoint(services: ServiceFacts[], known: Known): Choice {
+  const main = known.http === false && (known.service ?? mainService(services));
+  if (main) return { kind: 'no-http', service: main };
+  const declared = known.declared?.find(({ service }) => service === (known.service ?? service));
+  if (declared) return found(declared.service, known.port ?? declared.port ?? undefined);
   if (known.service) {
     const service = services.find(({ name }) => name === known.service);
+    if (service && known.http === undefined && speaksNoHttp(service)) return { kind: 'no-http', service: service.name };
     return service ? withPort(service, known.port) : found(known.service, known.port);
   }
-  const possible = services.filter((it) => it.kind !== 'support' && !it.config.network_mode && !speaksNoHttp(it));
+  const possible = services.filter(
+    (it) => it.kind !== 'support' && it.kind !== 'idle' && !it.config.network_mode && !speaksNoHttp(it),
+  );
   if (known.hasUnreadFiles)
     return several(
       possible,
@@ -34,7 +46,7 @@ export function chooseEndpoint(services: ServiceFacts[], known: Known): Choice {
   const edge = possible.find(answersOnlyItsDomain(services));
   const others = possible.filter((it) => it !== edge);
   if (edge && (others.length > 0 || services.some(({ isFastCgi }) => isFastCgi))) return behind(edge, others, known);
-  return among(possible, known) ?? nothing(services);
+  return among(possible, known) ?? withoutWebService(services, known);
 }
 
 const found = (service: string, port: number | undefined): Choice => ({
@@ -55,21 +67,39 @@ const several = (services: ServiceFacts[], reason?: string): Choice => ({
   options: optionsOf(services),
 });
 
-function nothing(services: ServiceFacts[]): Choice {
-  const onHost = services.filter(({ kind, config }) => kind !== 'support' && config.network_mode === 'host');
+/** With no application that answers HTTP: a bot or a game server, or a stack of supporting services alone. */
+function withoutWebService(services: ServiceFacts[], known: Known): Choice {
+  const own = services.filter(({ kind }) => kind !== 'support' && kind !== 'idle');
+  const onHost = own.filter(({ config }) => config.network_mode === 'host');
+  const reachable = services.filter(({ kind, config }) => kind !== 'idle' && !config.network_mode);
+  const main = mainService(own);
+  const isPlain = !known.hasOtherDockerfile;
+  // A missing port says nothing of a service that is on the server's own network, or is named as a site is.
+  const mayAnswer = onHost.length > 0 || own.some((it) => isNamedLikeSite(it) && !speaksNoHttp(it));
+  if (isPlain && main && known.http === undefined && !mayAnswer) return { kind: 'no-http', service: main };
+  const sole = known.http && only(own.filter((it) => reachable.includes(it)));
+  if (sole) return withPort(sole, known.port);
+  const lone = only(reachable.filter((it) => !it.isFastCgi && it.published.concat(it.exposed).some(mayBeHttp)));
+  if (isPlain && !main && lone) return withPort(lone, known.port);
+
   const has = services.length > 0 ? ` (it has ${names(services)})` : '';
   const why = onHost.length > 0 ? ` The proxy cannot reach ${names(onHost)}, because of "network_mode: host".` : '';
   return {
     kind: 'none',
     reason: `looks like one that answers visitors${has}.${why}`,
-    options: optionsOf(services.filter(({ config }) => !config.network_mode)),
+    options: optionsOf(reachable.filter((it) => !speaksNoHttp(it))),
   };
 }
 
-function speaksNoHttp(service: ServiceFacts): boolean {
-  const declares = declaredPorts(service).length > 0 || service.config.ports.some(({ protocol }) => protocol === 'udp');
-  const mayAnswer = declaredPorts(service).some((port) => mayBeHttp(port) || tlsPorts.has(port));
-  return declares && !mayAnswer && !service.route && !service.checked;
+const isNamedLikeSite = ({ name }: ServiceFacts) => frontName.test(name) || apiName.test(name);
+
+/** Of a stack that answers no HTTP: its own code before what supports it, and of those the one that needs the most. */
+export function mainService(services: ServiceFacts[]): string | undefined {
+  const order = ['application', 'worker', 'proxy', 'tool', 'support'];
+  const running = services.filter(({ kind }) => kind !== 'idle');
+  return running.sort(
+    (a, b) => order.indexOf(a.kind) - order.indexOf(b.kind) || b.dependencies.size - a.dependencies.size,
+  )[0]?.name;
 }
 
 function withPort(service: ServiceFacts, given: number | undefined): Choice {
@@ -137,7 +167,7 @@ function among(possible: ServiceFacts[], known: Known): Choice | undefined {
   const rest = possible.filter((it) => !main.includes(it));
   const strongest = (services: ServiceFacts[]) =>
     evidence.map((test) => services.filter(test)).find((list) => list.length > 0);
-  const silent = main.filter(({ isBare }) => known.port || !isBare);
+  const silent = main.filter(({ isBare }) => known.http || !isBare);
   const withPorts = strongest(rest)?.filter(({ kind }) => kind === 'tool' || silent.length === 0) ?? [];
 
   // A tool with a port may be the site, or may stand beside an application that names none.

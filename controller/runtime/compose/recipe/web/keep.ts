@@ -1,4 +1,5 @@
 /** A deployed application keeps its web service until the owner names another, whatever inference now says. */
+import type { Endpoint } from '../../../../contract/releases.ts';
 import { type Choice, chooseEndpoint, type Known } from './choose.ts';
 import { declaredPorts } from './ports.ts';
 import type { ServiceFacts } from './services.ts';
@@ -7,6 +8,8 @@ import type { ServiceFacts } from './services.ts';
 export interface Deployed {
   service: string;
   port?: number;
+  http?: boolean;
+  endpoints?: Endpoint[];
 }
 
 /** `note` tells the owner where the choice is not what a first deploy would make, or not what is deployed. */
@@ -17,10 +20,15 @@ export function chooseOrKeep(
 ): { choice: Choice; note?: string } {
   const fresh = chooseEndpoint(services, known);
   const freshService = fresh.kind === 'found' ? fresh.endpoint.service : undefined;
-  if (!deployed || (known.service && known.service !== deployed.service)) return { choice: fresh };
+  if (!deployed || known.http === false || (known.service && known.service !== deployed.service))
+    return { choice: fresh };
   const kept = services.find(({ name }) => name === deployed.service);
   if (!kept && known.hasUnreadFiles)
     return { choice: chooseEndpoint(services, { ...deployed, port: known.port ?? deployed.port }) };
+  if (deployed.http === false) {
+    const gainsHttp = known.http || (fresh.kind === 'found' && fresh.endpoint.port !== null);
+    return { choice: kept && !gainsHttp ? { kind: 'no-http', service: kept.name } : fresh };
+  }
   if (!kept) {
     const moves = freshService && freshService !== deployed.service;
     const note = `Visitors now go to ${freshService}, because this commit has no service ${deployed.service}.`;
@@ -34,7 +42,7 @@ export function chooseOrKeep(
       ? { kind: 'found', endpoint: { service: kept.name, port: known.port ?? deployed.port ?? null } }
       : freshService === kept.name
         ? fresh
-        : chooseEndpoint(services, { service: kept.name });
+        : chooseEndpoint(services, { ...known, service: kept.name, http: true });
   const note = `Visitors stay with ${kept.name}, as in the last release, though ${freshService} now looks like the web service. To switch, set the web service in the recipe.`;
   return { choice, note: freshService && freshService !== kept.name ? note : undefined };
 }

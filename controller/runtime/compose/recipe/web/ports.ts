@@ -9,6 +9,12 @@ export const declaredPorts = ({ published, exposed, inDockerfile }: ServiceFacts
   ...new Set([...published, ...exposed, ...inDockerfile]),
 ];
 
+export function speaksNoHttp(service: ServiceFacts): boolean {
+  const declares = declaredPorts(service).length > 0 || service.config.ports.some(({ protocol }) => protocol === 'udp');
+  const mayAnswer = declaredPorts(service).some((port) => mayBeHttp(port) || tlsPorts.has(port));
+  return declares && !mayAnswer && !service.route && !service.checked;
+}
+
 /** One port if that is plain, and otherwise all that might. None leaves it to the image. */
 export function likelyPorts(service: ServiceFacts): number[] {
   const { route, published, exposed, inDockerfile, checked, config } = service;

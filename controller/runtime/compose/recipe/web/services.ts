@@ -1,7 +1,7 @@
 /** What a commit tells of each service's part in answering visitors. */
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path/posix';
-import { type ComposeConfig, type ComposeService, dependenciesOf } from '../../stack/compose-config.ts';
+import { type ComposeConfig, type ComposeService, dependenciesOf, replicasOf } from '../../stack/compose-config.ts';
 import { isBackingImage, isNamedLikeOneShot } from '../../stack/roles.ts';
 import { readCommitBytes, readCommitFile } from '../commit-files.ts';
 import { type DockerfileFacts, readDockerfile } from '../dockerfile.ts';
@@ -11,8 +11,8 @@ import * as signs from './signs.ts';
 
 export interface ServiceFacts {
   name: string;
-  /** `support` is a database, a one-shot service or the like. */
-  kind: 'application' | 'proxy' | 'worker' | 'tool' | 'support';
+  /** `support` is a database, a mail catcher or the like. `idle` ends by itself or has no replica. */
+  kind: 'application' | 'proxy' | 'worker' | 'tool' | 'support' | 'idle';
   config: ComposeService;
   /** The TCP ports in its container, by where they are named. */
   published: number[];
@@ -47,19 +47,22 @@ export async function describeServices(
     // An image that is built on PHP's may add a web server.
     const isOnlyFastCgi = isFastCgi && (!service.build || /fpm/.test(name));
     const isOneShot = isNamedLikeOneShot(name) || awaitedToEnd.includes(name) || jobs.includes(name);
-    const kind = isOneShot || isOnlyFastCgi ? 'support' : kindOf(name, service, image);
-    const isOnlyUdp = (port: number) => {
-      const published = service.ports.filter(({ target }) => target === port);
-      return published.length > 0 && published.every(({ protocol }) => protocol === 'udp');
-    };
+    const kind =
+      isOneShot || replicasOf(service) === 0 ? 'idle' : isOnlyFastCgi ? 'support' : kindOf(name, service, image);
+    // A game or a torrent client takes one number for both protocols. So does HTTP/3, on a port for TLS.
+    const udp = service.ports.flatMap(({ target, protocol }) => (protocol === 'udp' ? target : []));
+    const isTcpAlone = (port: number) =>
+      !udp.includes(port) || signs.tlsPorts.has(port) || signs.usualWebPorts.has(port);
     described.push({
       name,
       kind,
       config: service,
-      published: service.ports.flatMap(({ target, protocol }) => (protocol === 'tcp' && target) || []),
+      published: service.ports
+        .flatMap(({ target, protocol }) => (protocol === 'tcp' && target) || [])
+        .filter(isTcpAlone),
       exposed: asList(service.expose)
         .flatMap((port) => Number(asText(port).replace(/\/tcp$/, '')) || [])
-        .filter((port) => !isOnlyUdp(port)),
+        .filter(isTcpAlone),
       inDockerfile: dockerfile?.ports.filter(Boolean) ?? [],
       checked: checkedPort(service),
       route: routeOf(service),
@@ -79,15 +82,11 @@ export async function dockerfileOf(folder: string, { build }: ComposeService): P
   return text ? readDockerfile(text, asText(target)) : undefined;
 }
 
-function kindOf(
-  name: string,
-  { build, image: named, deploy, scale }: ComposeService,
-  image: string,
-): ServiceFacts['kind'] {
+function kindOf(name: string, { build, image: named }: ComposeService, image: string): ServiceFacts['kind'] {
   const stock = build ? '' : signs.imageName(image);
   const isAny = (sign: RegExp) => sign.test(name) || sign.test(stock);
-  if (isBackingImage(named) || isBackingImage(image) || isAny(signs.supporting)) return 'support';
-  if (signs.databaseName.test(name) || asText(deploy?.replicas ?? scale) === '0') return 'support';
+  if (isBackingImage(named) || isBackingImage(image) || isAny(signs.supporting) || signs.databaseName.test(name))
+    return 'support';
   if (isAny(signs.tool)) return 'tool';
   // An image built on nginx is more often a site than a proxy, unless its name says so.
   if (signs.proxyImage.test(stock) || signs.proxyName.test(name)) return 'proxy';

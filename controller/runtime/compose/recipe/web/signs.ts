@@ -16,10 +16,11 @@ export const proxyName = lastWord(
 
 export const frontName = lastWord('web webapp webserver webui www website front-?end front ui client');
 export const applicationName = lastWord('app application server rails django laravel nextjs');
+export const apiName = lastWord('api back-?end');
 /** These have pages or ports of their own, and are seldom the way in. */
 export const sideName = anyWord('admin docs metrics monitor(ing)? streaming ws websockets? realtime e2e tests? mock');
 export const workerName = anyWord(
-  'workers? sidekiq celery beat cron scheduler queue consumer runners? jobs? tasks? backups? agent',
+  'workers? sidekiq celery beat cron scheduler queue consumer runners? jobs? tasks? backups? agent bot ddns',
 );
 
 /** They look after an application, and are the site only where there is nothing else. */
@@ -36,7 +37,7 @@ export const databaseName = lastWord('db database postgres(ql)? mysql mariadb mo
 
 /** Base images that expose no port. */
 export const bareImage =
-  /^(scratch|alpine|debian|ubuntu|node|bun|python|ruby|golang|rust|eclipse-temurin|openjdk|gcr\.io\/distroless\/.*)(:|@|$)/;
+  /^(docker\.io\/(library\/)?)?(scratch|alpine|busybox|debian|ubuntu|node|bun|python|ruby|golang|rust|eclipse-temurin|openjdk|gcr\.io\/distroless\/.*)(:|@|$)/;
 
 /** The usual ports of mail, DNS, SSH, databases, brokers, games and the like. */
 export const otherProtocols = new Set([

@@ -1,0 +1,96 @@
+/** Says what a deploy would do. It reads the commit on this computer, changes nothing and sends nothing to the server. */
+import { z } from 'zod';
+import { limits } from '../../contract/limits.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import { clipped } from '../../contract/text.ts';
+import { type CommandContext, openCommand } from '../../operator/command.ts';
+import { type DataPlace, forecast } from '../../runtime/compose/recipe/forecast.ts';
+import { completeRecipe, obstacleOf } from '../../runtime/compose/recipe/resolve.ts';
+import { secretNameFor } from '../../runtime/compose/recipe/secret-files.ts';
+import { surveyCommit } from '../../runtime/compose/recipe/survey.ts';
+import type { Release } from '../../runtime/compose/release.ts';
+import { environmentNames, storedValue, storedValues } from '../../vault/environment.ts';
+import { ref } from './commands.ts';
+import { filesOf, recipeRisks } from './preview.ts';
+import { type OpenSource, readSource } from './read-source.ts';
+import { lastLiveRelease } from './running.ts';
+
+const result = z.object({
+  endpoints: z.array(z.object({ service: z.string(), port: z.int().nullable() })),
+  inPlace: z.boolean(),
+  missing: z.array(z.string()),
+  risks: z.array(z.object({ kind: z.string(), text: z.string() })),
+  data: z.array(z.object({ service: z.string(), path: z.string(), source: z.string().nullable() })),
+});
+
+export const dryRun = openCommand({
+  name: 'deploy_dry_run',
+  description:
+    'Say what deploy would do with a commit: its endpoints, missing variables, risks and where its data lives. It changes nothing, and needs no server.',
+  onlyReads: true,
+  slash: {
+    words: '/deploy --dry-run',
+    help: 'Say what a deploy would do, and change nothing',
+    parse: (text) => (/\s|^-/.test(text) ? undefined : { ref: text || undefined }),
+    usage: 'Write /deploy --dry-run alone, or with one branch, tag or commit, as in: /deploy --dry-run main',
+    argument: ({ ref }) => ref,
+  },
+  input: z.object({ ref }),
+  result,
+  intent: ({ ref }) => `Work out what deploying ${ref ?? 'the newest version'} would do`,
+  run: ({ ref }, context) => readSource(context, ref, (source) => tryOut(source, context)),
+});
+
+async function tryOut({ version, folder, recipe: given, noted }: OpenSource, context: CommandContext) {
+  const { store, application } = context;
+  const { secrets, variables } = environmentNames(context, given);
+  const unstored = secrets.filter((name) => storedValue(context, name) === undefined);
+  const values = storedValues(context, [...variables, ...secrets.filter((name) => !unstored.includes(name))]);
+  const survey = await surveyCommit(folder, given, values, variables, lastLiveRelease(store, application)?.recipe);
+  const missing = [
+    ...survey.reading.missing.map(({ name }) => name),
+    ...survey.missingSecrets.map(({ name }) => secretNameFor(name)),
+    ...unstored,
+  ];
+  const obstacles = [
+    obstacleOf(survey),
+    unstored.length > 0 && `The recipe lists ${unstored.join(', ')}, and the application has no such secret.`,
+  ].filter((each) => typeof each === 'string');
+  if (obstacles.length > 0 && missing.length === 0) throw new Refusal(409, obstacles.join(' '));
+
+  const recipe = noted(await completeRecipe(survey));
+  const release = { ...version, number: 0, recipe };
+  const main = recipe.http === false ? [] : [{ service: recipe.service, port: recipe.port ?? null }];
+  const found = {
+    endpoints: [...main, ...(recipe.endpoints ?? [])],
+    missing: [...new Set(missing)],
+    risks: recipeRisks(recipe, application.host, true),
+    ...(await forecast(survey, release)),
+  };
+  const output = describe(release, found, obstacles);
+  const summary = clipped(output, limits.failureCharacters);
+  return { status: 'succeeded' as const, summary, output, result: found, ownFields: ['endpoints', 'missing'] };
+}
+
+function describe({ commit, subject, recipe }: Release, found: z.output<typeof result>, obstacles: string[]): string {
+  const endpoints = found.endpoints.map(({ service, port }) =>
+    port ? `${service}:${port}` : `${service}, on the port that its image exposes`,
+  );
+  const inPlace = `${recipe.service} is replaced in place${recipe.http === false ? '' : ', and visitors wait meanwhile'}.`;
+  const beside = `${recipe.service} starts beside the old one, unless its image has a VOLUME or a mounted file changes.`;
+  const lines = [
+    ['Refused for now', obstacles.join(' ')],
+    ['Files', recipe.build?.generated ? `A generated Dockerfile: ${recipe.build.generated.kind}` : filesOf(recipe)],
+    ['Endpoints', endpoints.join('; ') || 'None'],
+    ...found.risks.map(({ text }) => ['Risk', text]),
+    ['At each release', found.inPlace ? inPlace : beside],
+    ['Migration', recipe.migrate],
+    ['Data', found.data.map(describePlace).join('; ') || 'None is mounted'],
+    ...(recipe.notes ?? []).map(({ label, value }) => [label, value]),
+    ...(recipe.buildNotes ?? []).map((note) => ['Build', note]),
+  ].flatMap(([label, value]) => (value ? `- ${label}: ${value}` : []));
+  return [`A dry run of ${commit.slice(0, 7)} (${subject}). Nothing was changed.`, '', ...lines].join('\n');
+}
+
+const describePlace = ({ service, path, source }: DataPlace) =>
+  `${service}:${path} in ${source ?? 'no named volume or folder'}`;

@@ -1,0 +1,34 @@
+/** Reads what a deploy would release. Nothing here changes anything or sends anything to a server. */
+import type { Recipe } from '../../contract/recipe.ts';
+import { withRecipeFile } from '../../runtime/compose/recipe/recipe-file.ts';
+import type { Release, ResolvedRecipe } from '../../runtime/compose/release.ts';
+import { exportSource, resolveSource } from './source.ts';
+
+export interface OpenSource {
+  version: Omit<Release, 'number' | 'recipe'>;
+  folder: string;
+  /** The saved recipe, laid over hallvi.yaml. */
+  recipe: Recipe;
+  /** Adds what the owner should know of hallvi.yaml. */
+  noted(resolved: ResolvedRecipe): ResolvedRecipe;
+}
+
+/** The folder lasts until `read` has ended. */
+export async function readSource<Result>(
+  context: Parameters<typeof resolveSource>[0] & { stop: AbortSignal; quit: AbortSignal },
+  ref: string | undefined,
+  read: (source: OpenSource) => Promise<Result>,
+): Promise<Result> {
+  const signal = AbortSignal.any([context.stop, context.quit]);
+  const { version, saved } = await resolveSource(context, ref, signal);
+  const { folder, dispose } = await exportSource(context, version, signal);
+  try {
+    const { recipe, file } = await withRecipeFile(folder, saved);
+    const overruled = file?.overruled.length ? `. The saved recipe wins over its ${file.overruled.join(', ')}.` : '';
+    const notes = file ? [{ label: 'Recipe file', value: file.path + overruled }] : [];
+    const noted = (resolved: ResolvedRecipe) => ({ ...resolved, notes: [...notes, ...(resolved.notes ?? [])] });
+    return await read({ version, folder, recipe, noted });
+  } finally {
+    await dispose();
+  }
+}

@@ -1,0 +1,47 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import { recipeInput } from '../../../../controller/contract/recipe.ts';
+import { withRecipeFile } from '../../../../controller/runtime/compose/recipe/recipe-file.ts';
+import { writeCommit } from '../../../support/compose-projects.ts';
+
+const read = (text, saved = {}) => withRecipeFile(writeCommit({ 'hallvi.yaml': text }), saved);
+
+test('the published schema has the recipe’s fields. After a change to them, run this with PIN=1', () => {
+  const path = new URL('../../../../hallvi.schema.json', import.meta.url);
+  const schema = { title: 'hallvi.yaml', ...z.toJSONSchema(recipeInput, { io: 'input', target: 'draft-7' }) };
+  if (process.env.PIN) writeFileSync(path, `${JSON.stringify(schema, null, 2)}\n`);
+  expect(JSON.parse(readFileSync(path, 'utf8'))).toEqual(schema);
+});
+
+test.each([
+  ['port: 81\nhealthPath: /up', { port: 82 }, { port: 82, healthPath: '/up' }, ['port']],
+  ['service: api\nport: 81', { service: 'web' }, { service: 'web' }, ['service', 'port']],
+  ['composeFiles: [a.yaml]', { dockerfile: 'D' }, { dockerfile: 'D' }, ['composeFiles']],
+  ['port: 81\njobs: [seed]', { http: false }, { http: false, jobs: ['seed'] }, ['port']],
+  ['http: false', { port: 81 }, { port: 81 }, ['http']],
+])('%j gives way to the saved %j', async (text, saved, recipe, overruled) =>
+  expect(await read(text, saved)).toEqual({ recipe, file: { path: 'hallvi.yaml', overruled } }),
+);
+
+test.each([
+  '\uFEFF# The shop\r\nport: 81\r\nmigrate:\r\n',
+  '---\nport: 81 # inside\n',
+  '{"port": 81}',
+  Buffer.from('\uFEFFport: 81', 'utf16le'),
+])('reads %j as a clean file', async (text) => expect((await read(text)).recipe).toEqual({ port: 81 }));
+
+test('an empty file sets nothing, and a monorepo’s application has its own', async () => {
+  expect((await read('# Nothing yet\n')).recipe).toEqual({});
+  const folder = writeCommit({ 'hallvi.yaml': 'port: 81', 'apps/api/hallvi.yml': 'port: 82' });
+  expect((await withRecipeFile(folder, { folder: 'apps/api' })).recipe.port).toBe(82);
+});
+
+test.each([
+  ['healthpath: /up', /^hallvi.yaml cannot be used.*healthpath/],
+  ['port: eighty', /^hallvi.yaml cannot be used. "port" is not valid/],
+  ['dockerfile: ../Dockerfile', /inside the repository/],
+  ['- port: 81', /Write each field on a line/],
+  ['port: 81\n---\nport: 82', /more than one YAML document/],
+  ['port: [', /hallvi.yaml is not valid YAML/],
+])('refuses %j', (text, message) => expect(read(text)).rejects.toThrow(message));
