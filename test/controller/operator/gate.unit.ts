@@ -64,12 +64,15 @@ describe('the declared commands', () => {
   test('that wait in Hallvi decides with no further cause are these', () => {
     const always = [
       'accept_backup',
+      'add_domain',
       'connect_server',
       'install_docker',
       'plan_backups',
       'publish',
       'restore',
       'rotate',
+      'set_password',
+      'set_snippet',
       'stop_backups',
       'upgrade_database',
     ];
