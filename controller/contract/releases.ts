@@ -52,6 +52,8 @@ export interface MainEndpoint {
 export interface RecipeSaved {
   /** The secrets that were made of passwords in a kept Compose file, which now names them. */
   movedToSecrets?: string[];
+  /** Of what looks like a secret, and stayed in a file. */
+  warnings?: string[];
 }
 
 /** A service and port that answers HTTP. */

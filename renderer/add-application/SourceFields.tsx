@@ -66,8 +66,10 @@ export function SourceFields({
       {value.kind === 'compose' && <FileText label="Compose file" placeholder="Paste its text" {...field('compose')} />}
       {value.kind !== 'repository' && (
         <p className="soft small">
-          {value.kind === 'image' ? 'Hallvi writes a Compose file for it.' : 'Passwords in it become secrets.'} On the
-          Deployments screen you can edit the file, and add a login for a private image.
+          {value.kind === 'image'
+            ? 'Hallvi writes a Compose file for it.'
+            : 'Passwords in its environment become secrets, and the rest is stored unencrypted.'}{' '}
+          On the Deployments screen you can edit the file, and add a login for a private image.
         </p>
       )}
     </>

@@ -20,7 +20,10 @@ export function FileText({ label, value, onChange, placeholder, children }: File
 
   async function read(file: File): Promise<void> {
     if (file.size > 200_000) throw new Error(`${file.name} is too large. A file may have up to 50,000 characters.`);
-    onChange(decodeSaved(new Uint8Array(await file.arrayBuffer())));
+    const text = decodeSaved(new Uint8Array(await file.arrayBuffer()));
+    if (text.includes('\uFFFD'))
+      throw new Error(`${file.name} is not UTF-8 text. Save it as that, and choose it again.`);
+    onChange(text);
   }
 
   return (

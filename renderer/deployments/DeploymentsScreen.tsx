@@ -3,7 +3,7 @@ import { sendCommand } from '../api/send-command.ts';
 import './deployments.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
-import { migrationWarning } from '../../controller/contract/releases.ts';
+import { migrationWarning, type RecipeSaved } from '../../controller/contract/releases.ts';
 import { useRead } from '../api/useRead.ts';
 import { BranchControls } from '../branch/BranchControls.tsx';
 import { Dialog } from '../components/Dialog.tsx';
@@ -29,7 +29,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
   const [count, setCount] = useState(pageSize);
   const [rollingBackTo, setRollingBackTo] = useState<number | null>(null);
   const [editing, setEditing] = useState<'recipe' | 'files' | null>(null);
-  const [moved, setMoved] = useState<string[]>([]);
+  const [{ movedToSecrets: moved = [], warnings = [] }, setSaved] = useState<RecipeSaved>({});
   const close = () => setEditing(null);
   const command = useAction();
   const send = (name: 'deploy' | 'restart') => command.run(() => sendCommand(application, name, {}));
@@ -70,6 +70,11 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
           The file’s passwords are now the <Link href={`/applications/${id}/secrets`}>secrets</Link> {moved.join(', ')}.
         </p>
       )}
+      {warnings.map((warning) => (
+        <p key={warning} className="panel waiting" role="status">
+          {warning}
+        </p>
+      ))}
       {approvals.map((approval) => (
         <ApprovalCard key={approval.executionId} approval={approval} />
       ))}
@@ -151,8 +156,8 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
             applicationId={id}
             recipe={answer.recipe}
             onCancel={close}
-            onSaved={({ movedToSecrets = [] }) => {
-              setMoved(movedToSecrets);
+            onSaved={(saved) => {
+              setSaved(saved);
               close();
             }}
           />

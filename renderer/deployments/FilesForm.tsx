@@ -37,7 +37,9 @@ export function FilesForm({ applicationId, recipe, onSaved, onCancel }: FilesFor
   );
   return (
     <Form submit="Save" onSubmit={save} onCancel={onCancel} actions={addFile}>
-      <p className="soft">A change applies from the next deploy. Passwords in a Compose file become secrets.</p>
+      <p className="soft">
+        A change applies from the next deploy. Passwords in a service’s environment become secrets.
+      </p>
       {drafts.map((draft) => (
         <div key={draft.key} className="stack">
           {draft.isNew && (

@@ -114,6 +114,12 @@ volumes:
 
     await publish('postgres:15', database('second'));
     expect(await app.failure('/update-images')).toMatch(/no backup plan.*postgres:15 --no-backup/);
+    await app.change({ permissionMode: 'pi-decides' });
+    const unbacked = await app.send('/update-images --no-backup');
+    await unbacked.until('waiting-for-approval');
+    await unbacked.decline();
+    await ended(unbacked);
+    await app.change({ permissionMode: 'bypass' });
     await app.must(`/backup plan ${world.server.home}/copies beforeMigrations=false`);
     await app.must('/check-images');
     const backups = async () => (await app.read('/backups')).seen.copies.length;

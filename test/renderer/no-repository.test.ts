@@ -31,8 +31,11 @@ describeWith(['browser'], 'An application with no repository', () => {
 
   test('is added from a chosen Compose file, which the owner then edits', async () => {
     const page = await startAdding('Blog', 'A Compose file');
-    const buffer = Buffer.from(`\uFEFF${compose}`, 'utf16le');
-    await page.locator('[type=file]').setInputFiles({ name: 'docker-compose.yml', mimeType: 'text/yaml', buffer });
+    const choose = (buffer) =>
+      page.locator('[type=file]').setInputFiles({ name: 'docker-compose.yml', mimeType: 'text/yaml', buffer });
+    await choose(Buffer.from(`# Café\n${compose}`, 'latin1'));
+    await page.getByRole('alert').getByText('is not UTF-8 text').waitFor();
+    await choose(Buffer.from(`\uFEFF${compose}`, 'utf16le'));
     await expect.poll(() => page.getByLabel('Compose file', { exact: true }).inputValue()).toBe(compose);
     await checkScreen(page, 'add-compose');
     await button(page, 'Add application').click();

@@ -35,7 +35,7 @@ export async function startRegistry(server, port, login) {
       server.run(`image=${address}/${name}
         had=$(docker image inspect -f '{{.Id}}' $image 2>/dev/null) || true
         [ -z "$had" ] || docker tag $image set-aside
-        docker build -q --provenance=false -t $image - <<'END'\n${dockerfile}\nEND
+        docker buildx build -q --provenance=false -t $image - <<'END'\n${dockerfile}\nEND
         ${publisher} push -q $image && docker rmi $image
         [ -z "$had" ] || { docker tag set-aside $image && docker rmi set-aside; }`),
   };

@@ -1,8 +1,10 @@
 /** A recipe is stored in the clear, so the passwords in a pasted Compose file become secrets that the file names. */
 import type { Recipe } from '../../contract/recipe.ts';
-import { settingsIn } from '../../runtime/compose/recipe/kept-files.ts';
+import { type Setting, settingsIn } from '../../runtime/compose/recipe/kept-files.ts';
 import { type Keeping, storedValue } from '../../vault/environment.ts';
-import type { Vault } from '../../vault/vault.ts';
+import { createRedactor, type Redactor } from '../../vault/redactor.ts';
+
+type File = NonNullable<Recipe['files']>[number];
 
 /**
  * A password such as "postgres" is also a word of the file and of every log. Making it a secret would hide the word
@@ -22,13 +24,39 @@ export function hidesMoreThanWords(line: string, redacted: string): boolean {
   });
 }
 
-function isCredential(vault: Vault, name: string, value: string): boolean {
+function isCredential({ redact }: Pick<Redactor, 'redact'>, { name, value }: Setting): boolean {
   const line = `${name}=${value}`;
-  return hidesMoreThanWords(line, vault.redact(line));
+  return hidesMoreThanWords(line, redact(line));
+}
+
+function replaced(file: File, textFor: (setting: Setting) => string | undefined): File {
+  let content = '';
+  let at = 0;
+  for (const setting of settingsIn(file)) {
+    const text = textFor(setting);
+    if (text === undefined) continue;
+    content += file.content.slice(at, setting.range[0]) + text;
+    at = setting.range[1];
+  }
+  return { ...file, content: content + file.content.slice(at) };
+}
+
+/**
+ * Which settings to move out of files that the owner edits. It goes by looks alone, so that saving them again changes
+ * nothing. A value that is also written elsewhere, as in a health check, would stay readable all the same.
+ */
+export function worthMovingFrom(files: File[] = []): (setting: Setting) => boolean {
+  const byLooks = createRedactor();
+  const rest = files.map((file) => replaced(file, (it) => (isCredential(byLooks, it) ? '' : undefined)).content);
+  return (setting) => isCredential(byLooks, setting) && !rest.some((text) => text.includes(setting.value));
 }
 
 /** Stores nothing. Each file means to Compose what it did, once `secrets` are stored. */
-export function withoutSecrets(keeping: Keeping, recipe: Recipe): { recipe: Recipe; secrets: Map<string, string> } {
+export function withoutSecrets(
+  keeping: Keeping,
+  recipe: Recipe,
+  moves = (setting: Setting) => isCredential(keeping.vault, setting),
+): { recipe: Recipe; secrets: Map<string, string> } {
   const secrets = new Map<string, string>();
   const named = new Set<string>();
   const mentions = (name: string) => recipe.files?.some(({ content }) => new RegExp(`\\$\\{?${name}\\b`).test(content));
@@ -43,17 +71,13 @@ export function withoutSecrets(keeping: Keeping, recipe: Recipe): { recipe: Reci
     return name;
   }
 
-  const files = recipe.files?.map((file) => {
-    let content = '';
-    let at = 0;
-    for (const { name, value, range, referringTo } of settingsIn(file)) {
-      if (!isCredential(keeping.vault, name, value)) continue;
-      content +=
-        file.content.slice(at, range[0]) + referringTo(nameFor(name.toUpperCase().replaceAll('.', '_'), value));
-      at = range[1];
-    }
-    return { ...file, content: content + file.content.slice(at) };
-  });
+  const files = recipe.files?.map((file) =>
+    replaced(file, (setting) =>
+      moves(setting)
+        ? setting.referringTo(nameFor(setting.name.toUpperCase().replaceAll('.', '_'), setting.value))
+        : undefined,
+    ),
+  );
   const listed = recipe.secrets && [...new Set([...recipe.secrets, ...named])];
   return { recipe: { ...recipe, ...(files && { files }), ...(listed && { secrets: listed }) }, secrets };
 }

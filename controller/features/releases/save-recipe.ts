@@ -4,12 +4,12 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { RecipeSaved } from '../../contract/releases.ts';
 import type { Cause } from '../../ledger/history/log.ts';
 import { logEvent } from '../../ledger/history/log.ts';
-import { refuseBrokenCompose } from '../../runtime/compose/recipe/kept-files.ts';
+import { refuseBrokenFiles } from '../../runtime/compose/recipe/kept-files.ts';
 import { getApplication } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { replaceSecret } from '../../vault/application-secrets.ts';
 import type { Vault } from '../../vault/vault.ts';
-import { hidesMoreThanWords, withoutSecrets } from './move-secrets.ts';
+import { withoutSecrets, worthMovingFrom } from './move-secrets.ts';
 import { readRecipe, saveRecipe } from './queries.ts';
 
 /** With no repository the files are the application's only copy, so a recipe that leaves them out keeps them. */
@@ -27,39 +27,45 @@ export function keepRecipe(
   }
 
   const keeping = { store, vault, application };
-  for (const file of given.files ?? []) refuseBrokenCompose(file);
-  const { recipe, secrets } = by === 'owner' ? withoutSecrets(keeping, given) : { recipe: given, secrets: new Map() };
-  refuseSecrets(vault, recipe, hidesMoreThanWords);
-  const { files = readRecipe(store, applicationId).files } = recipe;
+  refuseBrokenFiles(given.files ?? []);
+  const { recipe, secrets } =
+    by === 'owner'
+      ? withoutSecrets(keeping, given, worthMovingFrom(given.files))
+      : { recipe: given, secrets: new Map() };
+  // The owner's own file is kept as a repository's would be, whatever its comments and examples look like.
+  refuseSecrets(vault, by === 'owner' ? { ...recipe, files: [] } : recipe);
+  const files = recipe.files?.length ? recipe.files : readRecipe(store, applicationId).files;
   store.write(() => {
     for (const [name, value] of secrets) replaceSecret(keeping, name, value);
     reviseRecipe(store, applicationId, { ...recipe, files }, by);
   });
-  return secrets.size > 0 ? { movedToSecrets: [...secrets.keys()] } : {};
+  const warnings = (recipe.files ?? []).flatMap(({ path, content }) => {
+    const line = lineWithSecret(vault, content);
+    return line ? `${path} is stored unencrypted, and seems to hold a secret, on line ${line}. ${advice}` : [];
+  });
+  return { ...(secrets.size > 0 && { movedToSecrets: [...secrets.keys()] }), ...(warnings.length > 0 && { warnings }) };
 }
 
+const advice = `Store it as a secret, and write \${ITS_NAME} there.`;
+
 /** A recipe is stored in the clear and must run as written, so one that redaction would change is refused. */
-function refuseSecrets(
-  vault: Vault,
-  recipe: Recipe,
-  hidesSecret = (line: string, redacted: string) => line !== redacted,
-): void {
+function refuseSecrets(vault: Vault, recipe: Recipe): void {
   const texts = [
     { path: 'The migration command', content: recipe.migrate ?? '' },
     { path: 'The start command', content: recipe.start ?? '' },
     ...(recipe.files ?? []),
   ];
   for (const { path, content } of texts) {
-    const redacted = vault.redact(content).split('\n');
-    const line = content
-      .split('\n')
-      .findIndex((text, index) => hidesSecret(text, redacted[index] ?? '') || text.includes('[redacted'));
-    if (line < 0) continue;
-    throw new Refusal(
-      400,
-      `${path} seems to hold a secret, on line ${line + 1}. Store it as a secret, and write \${ITS_NAME} there. The recipe was not saved.`,
-    );
+    const line = lineWithSecret(vault, content);
+    if (line)
+      throw new Refusal(400, `${path} seems to hold a secret, on line ${line}. ${advice} The recipe was not saved.`);
   }
+}
+
+/** The number of the first, or 0. */
+function lineWithSecret(vault: Vault, content: string): number {
+  const redacted = vault.redact(content).split('\n');
+  return content.split('\n').findIndex((text, index) => text !== redacted[index] || text.includes('[redacted')) + 1;
 }
 
 type Reviser = 'owner' | { call: Cause };

@@ -27,8 +27,14 @@ function documentsOf({ path, content }: KeptFile): Document.Parsed[] {
   return /\.ya?ml$/.test(path) ? [...parseAllDocuments(content)] : [];
 }
 
-/** Whether Compose accepts it is found out at a deploy, when its variables are known. */
-export function refuseBrokenCompose(file: KeptFile): void {
+/** Whether Compose accepts them is found out at a deploy, when its variables are known. */
+export function refuseBrokenFiles(files: KeptFile[]): void {
+  const twin = files.find(({ path }, index) => files.findIndex((other) => other.path === path) < index);
+  if (twin) throw new Refusal(400, `Two files are named ${twin.path}. Rename or remove one.`);
+  for (const file of files) refuseBrokenCompose(file);
+}
+
+function refuseBrokenCompose(file: KeptFile): void {
   if (!/(^|\/)(docker-)?compose\b[^/]*\.ya?ml$/.test(file.path)) return;
   const documents = documentsOf(file);
   const [error] = documents.flatMap(({ errors }) => errors);

@@ -46,6 +46,11 @@ test('an image becomes a Compose file, whose hash is the version that an approva
   expect((await app.ask('/deploy main')).failure).toContain('none of its releases has the version "main"');
 });
 
+test('a dry run reads the kept file', async () => {
+  const app = await add({ image: 'ghcr.io/you/shop:2', port: 8080 });
+  expect((await app.ask('/deploy --dry-run')).result.endpoints).toEqual([{ service: 'web', port: 8080 }]);
+});
+
 test('with no source at all, a deploy says how to add one', async () => {
   expect((await (await add({})).ask('/deploy')).failure).toContain('no repository, image or Compose file');
 });
@@ -58,7 +63,6 @@ test.each([
   [{ compose: 'services:\n  web:\n\timage: a' }, /compose.yaml is not valid YAML.*line 3/],
   [{ compose: 'docker run nginx' }, /has no "services"/],
   [{ compose: `services: {}\n${'#'.repeat(50_000)}` }, /50,000 characters/],
-  [{ compose: 'services: {}\n# API_TOKEN=k8Jq2mZx91' }, /seems to hold a secret, on line 2/],
 ])('adding is refused with the cause, and leaves no application, case %#', async (fields, cause) => {
   const { status, body } = await rig.hallvi.owner('POST', '/applications', { name: 'Refused', ...fields });
   expect([status, body.error]).toEqual([400, expect.stringMatching(cause)]);
@@ -103,9 +107,9 @@ services:\r
   };
   expect(await app.secrets()).toEqual(secrets);
 
-  expect(await ok(app.saveCompose(compose))).toEqual({});
+  expect((await ok(app.saveCompose(compose))).movedToSecrets).toBeUndefined();
   const changed = await ok(app.saveCompose(compose.replace('k3y-of-ours', 'an0ther-key')));
-  expect(changed).toEqual({ movedToSecrets: ['SECRET_KEY_2'] });
+  expect(changed.movedToSecrets).toEqual(['SECRET_KEY_2']);
   expect(await app.secrets()).toEqual({ ...secrets, SECRET_KEY_2: 'an0ther-key' });
 });
 
@@ -117,10 +121,27 @@ test('a secret that is an ordinary word does not keep that word out of a file', 
   expect((await app.recipe()).files).toEqual([{ path: 'compose.yaml', content }]);
 });
 
-test('a recipe that Pi saves without files keeps the only copy of the Compose file', async () => {
+test.each([
+  ['in a comment', '# API_TOKEN=k8Jq2mZx91'],
+  ['that a command has too', 'db: { environment: { SA_PASSWORD: example_123 }, command: login -P example_123 }'],
+])('a password %s stays in the file, with a warning', async (_where, line) => {
+  const app = await add({});
+  const content = `services:\n  web: { image: shop }\n  ${line}\n`;
+  expect(await ok(app.saveCompose(content))).toEqual({ warnings: [expect.stringMatching(/unencrypted.*line 3/)] });
+  expect((await app.recipe()).files).toEqual([{ path: 'compose.yaml', content }]);
+});
+
+test('two files of one name are refused', async () => {
+  const { path } = await add({});
+  const files = ['one', 'two'].map((content) => ({ path: 'site.conf', content }));
+  const { body } = await rig.hallvi.owner('PUT', `${path}/recipe`, { files });
+  expect(body.error).toContain('Two files are named site.conf');
+});
+
+test.each([[undefined], [[]]])('a recipe that Pi saves with the files %j keeps the only Compose file', async (none) => {
   const app = await add({ image: 'nginx' });
   const { files } = await app.recipe();
-  rig.model.script(call('save_recipe', { healthPath: '/up' }), 'Saved.');
+  rig.model.script(call('save_recipe', { healthPath: '/up', files: none }), 'Saved.');
   await app.ask('Use /up for its health.');
   expect(await app.recipe()).toEqual({ healthPath: '/up', files });
 });
