@@ -98,6 +98,14 @@ export const recipeInput = z
       .describe(
         "Default: all of the application's secrets. They become the web service's environment, and fill in the Compose file's variables and .env.",
       ),
+    environmentFor: z
+      .array(name)
+      .max(50)
+      .describe('The services that get every variable and secret. Default: the web service and those that are built.'),
+    createVolumes: z
+      .array(z.string().regex(/^\w[\w.-]{0,254}$/, 'Give the name of a Docker volume'))
+      .max(100)
+      .describe('External volumes to make on a server that lacks them.'),
     profiles: z.array(name).max(20).describe('Compose profiles to turn on.'),
     jobs: z
       .array(name)

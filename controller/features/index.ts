@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Command } from '../operator/command.ts';
+import { adoptionFeature } from './adoption/index.ts';
 import { agentsFeature } from './agents/index.ts';
 import { applicationsFeature } from './applications/index.ts';
 import { autoDeployFeature } from './auto-deploy/index.ts';
@@ -38,6 +39,7 @@ const features = [
   variablesFeature,
   releasesFeature,
   imagesFeature,
+  adoptionFeature,
   autoDeployFeature,
   backupsFeature,
   repositoryFeature,

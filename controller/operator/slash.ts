@@ -26,7 +26,11 @@ export function findSlashCommand(
   commands: readonly Command[],
   text: string,
 ): { command: DirectCommand; argument: string } | undefined {
-  const named = (words: string) => directCommands(commands).find(({ slash }) => slash.words === words);
+  /** Two commands may share their words, if one takes an argument and the other none. */
+  function named(words: string, argument = ''): DirectCommand | undefined {
+    const sharing = directCommands(commands).filter(({ slash }) => slash.words === words);
+    return sharing.find(({ slash }) => Boolean(slash.parse) === Boolean(argument)) ?? sharing[0];
+  }
   const [first, rest] = splitFirstWord(text);
   const words = rest.split(/\s+/);
   for (const flag of words.filter((word) => word.startsWith('--'))) {
@@ -34,7 +38,7 @@ export function findSlashCommand(
     if (command) return { command, argument: words.filter((word) => word !== flag).join(' ') };
   }
   const [second, afterSecond] = splitFirstWord(rest);
-  const [long, short] = [named(`${first} ${second}`), named(first)];
+  const [long, short] = [named(`${first} ${second}`, afterSecond), named(first, rest)];
   return long ? { command: long, argument: afterSecond } : short && { command: short, argument: rest };
 }
 

@@ -18,7 +18,7 @@ export function AddApplicationScreen(): ReactNode {
   async function add(host?: object): Promise<AppItem> {
     const added = await call(applicationRoutes.add, { body: { name, ...sourceInput(source), host } });
     await readOverview();
-    navigate(`/applications/${added.id}`);
+    navigate(`/applications/${added.id}${source.kind === 'running' ? '/deployments?adopt' : ''}`);
     return added;
   }
 

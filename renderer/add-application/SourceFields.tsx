@@ -3,7 +3,12 @@ import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
 import { FileText } from '../components/FileText.tsx';
 
-const kinds = { repository: 'A repository', image: 'An image', compose: 'A Compose file' };
+const kinds = {
+  repository: 'A repository',
+  image: 'An image',
+  compose: 'A Compose file',
+  running: 'A stack that already runs',
+};
 
 /** What was typed for each kind stays while another is chosen. */
 export const emptySource = {
@@ -20,6 +25,7 @@ export function sourceInput({ kind, repositoryUrl, image, port, compose }: Typed
     repository: { repositoryUrl },
     image: { image, port: port ? Number(port) : undefined },
     compose: { compose },
+    running: { repositoryUrl },
   }[kind];
 }
 
@@ -42,7 +48,7 @@ export function SourceFields({
         value={value.kind}
         onChange={(kind) => onChange({ ...value, kind })}
       />
-      {value.kind === 'repository' && (
+      {(value.kind === 'repository' || value.kind === 'running') && (
         <Field
           label="Repository"
           placeholder="Optional"
@@ -64,7 +70,12 @@ export function SourceFields({
         </div>
       )}
       {value.kind === 'compose' && <FileText label="Compose file" placeholder="Paste its text" {...field('compose')} />}
-      {value.kind !== 'repository' && (
+      {value.kind === 'running' && (
+        <p className="soft small">
+          Next you choose one of the server’s Compose projects. With no repository, it keeps the images that it has.
+        </p>
+      )}
+      {(value.kind === 'image' || value.kind === 'compose') && (
         <p className="soft small">
           {value.kind === 'image'
             ? 'Hallvi writes a Compose file for it.'

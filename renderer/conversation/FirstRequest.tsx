@@ -25,6 +25,11 @@ export function FirstRequest({ application: { id, host, sampleCommand } }: Appli
           )}
         </p>
       )}
+      {host && !sampleCommand && (
+        <p>
+          Does it already run on the server with Compose? <code>/adopt</code> lists what is there to take over.
+        </p>
+      )}
       {!host && (
         <p>
           This application has no server yet. <Link href={`/applications/${id}/server`}>Choose or rent one</Link>.

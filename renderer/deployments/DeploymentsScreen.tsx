@@ -2,8 +2,9 @@ import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { sendCommand } from '../api/send-command.ts';
 import './deployments.css';
 import { type ReactNode, useState } from 'react';
-import { Link } from 'wouter';
+import { Link, useSearch } from 'wouter';
 import { migrationWarning, type RecipeSaved } from '../../controller/contract/releases.ts';
+import { AdoptDialog } from '../adoption/AdoptDialog.tsx';
 import { useRead } from '../api/useRead.ts';
 import { BranchControls } from '../branch/BranchControls.tsx';
 import { Dialog } from '../components/Dialog.tsx';
@@ -28,7 +29,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
   const { id, host, repositoryUrl, approvals } = application;
   const [count, setCount] = useState(pageSize);
   const [rollingBackTo, setRollingBackTo] = useState<number | null>(null);
-  const [editing, setEditing] = useState<'recipe' | 'files' | null>(null);
+  const [editing, setEditing] = useState<'recipe' | 'files' | 'adopt' | null>(useSearch() === 'adopt' ? 'adopt' : null);
   const [{ movedToSecrets: moved = [], warnings = [] }, setSaved] = useState<RecipeSaved>({});
   const close = () => setEditing(null);
   const command = useAction();
@@ -37,9 +38,15 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
   const idle = application.status === 'idle' && !command.busy;
 
   const hasFiles = !repositoryUrl && Boolean(answer?.recipe.files?.length);
+  const canAdopt = Boolean(host && answer && !answer.current);
 
   const actions = (
     <>
+      {canAdopt && (
+        <button type="button" className="button" disabled={!idle} onClick={() => setEditing('adopt')}>
+          Adopt a running stack
+        </button>
+      )}
       {hasFiles && (
         <button type="button" className="button" onClick={() => setEditing('files')}>
           Edit files
@@ -145,6 +152,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
           </Form>
         </Dialog>
       )}
+      {editing === 'adopt' && canAdopt && <AdoptDialog application={application} onClose={close} />}
       {editing === 'recipe' && answer && (
         <Dialog title="Recipe" wide onClose={close}>
           <RecipeForm applicationId={id} recipe={answer.recipe} hasRepository={repositoryUrl !== null} onDone={close} />

@@ -42,6 +42,7 @@ const fields = {
     read: (text: string) => list(text).map(number),
   },
   secrets: { label: 'Secrets', placeholder: 'All of them', read: list },
+  environmentFor: { label: 'Services that get every variable', placeholder: 'Inferred', read: list },
   start: { label: 'Start command, with no Dockerfile', placeholder: 'Inferred', read: String },
   dataFolders: { label: 'Data folders, with no Dockerfile', placeholder: 'None', read: list },
   buildSecrets: { label: 'Build secrets, with no Dockerfile', placeholder: 'Inferred', read: list },

@@ -40,11 +40,13 @@ function readFlag(text: string): { rest: string | undefined; acceptDataLoss: tru
 const withFlag = (argument: string | number | undefined, accepts: boolean | undefined) =>
   `${argument ?? ''} ${accepts ? acceptFlag : ''}`.trim();
 
+export const deploymentResult = z.object({ release: z.int(), commit: z.string(), address: z.string().nullable() });
+
 /** The rest of a command whose call is a deployment. */
 export const asDeployment = {
   rules: asksWithCause,
   disrupts: true,
-  result: z.object({ release: z.int(), commit: z.string(), address: z.string().nullable() }),
+  result: deploymentResult,
   run: async (plan: DeploymentPlan, context: CallContext) => callEnd(plan, context, await runDeployment(plan, context)),
   resume: async (plan: DeploymentPlan, context: CallContext) =>
     callEnd(plan, context, await resumeDeployment(plan, context)),
@@ -172,7 +174,7 @@ export function prepared(plan: DeploymentPlan, ask: string | undefined): Prepare
   return { plan, preview, ask: ask?.trim() || reasonToAsk(plan) };
 }
 
-async function callEnd(
+export async function callEnd(
   plan: DeploymentPlan,
   context: CallContext,
   { result, ...rest }: Conclusion,

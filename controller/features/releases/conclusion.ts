@@ -136,7 +136,7 @@ function describeEnd(
   output: string,
   redact: (text: string) => string,
 ): { headline: string; cause?: string; nextStep?: string } {
-  const { kind, release, upgrade, updates } = plan;
+  const { kind, release, upgrade, updates, adopts } = plan;
   const name = describeRelease(release);
   const [done, subject] = {
     deploy: upgrade
@@ -144,9 +144,10 @@ function describeEnd(
       : updates
         ? [`Updated ${updates.join(', ')} with ${name}`, `The update with ${name}`]
         : [`Deployed ${name}`, `R${name.slice(1)}`],
+    adoption: [`Adopted ${adopts} as ${name}`, `The adoption of ${adopts}`],
     rollback: [`Rolled back to ${name}`, `The rollback to ${name}`],
     restart: [`Restarted ${name}`, `The restart of ${name}`],
-  }[kind];
+  }[adopts ? 'adoption' : kind];
   // A log is redacted before it is shortened, which could cut a secret in two.
   const steps = readSteps(output).map((step) => ({ ...step, output: redact(step.output) }));
   if (result === 'live') {

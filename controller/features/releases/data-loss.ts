@@ -11,11 +11,11 @@ import { serverOf } from './running.ts';
 export const acceptFlag = '--accept-data-loss';
 export const withoutBackupFlag = '--no-backup';
 
-type Attempt = Pick<Deployment, 'kind' | 'release' | 'upgrade' | 'updates' | 'backsUp'>;
+type Attempt = Pick<Deployment, 'kind' | 'release' | 'upgrade' | 'updates' | 'adopts' | 'backsUp'>;
 
-const storedAsDeploys = ['upgrade_database', 'update_images'] as const;
+const storedAsDeploys = ['upgrade_database', 'update_images', 'adopt'] as const;
 
-/** An upgrade or an update is stored as a deploy, so the call that made it tells them apart. */
+/** An upgrade, an update or an adoption is stored as a deploy, so the call that made it tells them apart. */
 export function risksFoundBy(
   store: Store,
   { applicationId, executionId, result }: StoredDeployment,
@@ -32,21 +32,31 @@ export function risksFoundBy(
 export function risksToAccept(
   store: Store,
   { id, host }: Application,
-  { kind, release, upgrade, updates }: Attempt,
+  { kind, release, upgrade, updates, adopts }: Attempt,
 ): DataRisk[] {
+  const tool = upgrade ? 'upgrade_database' : adopts ? 'adopt' : updates && 'update_images';
   for (const earlier of latestDeployments(store, id, 50)) {
     if (earlier.result === 'live' || !host || earlier.server !== serverOf(host)) break;
     if (earlier.kind !== kind || earlier.release.commit !== release.commit) continue;
-    const risks = risksFoundBy(store, earlier, upgrade ? 'upgrade_database' : updates && 'update_images');
+    const risks = risksFoundBy(store, earlier, tool);
     if (risks.length > 0) return risks;
   }
+  const what = upgrade ? 'upgrade' : updates ? 'update' : kind;
   throw new Refusal(
     409,
-    `No ${upgrade ? 'upgrade' : updates ? 'update' : kind} of ${release.commit.slice(0, 7)} has stopped for its data, so there is no loss to accept. Send it without ${acceptFlag}: it stops and names any data at risk.`,
+    `No ${adopts ? `adoption of ${adopts}` : `${what} of ${release.commit.slice(0, 7)}`} has stopped for its data, so there is no loss to accept. Send it without ${acceptFlag}: it stops and names any data at risk.`,
   );
 }
 
-export function requestToAccept({ kind, release: { commit, number }, upgrade, updates, backsUp }: Attempt): string {
+export function requestToAccept({
+  kind,
+  release: { commit, number },
+  upgrade,
+  updates,
+  adopts,
+  backsUp,
+}: Attempt): string {
+  if (adopts) return `/adopt ${adopts} ${acceptFlag}`;
   if (updates)
     return ['/update-images', ...updates, ...(backsUp === false ? [withoutBackupFlag] : []), acceptFlag].join(' ');
   const argument = { deploy: ` ${commit.slice(0, 12)}`, rollback: ` ${number}`, restart: '' }[kind];

@@ -15,7 +15,7 @@ import { loginsFile } from '../../vault/registry-logins.ts';
 import { refuseLockOut } from '../secrets/lock-out.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
 import type { DeploymentContext, DeploymentPlan } from './plan.ts';
-import { addDeployment, addLinks, addStack, findDeployment, latestDeployments } from './queries.ts';
+import { addDeployment, addLinks, addStack, findDeployment, latestDeployments, readRecipe } from './queries.ts';
 import { type CutOff, endedInOrder, keepTrying, recover, recoverIfCutOff } from './recovery.ts';
 import { keepResult } from './result.ts';
 import { serverOf } from './running.ts';
@@ -42,6 +42,7 @@ export async function runDeployment(
       host: context.hosts.open(plan.host),
       secrets: { ...plan.addresses, ...releaseValues(context, plan) },
       logins: loginsFile(context, plan.logins ?? []),
+      savedRecipe: readRecipe(context.store, context.application.id),
       exportCommit: () => exportSource(context, plan.release, signal),
       log,
       signal,

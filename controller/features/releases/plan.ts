@@ -14,7 +14,7 @@ import type { Deployment, DeploymentScripts } from '../../runtime/compose/releas
 import { deploymentScripts } from '../../runtime/compose/release-scripts.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
-import { applicationEnvironment } from '../../vault/environment.ts';
+import { applicationEnvironment, type Environment } from '../../vault/environment.ts';
 import { listLogins } from '../../vault/registry-logins.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { siteOf } from '../domains/queries.ts';
@@ -56,6 +56,10 @@ export interface PlanOptions {
   upgrade?: Deployment['upgrade'];
   updates?: Deployment['updates'];
   withoutBackup?: boolean;
+  adopts?: string;
+  /** An adoption gives these two, which are not stored until it runs. */
+  stack?: string;
+  environment?: Environment;
 }
 
 export async function planDeploy(
@@ -72,7 +76,7 @@ export async function planDeploy(
   });
   // A deploy of a repository has always pulled its web service's tag afresh, which suits an image that CI builds.
   const pins = deployed?.pins?.filter(({ web }) => !web || release.source === 'files');
-  return plan(context, 'deploy', { ...release, number: nextNumber(context), pins }, options);
+  return planRelease(context, 'deploy', { ...release, number: nextNumber(context), pins }, options);
 }
 
 /** An update is the running release again, with `newer` images. Changes that are not yet deployed stay out of it. */
@@ -85,11 +89,16 @@ export function planUpdate(
   const updates = newer.map(({ image }) => image);
   const subject = `Update ${updates.join(', ')}`;
   const pins = [...(running.pins ?? []).filter(({ image }) => !updates.includes(image)), ...newer];
-  return plan(context, 'deploy', { ...running, number: nextNumber(context), subject, pins }, { ...options, updates });
+  return planRelease(
+    context,
+    'deploy',
+    { ...running, number: nextNumber(context), subject, pins },
+    { ...options, updates },
+  );
 }
 
 /** A store from an old export is behind its server, which keeps only its highest numbers. */
-function nextNumber({ store, application }: ReleaseContext): number {
+export function nextNumber({ store, application }: ReleaseContext): number {
   return Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? [])) + 1;
 }
 
@@ -125,16 +134,16 @@ export function planRollback(
   wanted: string | undefined,
   options?: PlanOptions,
 ): Promise<DeploymentPlan> {
-  return plan(context, 'rollback', releaseToRollBackTo(context.store, context.application, wanted), options);
+  return planRelease(context, 'rollback', releaseToRollBackTo(context.store, context.application, wanted), options);
 }
 
 export function planRestart(context: ReleaseContext, options?: PlanOptions): Promise<DeploymentPlan> {
   const running = runningDeployment(context.store, context.application);
   if (!running) throw new Refusal(409, 'No release of this application is running on its server. Send /deploy first.');
-  return plan(context, 'restart', running.release, options);
+  return planRelease(context, 'restart', running.release, options);
 }
 
-async function plan(
+export async function planRelease(
   context: ReleaseContext,
   kind: DeploymentKind,
   release: Release,
@@ -144,12 +153,14 @@ async function plan(
   const host = hostOf(application);
   const id = randomBytes(8).toString('hex');
   const known = findStack(store, application.id);
-  const stack = known?.name ?? stackName(application);
+  const stack = options.stack ?? known?.name ?? stackName(application);
   const linkPort = known?.linkPort ?? (await chooseLinkPort(store));
-  const { secrets, variables } = environmentFor(context, release.recipe, kind === 'deploy');
-  const { acceptDataLoss, upgrade, updates } = options;
+  const { secrets, variables } = options.environment ?? environmentFor(context, release.recipe, kind === 'deploy');
+  const { acceptDataLoss, upgrade, updates, adopts } = options;
   const backsUp = kind === 'deploy' ? backsUpBefore(context, release, options) : undefined;
-  const accepted = acceptDataLoss ? risksToAccept(store, application, { kind, release, upgrade, updates }) : undefined;
+  const accepted = acceptDataLoss
+    ? risksToAccept(store, application, { kind, release, upgrade, updates, adopts })
+    : undefined;
   const links = await planLinks(store, application.id, release.recipe.endpoints ?? [], linkPort);
   const { domains } = siteOf(store, application);
   const domain = mainDomain(domains)?.name;
@@ -169,6 +180,7 @@ async function plan(
     accepted,
     upgrade,
     updates,
+    adopts,
     logins: listLogins(context),
   };
   const replaces = runningDeployment(store, application)?.release ?? null;
@@ -200,7 +212,7 @@ function backsUpBefore(
   return can && !options.withoutBackup;
 }
 
-function hostOf({ host }: Application): HostAddress {
+export function hostOf({ host }: Application): HostAddress {
   if (!host) throw new Refusal(409, 'This application has no server yet. The owner chooses where it runs in Hallvi.');
   return host;
 }

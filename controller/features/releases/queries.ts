@@ -79,6 +79,11 @@ export function addStack(store: Store, applicationId: string, name: string, link
   store.run(sql, applicationId, name, linkPort, randomUUID(), randomUUID());
 }
 
+/** What was observed of another stack goes with its name. */
+export function renameStack(store: Store, applicationId: string, name: string): void {
+  store.run('UPDATE stacks SET name = ?, seen = NULL WHERE applicationId = ? AND name != ?', name, applicationId, name);
+}
+
 export function saveObserved(store: Store, applicationId: string, seen: ObservedStack): void {
   store.run('UPDATE stacks SET seen = ? WHERE applicationId = ?', JSON.stringify(seen), applicationId);
   announce(store, applicationId);

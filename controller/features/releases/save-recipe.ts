@@ -68,10 +68,10 @@ function lineWithSecret(vault: Vault, content: string): number {
   return content.split('\n').findIndex((text, index) => text !== redacted[index] || text.includes('[redacted')) + 1;
 }
 
-type Reviser = 'owner' | { call: Cause };
+type Reviser = 'owner' | { call: Cause; name?: string };
 
 /** Pi saves a recipe without asking, and within no limit that the owner set, so its revision has no governance. */
-function reviseRecipe(store: Store, applicationId: string, recipe: Recipe, by: Reviser): void {
+export function reviseRecipe(store: Store, applicationId: string, recipe: Recipe, by: Reviser): void {
   store.write(() => {
     const before = readRecipe(store, applicationId);
     saveRecipe(store, applicationId, recipe);
@@ -84,7 +84,7 @@ function reviseRecipe(store: Store, applicationId: string, recipe: Recipe, by: R
       ...(by === 'owner' ? { made_by: 'user', governance: 'approved' } : { made_by: 'agent', governance: 'none' }),
       topic: 'recipe',
       subject: '',
-      summary: `${by === 'owner' ? 'The owner' : 'Pi'} changed the recipe: ${changed.join(', ')}.`,
+      summary: `${by === 'owner' ? 'The owner' : (by.name ?? 'Pi')} changed the recipe: ${changed.join(', ')}.`,
       causes: by === 'owner' ? [] : [by.call],
       mayRepeat: true,
     });

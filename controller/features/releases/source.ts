@@ -34,9 +34,13 @@ export async function resolveSource(
       409,
       'This application has no repository, image or Compose file. The owner adds one on its Deployments screen, or Pi saves a compose.yaml in the recipe’s files.',
     );
+  return { version: versionOfFiles(files), saved: { ...saved, files } };
+}
+
+export function versionOfFiles(files: Files): Version {
   const images = imagesNamedIn(files);
   const subject = clipped((images.length > 0 ? images : files.map(({ path }) => path)).join(', '), 200);
-  return { version: { commit: hashOf(files), branch: null, subject, source: 'files' }, saved: { ...saved, files } };
+  return { commit: hashOf(files), branch: null, subject, source: 'files' };
 }
 
 /** The recipe's files are still to be added to the folder. */

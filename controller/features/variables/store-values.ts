@@ -1,4 +1,4 @@
-/** The owner's changes to an application's variables and secrets. Only the owner's routes may call these. */
+/** The owner's changes to an application's variables and secrets. Only the owner's routes and a gated call may use these. */
 import type { SecretsStored } from '../../contract/secrets.ts';
 import type { ValueKind } from '../../contract/variables.ts';
 import { logEvent } from '../../ledger/history/log.ts';
@@ -36,8 +36,7 @@ export async function storeValues(
 
   store.write(() => {
     for (const { name, kind, value, was, differs } of changes) {
-      if (kind === 'secret') storeSecret(keeping, name, value);
-      else if (differs || was !== kind) storeVariable(keeping, name, value);
+      if (differs || was !== kind) storeValue(keeping, { name, kind, value });
       answerCards(store, operator, application.id, { kind: 'secret', name }, `The owner stored the ${kind} ${name}.`);
     }
     logChanges(store, application.id, changes);
@@ -63,14 +62,15 @@ export function removeVariable({ store, vault, application: { id } }: Keeping, n
   vault.showVariables();
 }
 
-function storeSecret(keeping: Keeping, name: string, value: string): void {
-  deleteVariable(keeping.store, keeping.application.id, name);
-  replaceSecret(keeping, name, value);
-}
-
-function storeVariable(keeping: Keeping, name: string, value: string): void {
-  removeSecret(keeping, name, { disclosed: value });
-  saveVariable(keeping.store, keeping.application.id, name, value);
+/** Call `showVariables` once it is committed. */
+export function storeValue(keeping: Keeping, { name, kind, value }: NewValue): void {
+  if (kind === 'secret') {
+    deleteVariable(keeping.store, keeping.application.id, name);
+    replaceSecret(keeping, name, value);
+  } else {
+    removeSecret(keeping, name, { disclosed: value });
+    saveVariable(keeping.store, keeping.application.id, name, value);
+  }
 }
 
 type Change = NewValue & { was: ValueKind | null; differs: boolean };

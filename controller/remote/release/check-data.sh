@@ -5,7 +5,7 @@
 . ./layout.sh
 
 check_data() {
-  here=starts/$start previous_web='' previous_jobs='' previous_services='' unaccepted=''
+  here=starts/$start previous_web='' previous_jobs='' previous_services=${old_services-} unaccepted=''
   if [ -n "$previous" ]; then
     previous_web=$(read_plan "./starts/$previous/plan" && echo "$web")
     previous_jobs=$(read_plan "./starts/$previous/plan" && echo "$jobs")
@@ -15,6 +15,7 @@ check_data() {
   describe_images
   describe_now >"$here/now"
   describe_outside >"$here/outside"
+  [ -z "${old_project-}" ] || leave_out_old_project
   APP=$PWD SYSTEM=$system_paths awk "$(cat ./compare-mounts.awk)" \
     side=now "$here/now" side=next "$here/layout" side=outside "$here/outside" >"$here/compared"
   sed -n "s/^moved$tab//p" "$here/compared" >"$here/moved"

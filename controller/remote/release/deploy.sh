@@ -7,19 +7,22 @@
 #   shared/      what containers mount from the        compose  `docker compose` for the running release
 #                repository, kept across releases
 : "${stack:?}" "${start:?}" "${kind:?}" "${migrate?}" "${backs_up?}" "${kept_releases:?}" "${upgrade?}" "${upgrade_volume?}"
-: "${accepted?}" "${system_paths:?}" "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site?}"
+: "${accepted?}" "${system_paths:?}" "${proxy_image:?}" "${proxy_ports?}" "${caddyfile:?}" "${site?}" "${create_volumes?}"
 
 deploy() {
   step 'Start the proxy'; read_networks "$start"; [ -z "$site" ] || start_proxy; recover_earlier_deployments
+  [ -z "${adopts-}" ] || begin_adoption # See adopt/take-over.sh.
   if [ "$kind" = deploy ]; then step Build; build; fi
   if [ "$kind" = restart ] && lacks_images; then step Build; rebuild; fi
   if [ -n "$backs_up" ]; then step 'Back up'; back_up; fi
   step 'Check the data'; lock_data; check_data
   if [ -n "$upgrade" ]; then upgrade_database; fi
-  step 'Start the services'; make_networks "$start"; write_secret_files "$start"; start_services
+  [ -z "${adopts-}" ] || take_over_project
+  step 'Start the services'; make_volumes; make_networks "$start"; write_secret_files "$start"; start_services
   if [ -n "$migrate" ]; then step Migrate; run_migration; fi
   step 'Start the web service'; start_web
   step 'Check its health'; await_web; start_later_services; await_endpoints; enable_restart
+  [ -z "${adopts-}" ] || refuse_second_writer
   step 'Switch the traffic'; put current "$start"; send_traffic
 }
 
@@ -56,6 +59,7 @@ run_migration() {
 . ./volumes.sh
 . ./networks.sh
 . ./docker.sh
+. ../adopt/old-project.sh
 . ../proxy/start.sh
 . ../lib/traffic.sh
 . ../lib/step.sh

@@ -37,6 +37,7 @@ remove_migration() { docker rm -f "$stack-migration" >/dev/null 2>&1; }
 put_back() {
   [ -n "$touched$held" ] || return 0
   remove_migration
+  [ ! -e "starts/$start/adopted" ] || { restart_old_project; return $?; }
   [ -n "$previous" ] || { stop_for_good $(containers); return $?; }
   for name in $jobs; do stop $(containers_of "$name"); done
   stop $(for id in $(containers); do ! grep -qsw "$id" "starts/$start/stopping" || echo "$id"; done)
@@ -67,6 +68,7 @@ restart_previous() {
 # Takes away what the deployment in use has replaced.
 retire() {
   remove_other_upstreams
+  remove_old_project
   set -- $(other_webs "$started")
   drain 30 "$@"
   stop "$@"

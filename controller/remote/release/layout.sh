@@ -6,7 +6,8 @@ tab=$(printf '\t')
 
 # live_containers NAME: the containers, running or not, that the running release has for a service.
 live_containers() {
-  if [ "$1" = "$previous_web" ]; then containers -a --filter "label=hallvi.start=$previous"
+  if [ -n "${old_project-}" ]; then project_containers -a --filter "label=com.docker.compose.service=$1"
+  elif [ "$1" = "$previous_web" ]; then containers -a --filter "label=hallvi.start=$previous"
   else containers -a --filter "label=com.docker.compose.service=$1"
   fi
 }

@@ -20,6 +20,7 @@ pull_images() {
 
 # Only an update, with its backup, takes a stock image to where its tag has moved.
 keep_web_image() {
+  [ -z "${same_web_image-}" ] || { docker tag "$same_web_image" "$(image_of "$web")"; return $?; } # See adopt/take-over.sh.
   [ -n "${keeps_image-}" ] && [ -n "$previous" ] || return 1
   had=$(wanted=$web_source && read_plan "./starts/$previous/plan" && [ "$web_source" = "$wanted" ] && image_of "$web") &&
     docker tag "$had" "$(image_of "$web")" 2>/dev/null && echo "Keeping the $web_source that is running. /update-images takes a newer one."

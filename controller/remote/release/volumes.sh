@@ -36,6 +36,11 @@ unnamed_volumes() {
   } | sed 's|/*$||' | sort -u
 }
 
+# Compose makes no external volume, and a new server has none of those that an adoption kept.
+make_volumes() {
+  for each in $create_volumes; do docker volume inspect "$each" >/dev/null 2>&1 || docker volume create "$each" >/dev/null; done
+}
+
 remove_built_volumes() {
   for each in $(docker volume ls -q --filter "name=^${stack}_hallvi-built-"); do
     grep -qsx "$(echo "$each" | sed 's/^[^_]*_hallvi-built-//; s/-.*//')" good || command docker volume rm "$each" >/dev/null 2>&1

@@ -46,6 +46,8 @@ export interface Deployment {
   upgrade?: { service: string; oldImage: string };
   /** For an update, the tags whose newer images it takes. */
   updates?: string[];
+  /** The Compose project whose place it takes. */
+  adopts?: string;
   /** The registries that it may sign in to. */
   logins?: RegistryUser[];
 }
@@ -78,6 +80,7 @@ export function deploymentScripts(deployment: Deployment): DeploymentScripts {
       updates: Boolean(deployment.updates),
       pinned: pinnedNames(release.pins),
       keeps_image: release.source === 'files' || Boolean(deployment.updates),
+      create_volumes: release.recipe.createVolumes?.join(' ') ?? '',
       kept_releases: keptReleases,
       ...proxyParameters({
         stack,

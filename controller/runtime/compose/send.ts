@@ -3,6 +3,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { PassThrough, Readable } from 'node:stream';
+import type { Recipe } from '../../contract/recipe.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Host, ScriptOptions } from '../../hosts/host.ts';
 import { envFile } from '../../vault/env-file.ts';
@@ -11,6 +12,7 @@ import { stackPath } from './names.ts';
 import { addedFiles } from './recipe/choose-files.ts';
 import { addFiles } from './recipe/commit-files.ts';
 import type { Release } from './release.ts';
+import { releaseNoteFile, writeReleaseNote } from './release-note.ts';
 import type { Deployment, DeploymentScripts } from './release-scripts.ts';
 import { writeFilesScript } from './release-scripts.ts';
 import { composeConfig } from './stack/compose-config.ts';
@@ -26,6 +28,7 @@ interface Sending {
   secrets: Record<string, string>;
   /** As remote/lib/registry.sh reads them. */
   logins: string;
+  savedRecipe: Recipe;
   exportCommit(): Promise<{ folder: string; dispose(): Promise<void> }>;
   log: StepLog;
   signal: AbortSignal;
@@ -54,7 +57,7 @@ export async function sendDeployment(
   for (const [name, { image }] of Object.entries(upgraded.services))
     if (image !== written.services[name]?.image)
       log.write(`${name} stays on ${image}, to which its data was upgraded.\n`);
-  const otherStacks = readOtherStacks(others, stack);
+  const otherStacks = readOtherStacks(others, stack, plan.adopts);
   refuseWhatIsTaken(config, release.recipe, otherStacks);
 
   const mounts = repositoryMounts(config, releaseFolder);
@@ -89,6 +92,7 @@ export async function sendDeployment(
       ...files,
       upgrades: upgrades.map((it) => `${upgradeRecord(it)}\n`).join(''),
       ...(sending.logins && { logins: sending.logins }),
+      [releaseNoteFile]: writeReleaseNote(plan, sending.savedRecipe),
       log: log.text(),
     }),
     { signal },

@@ -65,6 +65,7 @@ describe('the declared commands', () => {
     const always = [
       'accept_backup',
       'add_domain',
+      'adopt',
       'connect_server',
       'install_docker',
       'plan_backups',
@@ -88,6 +89,7 @@ describe('the declared commands', () => {
       'deploy_dry_run',
       'dns_lookup',
       'list_coding_machines',
+      'list_compose_projects',
       'list_handoffs',
       'read_traffic',
       'read_variables',
@@ -100,6 +102,7 @@ describe('the declared commands', () => {
 
   test('that silence the checks are these', () =>
     expect(named(({ disrupts }) => disrupts)).toEqual([
+      'adopt',
       'deploy',
       'restart',
       'restore',

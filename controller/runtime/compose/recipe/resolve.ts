@@ -57,7 +57,7 @@ export async function completeRecipe(survey: Survey): Promise<ResolvedRecipe> {
     ...serving,
     template: template && completeTemplate(template, serving.service, serving.endpoints ?? []),
     absentEnvFiles,
-    secretReaders: secretReaders(config, serving.service, [dotEnv, ...absentEnvFiles]),
+    secretReaders: recipe.environmentFor ?? secretReaders(config, serving.service, [dotEnv, ...absentEnvFiles]),
     onHostNetwork: namesOf(config, ({ network_mode }) => network_mode === 'host'),
     privileged: [...new Set(hostAccess.filter(controlsServer).map((it) => it.service))],
     hostAccess,

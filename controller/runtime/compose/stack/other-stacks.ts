@@ -12,13 +12,14 @@ export interface OtherStacks {
   owners: Map<string, string>;
 }
 
-/** Takes the line that remote/release/configure.sh prints. */
-export function readOtherStacks(printed: string, stack: string): OtherStacks {
+/** Takes the line that remote/release/configure.sh prints. The ports of an `adopted` project pass to the stack. */
+export function readOtherStacks(printed: string, stack: string, adopted = stack): OtherStacks {
   const [ports, ownPorts, owners] = [new Set<string>(), new Set<string>(), new Map<string, string>()];
   for (const line of printed.split(';')) {
     const [kind, name = '', owner] = line.split(' ');
     if (kind === 'listener') ports.add(String(Number.parseInt(name, 16)));
-    else if (kind === 'container') for (const port of publishedIn(line)) (owner === stack ? ownPorts : ports).add(port);
+    else if (kind === 'container')
+      for (const port of publishedIn(line)) (owner === stack || owner === adopted ? ownPorts : ports).add(port);
     else if (owner && owner !== stack) owners.set(`${kind} ${name}`, owner);
   }
   for (const port of ownPorts) ports.delete(port);

@@ -1,0 +1,28 @@
+import type { Recipe } from '../../contract/recipe.ts';
+import type { Takeover } from '../../runtime/compose/adoption/job.ts';
+import type { Project, Server } from '../../runtime/compose/adoption/projects.ts';
+import type { Keeping } from '../../vault/environment.ts';
+import type { NewValue } from '../variables/store-values.ts';
+
+/** What a draft is made from. */
+export interface Subject extends Keeping {
+  server: Server;
+  project: Project;
+  /** The commit's files on this computer. With no repository, it is an empty folder. */
+  checkout: string;
+  hasRepository: boolean;
+  /** That commit is the one that the server has. */
+  isCheckedOut: boolean;
+  /** The application's recipe so far. */
+  saved: Recipe;
+}
+
+/** How the application is to run a project. Nothing of it is stored until the adoption is approved. */
+export interface Draft extends Pick<Takeover, 'followed' | 'imageTags'> {
+  recipe: Recipe;
+  values: NewValue[];
+  /** The services whose image is to be the one that they run now. */
+  unchangedImages: string[];
+  /** What will not be as it is now, for the approval. */
+  differences: string[];
+}

@@ -1,0 +1,156 @@
+/** Drafts how to run a project that was started with `docker compose`. */
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path/posix';
+import { Refusal } from '../../contract/refusal.ts';
+import { readComposeFiles, readProjectValues } from '../../runtime/compose/adoption/compose-files.ts';
+import { matchEnvironment, recoverUnset } from '../../runtime/compose/adoption/environment.ts';
+import { fileAt, overlayPath, writeOverlay } from '../../runtime/compose/adoption/overlay.ts';
+import type { Project } from '../../runtime/compose/adoption/projects.ts';
+import { onlyAsCommitted } from '../../runtime/compose/adoption/server-files.ts';
+import { addFiles } from '../../runtime/compose/recipe/commit-files.ts';
+import { committedPath, readCompose } from '../../runtime/compose/recipe/reader/read.ts';
+import { asList, asText } from '../../runtime/compose/recipe/reader/values.ts';
+import type { ComposeConfig } from '../../runtime/compose/stack/compose-config.ts';
+import { applicationEnvironment } from '../../vault/environment.ts';
+import type { Draft, Subject } from './draft.ts';
+import { moveSecretsOut, sortValues } from './values.ts';
+
+/** As in remote/release/volumes.sh. */
+const builtFiles = /\/(node_modules|\.next|\.nuxt|vendor|\.?venv)$/;
+
+export async function draftFromProject(subject: Subject): Promise<Draft> {
+  const { server, project, checkout, hasRepository, saved } = subject;
+  const { paths, root } = locateFiles(subject);
+  const found = await readComposeFiles(server, paths, root, checkout);
+  const dotEnv = await readProjectValues(server, project, { checkout, main: found.main });
+  const { files: copied, values } = moveSecretsOut(subject, found.copied, sortValues(subject, dotEnv, found.text));
+  await addFiles(checkout, copied);
+
+  const stored = applicationEnvironment(subject).values;
+  const files = (profiles: string[]) => ({
+    folder: checkout,
+    files: found.main,
+    profiles,
+    values: { ...stored, ...Object.fromEntries(values.map(({ name, value }) => [name, value])) },
+  });
+  const profiles = profilesInUse(project, (await readCompose(files(['*']))).config);
+  const recovered = await recoverUnset(files(profiles), await readCompose(files(profiles)), project.services);
+  values.push(...sortValues(subject, recovered, found.text));
+  const { config } = await readCompose(files(profiles));
+  const environment = await matchEnvironment({ ...files(profiles), text: found.text }, config, project.services);
+  values.push(...sortValues(subject, environment.added, found.text));
+
+  const followed = await followedMounts(subject, config);
+  const { imageTags, images } = hasRepository
+    ? { imageTags: new Map(), images: new Map() }
+    : pinImages(project, config);
+  const overlay = writeOverlay({ project, config, environment, followed, images });
+  const added = [...copied, { path: overlayPath, content: overlay.content }];
+  // What an earlier attempt took from the server is taken afresh.
+  const stale = [...found.main, ...(saved.composeFiles?.includes(overlayPath) ? saved.composeFiles : [])];
+  const isOfAnother = saved.files?.some((it) => it.path === overlayPath && !it.content.includes(`"${project.name}"`));
+  const isOwners = ({ path }: { path: string }) => !stale.includes(path) && !added.some((it) => it.path === path);
+  const runsOwnImage = project.services.filter(({ name, image }) => {
+    const service = config.services[name];
+    return images.has(name) || (!service?.build && service?.image === image);
+  });
+
+  return {
+    recipe: {
+      ...saved,
+      dockerfile: undefined,
+      secrets: undefined,
+      composeFiles: [...found.main, overlayPath],
+      publicPorts: isOfAnother ? undefined : saved.publicPorts,
+      profiles: profiles.length > 0 ? profiles : undefined,
+      environmentFor: environment.readers,
+      createVolumes: overlay.volumes.length > 0 ? overlay.volumes : undefined,
+      files: [...(saved.files ?? []).filter(isOwners), ...added],
+    },
+    values,
+    followed,
+    imageTags,
+    unchangedImages: runsOwnImage.map(({ name }) => name),
+    differences: [
+      ...found.differing.map((path) => `${path} differs on the server, and the repository's is used.`),
+      ...serviceDifferences(project, config, images),
+    ],
+  };
+}
+
+/** `root` stands for the top of the repository. Compose 1 names its files from the project's folder. */
+function locateFiles({ project: { name, folder, composeFiles, git }, isCheckedOut }: Subject) {
+  const paths = composeFiles.map((path) => resolve(folder, path));
+  if (!folder || !paths[0] || composeFiles.includes('-'))
+    throw new Refusal(
+      409,
+      `The containers of ${name} do not say which Compose file they came from. Run "docker compose up -d --force-recreate" in its folder first.`,
+    );
+  return { paths, root: git && isCheckedOut ? git.top : dirname(paths[0]) };
+}
+
+/** One for each service that has a container, and that the profiles so far would leave off. */
+function profilesInUse({ services }: Project, config: ComposeConfig): string[] {
+  const chosen: string[] = [];
+  for (const { name } of services) {
+    const own = asList(config.services[name]?.profiles).map(asText);
+    if (!own.some((profile) => chosen.includes(profile))) chosen.push(...own.slice(0, 1));
+  }
+  return chosen;
+}
+
+/** A mount follows the repository if all that it holds is as committed. Any other stays where it is. */
+async function followedMounts({ server, project, checkout, hasRepository }: Subject, config: ComposeConfig) {
+  if (!hasRepository) return [];
+  const built: string[] = [];
+  const pairs = project.services.flatMap(({ name, mounts }) =>
+    mounts.flatMap(({ source, target, isVolume }) => {
+      const service = config.services[name];
+      if (!service) return [];
+      const written = service.volumes.find((it) => it.target === target);
+      if (isVolume && service.build && !written?.source && builtFiles.test(target)) built.push(source);
+      const used = fileAt(service, target);
+      const path = isVolume ? undefined : committedPath(used ? config[used.kind][used.name]?.file : written?.source);
+      return path && existsSync(join(checkout, path)) ? [{ onServer: source, committed: join(checkout, path) }] : [];
+    }),
+  );
+  const same = await onlyAsCommitted(server, pairs);
+  // What lies in a folder that stays must stay with it, or two services would no longer see the same files.
+  const staying = pairs.map(({ onServer }) => onServer).filter((path) => !same.includes(path));
+  return [...new Set([...built, ...same.filter((path) => !staying.some((it) => path.startsWith(`${it}/`)))])];
+}
+
+/** With no repository nothing can be built, so each service keeps its image. One that was built gets a lasting name. */
+function pinImages({ name: project, services }: Project, config: ComposeConfig) {
+  const [imageTags, images] = [new Map<string, string>(), new Map<string, string>()];
+  for (const { name, imageId } of services.filter((it) => config.services[it.name]?.build)) {
+    const repository = `${project}-${name}`
+      .toLowerCase()
+      .match(/[a-z\d]+/g)
+      ?.join('-');
+    imageTags.set(imageId, `hallvi.local/adopted/${repository}:${imageId.slice(-12)}`);
+  }
+  for (const { name, image, imageId } of services) {
+    const wanted = imageTags.get(imageId) ?? image;
+    if (config.services[name]?.image !== wanted) images.set(name, wanted);
+  }
+  const unbuilt = Object.keys(config.services).find((name) => config.services[name]?.build && !images.has(name));
+  if (unbuilt)
+    throw new Refusal(
+      409,
+      `${unbuilt} is built from source, and has no container whose image Hallvi could keep. Give this application its repository, or start ${unbuilt} first.`,
+    );
+  return { imageTags, images };
+}
+
+function serviceDifferences({ services }: Project, config: ComposeConfig, images: Map<string, string>): string[] {
+  const changes = services.flatMap(({ name, image, imageId, taggedImageId }) => {
+    const next = config.services[name];
+    if (!next) return `${name} is not in the Compose files, so it will no longer run.`;
+    if (next.build) return images.has(name) ? `${name} keeps its image. Building it again takes a repository.` : [];
+    if (!images.has(name) && next.image !== image) return `${name} will run ${next.image} in place of ${image}.`;
+    return taggedImageId === imageId ? [] : `The tag ${image}, which ${name} runs, has moved to another image.`;
+  });
+  const idle = Object.keys(config.services).filter((name) => !services.some((it) => it.name === name));
+  return [...changes, ...idle.map((name) => `${name} has no container now, and will be started.`)];
+}

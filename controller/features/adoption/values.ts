@@ -1,0 +1,101 @@
+/** Sorts a project's values into variables and secrets, and keeps the secrets out of the files that the recipe stores. */
+import type { Recipe } from '../../contract/recipe.ts';
+import { Refusal } from '../../contract/refusal.ts';
+import { type KeptFile, referTo } from '../../runtime/compose/adoption/compose-files.ts';
+import type { Project } from '../../runtime/compose/adoption/projects.ts';
+import { envFile } from '../../vault/env-file.ts';
+import { applicationEnvironment, type Keeping, storedKind } from '../../vault/environment.ts';
+import { createRedactor } from '../../vault/redactor.ts';
+import { hidesMoreThanWords, withoutSecrets } from '../releases/move-secrets.ts';
+import { previewImport } from '../variables/import.ts';
+import { looksLikeCredential, proposeKind } from '../variables/propose.ts';
+import type { NewValue } from '../variables/store-values.ts';
+
+/** As an import proposes, except that a value of no known kind is no secret if `plainText` has it as it is. */
+export function sortValues(keeping: Keeping, values: Map<string, string>, plainText = ''): NewValue[] {
+  if (values.size === 0) return [];
+  return previewImport(keeping, envFile(Object.fromEntries(values))).map(({ name, value, kind }) => {
+    const isPlain =
+      plainText.includes(value) &&
+      !looksLikeCredential(value) &&
+      proposeKind(name, '').kind === 'variable' &&
+      storedKind(keeping, name) !== 'secret';
+    return { name, value, kind: isPlain ? 'variable' : kind };
+  });
+}
+
+/** The vault as it will be once the values are stored. It can only be read. */
+function withValues(keeping: Keeping, values: NewValue[]): Keeping {
+  const { vault } = keeping;
+  const redactor = createRedactor();
+  for (const { name, value, kind } of values) if (kind === 'secret') redactor.hold(name, value);
+  const get = (scope: string, name: string) => values.find((it) => it.name === name)?.value ?? vault.get(scope, name);
+  return { ...keeping, vault: { ...vault, get, redact: (text) => redactor.redact(vault.redact(text)) } };
+}
+
+/** A password such as "vaultwarden" is also the name of a service or an image, where it gives nothing away. */
+function isAName({ name, folder, services }: Project, value: string): boolean {
+  const names = services.flatMap((it) => [
+    it.name,
+    it.image,
+    ...it.containerNames,
+    ...it.mounts.map(({ source }) => source),
+  ]);
+  return [name, folder, ...names].some((each) => each.includes(value));
+}
+
+const asSecrets = (values: Map<string, string>) =>
+  Array.from(values, ([name, value]): NewValue => ({ name, value, kind: 'secret' }));
+
+/**
+ * Each file means to Compose what it did, with the values that are given back. A password that is repeated, as in an
+ * address or a health check, becomes one secret, so that changing it changes them all.
+ */
+export function moveSecretsOut(
+  subject: Keeping & { project: Project },
+  files: KeptFile[],
+  known: NewValue[],
+): { files: KeptFile[]; values: NewValue[] } {
+  const found = asSecrets(withoutSecrets(withValues(subject, known), { files }).secrets);
+  // An earlier attempt may have stored them.
+  const stored = applicationEnvironment(subject);
+  const earlier = stored.secrets.filter((name) => !known.some((it) => it.name === name));
+  const secrets = [
+    ...known.filter(({ kind }) => kind === 'secret'),
+    ...found,
+    ...asSecrets(new Map(Object.entries(stored.values).filter(([name]) => earlier.includes(name)))),
+  ];
+  const { vault } = withValues(subject, secrets);
+  const distinctive = secrets.filter(
+    ({ value }) => hidesMoreThanWords(value, vault.redact(value)) && !isAName(subject.project, value),
+  );
+  const innermost = distinctive.filter((outer, index) =>
+    distinctive.every((it, at) => (it.value === outer.value ? at >= index : !outer.value.includes(it.value))),
+  );
+  const values = [...known, ...found.filter((it) => innermost.includes(it))];
+  const rest = withoutSecrets(withValues(subject, values), { files: files.map((it) => referTo(it, innermost)) });
+  const isOldPassword = (line: string) => /^\s*#/.test(line) && hidesMoreThanWords(line, vault.redact(line));
+  const withoutOld = (content: string) => content.replace(/^.*\n?/gm, (line) => (isOldPassword(line) ? '' : line));
+  return {
+    files: (rest.recipe.files ?? []).map(({ path, content }) => ({ path, content: withoutOld(content) })),
+    values: [...values, ...asSecrets(rest.secrets)],
+  };
+}
+
+export function refuseSecretsIn(
+  subject: Keeping & { project: Project },
+  { files = [] }: Recipe,
+  values: NewValue[],
+): void {
+  const { vault } = withValues(subject, values);
+  const names = values.filter(({ kind, value }) => kind === 'secret' && value && isAName(subject.project, value));
+  for (const { path, content } of files) {
+    const lines = names.reduce((text, { value }) => text.replaceAll(value, 'name'), content).split('\n');
+    const line = lines.findIndex((text) => hidesMoreThanWords(text, vault.redact(text)));
+    if (line >= 0)
+      throw new Refusal(
+        409,
+        `${path} seems to hold a secret, near line ${line + 1}, and Hallvi would keep that file unsealed. On the server, move the value to the project's .env, and write \${ITS_NAME} in its place.`,
+      );
+  }
+}

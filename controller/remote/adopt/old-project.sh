@@ -1,0 +1,29 @@
+# What becomes of the containers that an adoption has stopped. Every deployment's job has this, since any may have to
+# finish an adoption that was cut off. The file "adopted" has a line for each, in the order in which they were started:
+# its id, its restart policy, whether it ran, and its name.
+# shellcheck disable=SC2046 # Container ids are split into words.
+
+# The new containers go first, so that no volume has two writers.
+restart_old_project() {
+  stop_for_good $(containers)
+  remove $(all_containers -a) && [ -z "$(all_containers -a)" ] || fail 'The new containers could not be removed, so the old ones were not started.'
+  stop $(cut -d ' ' -f 1 "starts/$start/adopted" | while read -r id; do ! grep -qsw "$id" "starts/$start/stopping" || echo "$id"; done)
+  all_started=0
+  while read -r id old_policy ran name; do
+    restart_policy "$old_policy" "$id" && { [ "$ran" = false ] || docker start "$id" >/dev/null; } ||
+      { echo "$name did not start again." && all_started=1; }
+  done <"starts/$start/adopted"
+  [ $all_started != 0 ] || echo 'The old containers run again.'
+  return $all_started
+}
+
+# A container that never runs keeps each name. `docker compose up` in the old folder then fails, where it would
+# otherwise start a second database on the same volume.
+remove_old_project() {
+  [ -e "starts/$start/adopted" ] || return 0
+  while read -r id _ _ name; do
+    remove "$id" 2>/dev/null
+    command docker create --name "$name" --network none --label "hallvi.adopted-by=$stack" --entrypoint false "$proxy_image" >/dev/null 2>&1
+  done <"starts/$start/adopted"
+  rm -f "starts/$start/adopted"
+}

@@ -1,0 +1,41 @@
+/** The job of a deployment that adopts a project: see remote/adopt/take-over.sh. */
+import { withParameters } from '../../../hosts/parameters.ts';
+import takeOver from '../../../remote/adopt/take-over.sh';
+import { systemPaths } from '../data-mounts.ts';
+import type { Project } from './projects.ts';
+
+export interface Takeover {
+  project: Project;
+  /** The volumes and paths of which a safety copy is taken. */
+  places: string[];
+  /** The mounts' sources that hold no data, and that the release fills by itself. */
+  followed: string[];
+  /** The names to give to images, by their ids. */
+  imageTags: Map<string, string>;
+  /** The id of the image that the web service runs, if it is to keep that and pull none. */
+  webImageId: string | undefined;
+}
+
+export function adoptionJob(job: string, { project, places, followed, imageTags, webImageId }: Takeover): string {
+  return withParameters(`${takeOver}\n${job}`, {
+    adopts: project.name,
+    old_project: project.hallvi ? '' : project.name,
+    old_containers: project.containerIds.join(' '),
+    old_services: project.services.map(({ name }) => name).join(' '),
+    image_tags: [...imageTags].flat().join(' '),
+    same_web_image: webImageId ?? '',
+    places: places.join('\n'),
+    followed: followed.join('\n'),
+  });
+}
+
+/** Each volume and path that the project can write to, but for the server's own files and what is inside another. */
+export function dataPlaces({ services, home }: Project): string[] {
+  const isIn = (inner: string, outer: string) => `${inner}/`.startsWith(`${outer}/`);
+  const sources = services.flatMap(({ mounts }) => mounts.flatMap(({ source, writable }) => (writable ? source : [])));
+  // A copy of a folder above Hallvi's own would have to hold itself.
+  const places = [...new Set(sources)].filter(
+    (it) => !systemPaths.test(it) && !isIn(`${home}/.hallvi`, it) && !it.includes('_hallvi-built-'),
+  );
+  return places.filter((place) => !places.some((other) => other !== place && isIn(place, other))).sort();
+}

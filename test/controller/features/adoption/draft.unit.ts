@@ -1,0 +1,214 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { draftFromProject } from '../../../../controller/features/adoption/from-project.ts';
+import { refuseSecretsIn } from '../../../../controller/features/adoption/values.ts';
+import { commands } from '../../../../controller/features/index.ts';
+import { localHost } from '../../../../controller/hosts/local.ts';
+import { findSlashCommand, readArgument } from '../../../../controller/operator/slash.ts';
+import { dataPlaces } from '../../../../controller/runtime/compose/adoption/job.ts';
+import { addFiles } from '../../../../controller/runtime/compose/recipe/commit-files.ts';
+import { openStore } from '../../../../controller/store/store.ts';
+import { openVault } from '../../../../controller/vault/vault.ts';
+import { cleanUp } from '../../../support/clean-up.ts';
+import { clearedEnvironment, scratchFolder } from '../../../support/scratch.ts';
+
+const write = (folder, files) =>
+  addFiles(
+    folder,
+    Object.entries(files).map(([path, content]) => ({ path, content })),
+  );
+
+/** The project's files are read from a real folder. `services` stands for what Docker says of its containers. */
+async function draft(onServer, services, committed) {
+  const [home, folder, checkout] = [scratchFolder(), scratchFolder(), scratchFolder()];
+  await Promise.all([write(folder, onServer), write(checkout, committed ?? {})]);
+  const store = openStore(join(home, 'state'));
+  cleanUp(() => store.close());
+  const running = Object.entries(services).map(([name, { image = name, env = {}, mounts = {}, ...more }]) => ({
+    name,
+    image,
+    imageId: `sha256:${name}`,
+    taggedImageId: `sha256:${name}`,
+    containerNames: [`shop-${name}-1`],
+    environment: new Map(Object.entries({ PATH: '/bin', ...env })),
+    imageEnvironment: new Map([['PATH', '/bin']]),
+    mounts: Object.entries(mounts).map(([target, source]) => ({
+      target,
+      source: source.replace(/^\./, folder),
+      isVolume: !/^[./]/.test(source),
+      writable: true,
+    })),
+    ports: [],
+    networks: ['shop_default'],
+    ...more,
+  }));
+  const files = { composeFiles: [join(folder, 'compose.yaml')], envFiles: [] };
+  const subject = {
+    store,
+    vault: openVault(store, join(home, 'state')),
+    application: { id: 'new' },
+    server: { host: localHost(clearedEnvironment(home)), signal: new AbortController().signal },
+    project: { name: 'shop', home, folder, ...files, services: running, joinedNetworks: new Set() },
+    checkout,
+    hasRepository: Boolean(committed),
+    saved: {},
+  };
+  const made = await draftFromProject(subject);
+  refuseSecretsIn(subject, made.recipe, made.values);
+  const text = (path) => made.recipe.files.find((file) => file.path === path)?.content;
+  return {
+    ...made,
+    folder,
+    compose: text('compose.yaml'),
+    overlay: parse(text('compose.adopted.yaml'), { logLevel: 'error' }),
+    values: Object.fromEntries(made.values.map(({ name, kind, value }) => [name, `${kind} ${value}`])),
+  };
+}
+
+test('a password that the file repeats becomes one secret, and the rest stays as it was written', async () => {
+  const file = (password) => `services:
+  db: # The database.
+    image: db
+    environment: { POSTGRES_PASSWORD: "${password}", POSTGRES_USER: shop }
+    command: "serve --password ${password}"
+  web:
+    image: web
+    environment:
+      - "DATABASE_URL=postgres://shop:${password}@db/shop"
+`;
+  const { compose, values, overlay } = await draft(
+    { 'compose.yaml': `${file('c0st$$5-Dollars')}    # API_TOKEN=4n-0ld-t0ken\n` },
+    {
+      db: { env: { POSTGRES_PASSWORD: 'c0st$5-Dollars', POSTGRES_USER: 'shop' } },
+      web: { env: { DATABASE_URL: 'postgres://shop:c0st$5-Dollars@db/shop' } },
+    },
+  );
+  expect(compose).toBe(file(`\${POSTGRES_PASSWORD}`));
+  expect([values, overlay]).toEqual([{ POSTGRES_PASSWORD: 'secret c0st$5-Dollars' }, { services: {} }]);
+});
+
+test('a password that is also a service’s name leaves that name alone', async () => {
+  const { compose, values } = await draft(
+    {
+      'compose.yaml':
+        'services:\n  vaultwarden:\n    image: vaultwarden\n    environment:\n      DB_PASSWORD: vaultwarden\n',
+    },
+    { vaultwarden: { env: { DB_PASSWORD: 'vaultwarden' } } },
+  );
+  expect(parse(compose).services).toEqual({
+    vaultwarden: { image: 'vaultwarden', environment: { DB_PASSWORD: `\${DB_PASSWORD}` } },
+  });
+  expect(values).toEqual({ DB_PASSWORD: 'secret vaultwarden' });
+});
+
+test('what a container has wins over a .env that was edited since, and no name gets a second meaning', async () => {
+  const { values, overlay, recipe } = await draft(
+    {
+      'compose.yaml': `services:
+  web: { image: web, env_file: .env }
+  db: { image: "db:\${DB_TAG}", env_file: db.env, environment: { DB_PASSWORD: "\${DB_PASSWORD}" } }`,
+      '.env': 'DB_PASSWORD=edited-later\nCOMPOSE_PROJECT_NAME=shop\n',
+    },
+    {
+      web: { env: { DB_PASSWORD: 'edited-later' } },
+      db: { image: 'db:15', env: { DB_PASSWORD: 'in-use-0001', PORT: '5432', PATH: '/opt' } },
+    },
+  );
+  expect(values).toEqual({
+    DB_PASSWORD: 'secret edited-later',
+    DB_TAG: 'variable 15',
+    DB_DB_PASSWORD: 'secret in-use-0001',
+    DB_PORT: 'variable 5432',
+    DB_PATH: 'variable /opt',
+  });
+  expect(overlay.services).toEqual({
+    db: { environment: { DB_PASSWORD: `\${DB_DB_PASSWORD}`, PORT: `\${DB_PORT}`, PATH: `\${DB_PATH}` } },
+  });
+  expect(recipe.environmentFor).toEqual(['web']);
+});
+
+test('a mount follows the repository only if it holds nothing else', async () => {
+  const same = {
+    'compose.yaml': `services:
+  web:
+    build: .
+    volumes: [./same:/same, ./edited:/edited, ./data:/data, ./data/seed:/seed, ./new:/new, /app/node_modules, "kept:/kept"]
+volumes: { kept: }`,
+    'same/a b': 'one',
+    'data/seed': 'seed',
+  };
+  const paths = ['same', 'edited', 'data', 'new'].map((name) => [`/${name}`, `./${name}`]);
+  const mounts = {
+    ...Object.fromEntries(paths),
+    '/seed': './data/seed',
+    '/app/node_modules': 'built',
+    '/kept': 'shop_kept',
+  };
+  const { overlay, folder, followed, compose, recipe } = await draft(
+    { ...same, edited: 'by hand', 'data/upload': 'cat', 'new/file': '' },
+    { web: { mounts } },
+    { ...same, edited: 'as committed' },
+  );
+  expect(overlay.services.web.volumes.map(({ source }) => source.replace(folder, '.'))).toEqual([
+    './edited',
+    './data',
+    './new',
+    './data/seed',
+  ]);
+  expect([followed, compose]).toEqual([['built', `${folder}/same`], undefined]);
+  expect([overlay.volumes, recipe.createVolumes]).toEqual([
+    { kept: { name: 'shop_kept', external: true } },
+    ['shop_kept'],
+  ]);
+});
+
+test('what will not be as it is now is said', async () => {
+  const committed = {
+    'compose.yaml': 'services: { web: { image: "web:2" }, db: { image: db }, idle: { image: idle } }',
+  };
+  const running = { web: { image: 'web:1' }, db: { taggedImageId: 'newer' }, orphan: {} };
+  expect((await draft({ 'compose.yaml': '' }, running, committed)).differences).toEqual([
+    "compose.yaml differs on the server, and the repository's is used.",
+    'web will run web:2 in place of web:1.',
+    'The tag db, which db runs, has moved to another image.',
+    'orphan is not in the Compose files, so it will no longer run.',
+    'idle has no container now, and will be started.',
+  ]);
+});
+
+test.each([
+  [{}, /compose.yaml, which is not on the server/],
+  [{ 'compose.yaml': 'services: { web: { image: web }, tool: { build: . } }' }, /tool is built from source/],
+  [{ 'compose.yaml': 'services:\n  web: { image: web } # password=0nly-here' }, /seems to hold a secret, near line 2/],
+])('a project that cannot be run as it is is refused: %#', (files, cause) =>
+  expect(draft(files, { web: {} })).rejects.toThrow(cause),
+);
+
+test('the safety copy takes each place once, and none of the server’s own', () => {
+  const sources = [
+    'shop_data',
+    '/srv/shop',
+    '/srv/shop/uploads',
+    '/srv/shop2',
+    '/var/run/docker.sock',
+    '/etc/localtime',
+    '/home/me',
+  ];
+  const mounts = [...sources.map((source) => ({ source, writable: true })), { source: '/srv/music', writable: false }];
+  expect(dataPlaces({ home: '/home/me', services: [{ mounts }, { mounts }] })).toEqual([
+    '/srv/shop',
+    '/srv/shop2',
+    'shop_data',
+  ]);
+});
+
+test.each([
+  ['/adopt', 'list_compose_projects', { input: {} }],
+  ['/adopt list', 'adopt', { input: { project: 'list' } }],
+  ['/adopt --no-copy shop', 'adopt', { input: { project: 'shop', noCopy: true } }],
+  ['/adopt my shop', 'adopt', { usage: expect.stringContaining('/adopt shop') }],
+])('%s is %s', (text, name, read) => {
+  const { command, argument } = findSlashCommand(commands, text);
+  expect([command.name, readArgument(command, argument)]).toEqual([name, read]);
+});
