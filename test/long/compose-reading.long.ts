@@ -34,7 +34,7 @@ describeWith(['docker'], 'what Hallvi read of a commit, on a server', () => {
     expect(await app.visit('/write?path=/themes/dark', { method: 'POST', body: 'kept' })).toBe('');
     expect(await read(app, '/secrets-in-use')).toMatchObject({ outdated: [], problem: null });
 
-    app.repository.commit({ 'compose.yaml': shopTemplate.replace('greeting', 'farewell') });
+    app.repository.commit({ 'compose.yaml': shopTemplate.replace('greeting =', 'farewell =') });
     await completed(await app.send('/deploy'));
     expect(JSON.parse(await app.visit('/env')).DATABASE).toBe(first.DATABASE);
     expect(await app.visit('/read?path=/etc/shop.conf')).toContain('farewell');

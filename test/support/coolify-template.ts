@@ -20,7 +20,7 @@ services:
     volumes:
       - uploads:/uploads
       - type: bind
-        source: ./etc/shop.conf
+        source: ./etc/greeting
         target: /etc/shop.conf
         content: |
           greeting = $NOT_A_VARIABLE

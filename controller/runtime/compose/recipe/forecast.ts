@@ -41,6 +41,8 @@ export async function forecast(
     envFile: '',
     values: {},
   };
+  const isInline = (source?: string) =>
+    release.recipe.template?.files.some(({ path }) => path === committedPath(source));
   const data: DataPlace[] = [];
   let inPlace = false;
   // With files that only the server can read, the web service may not be among these.
@@ -48,7 +50,10 @@ export async function forecast(
   for (const service of services) {
     const { volumes = [] } = (await dockerfileOf(folder, service.config)) ?? {};
     const mounted = service.config.volumes.filter(
-      (mount) => mayHoldData(start, mount) && !(mount.type === 'bind' && systemPaths.test(mount.source ?? '')),
+      (mount) =>
+        mayHoldData(start, mount) &&
+        !isInline(mount.source) &&
+        !(mount.type === 'bind' && systemPaths.test(mount.source ?? '')),
     );
     const unmounted = [...new Set([...volumes, ...databaseFolder(service.config)])].filter(
       (path) => !service.config.volumes.some(({ target }) => isIn(path, target) || isIn(target, path)),

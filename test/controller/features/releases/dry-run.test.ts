@@ -85,6 +85,7 @@ describe('A dry run', () => {
     for (const application of [await add({ 'compose.yaml': shopTemplate }), await add({}, pasted)]) {
       const { result } = await application.ask('/deploy --dry-run');
       expect(result).toMatchObject({ endpoints: [{ service: 'shop' }, { service: 'api' }], missing: [] });
+      expect(result.data.map(({ source }) => source)).toEqual(['uploads', './themes']);
       expect(JSON.stringify(await application.read('/secrets'))).not.toContain('SERVICE_');
     }
   });

@@ -17,7 +17,7 @@ test('a template gives its endpoints, its inline files and what is to be generat
   const { template, ...recipe } = await resolve(shopTemplate);
   expect(recipe).toMatchObject({ service: 'shop', port: 3000, endpoints: [{ service: 'api', port: 3000 }] });
   expect(template.generates.sort()).toEqual(['SERVICE_PASSWORD_DB', 'SERVICE_USER_DB']);
-  expect(template.files).toContainEqual({ path: 'etc/shop.conf', content: 'greeting = $NOT_A_VARIABLE\n' });
+  expect(template.files).toContainEqual({ path: 'etc/greeting', content: 'greeting = $NOT_A_VARIABLE\n' });
   expect(template.files[0].content).not.toMatch(/exclude_from_hc|is_directory|NOT_A_VARIABLE/);
 });
 
