@@ -29,9 +29,14 @@ export interface Site {
 export interface LeftSite {
   stack: string;
   domains: string[];
+  /** Its `publicPorts`. */
+  ports: number[];
   /** Null if Hallvi has no way into that server. */
   server: { id: string; label: string } | null;
 }
+
+export const leftSiteLabel = ({ stack, domains, ports }: LeftSite): string =>
+  [...domains, ...ports.map((port) => `port ${port} of ${stack}`)].join(', ');
 
 export const privateSite: Site = { domains: [], user: null, snippet: null };
 export const mostDomains = 50;

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { serverRoutes } from '../../controller/contract/routes/servers.ts';
 import { isIdleRental } from '../../controller/contract/servers.ts';
+import { leftSiteLabel } from '../../controller/contract/sites.ts';
 import { useRead } from '../api/useRead.ts';
 import { Status } from '../components/Status.tsx';
 
@@ -13,10 +14,7 @@ export function LeftBehind(): ReactNode {
   const names = (label: string, things: string[]) => things.length > 0 && `${label}: ${things.join(', ')}.`;
   const billed = [...servers.filter(isIdleRental).flatMap(({ costs }) => costs), ...leftCosts];
   const lines = [
-    names(
-      'Still public',
-      leftSites.flatMap(({ domains }) => domains),
-    ),
+    names('Still public', leftSites.map(leftSiteLabel)),
     names(
       'Still billed',
       billed.map(({ description }) => description),

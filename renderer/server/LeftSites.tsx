@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { serverRoutes } from '../../controller/contract/routes/servers.ts';
-import type { LeftSite } from '../../controller/contract/sites.ts';
+import { type LeftSite, leftSiteLabel } from '../../controller/contract/sites.ts';
 import { call } from '../api/call.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Form } from '../components/Form.tsx';
@@ -16,7 +16,7 @@ export function LeftSites({ sites }: { sites: LeftSite[] }): ReactNode {
         {sites.map((site) => (
           <li key={`${site.stack} ${site.server?.id}`} className="row wraps">
             <span className="grow">
-              <Status tone="warning">{site.domains.join(', ')}</Status>
+              <Status tone="warning">{leftSiteLabel(site)}</Status>
               <p className="soft small">Left on {site.server?.label ?? 'a server that Hallvi no longer knows'}</p>
             </span>
             <button type="button" className="button" onClick={() => choose(site)}>
@@ -30,14 +30,16 @@ export function LeftSites({ sites }: { sites: LeftSite[] }): ReactNode {
   );
 }
 
-function TakeDown({ site: { stack, domains, server }, onClose }: { site: LeftSite; onClose(): void }): ReactNode {
+function TakeDown({ site, onClose }: { site: LeftSite; onClose(): void }): ReactNode {
+  const { stack, ports, server } = site;
+  const effect = ports.length > 0 ? 'The containers that hold its ports are stopped.' : 'Its containers keep running.';
   const submit = () =>
     server ? call(serverRoutes.takeDown, { serverId: server.id, stack }) : call(serverRoutes.forgetSite, { stack });
   return (
-    <Dialog title={`${server ? 'Take down' : 'Forget'} ${domains.join(', ')}`} onClose={onClose}>
+    <Dialog title={`${server ? 'Take down' : 'Forget'} ${leftSiteLabel(site)}`} onClose={onClose}>
       <p>
         {server
-          ? `${server.label} stops serving it at once. Its containers, its data and its DNS records stay.`
+          ? `${server.label} stops serving it at once. ${effect} Its data and its DNS records stay.`
           : 'It stays public. To take it down, connect its server to an application again.'}
       </p>
       <Form

@@ -76,6 +76,18 @@ describeWith(['docker', 'pebble', 'browser'], 'routing', () => {
       'x-forwarded-host': 'shop.test',
     });
 
+    await shop.must('/domain add api.shop.test/docs --redirect shop.test/guide.html');
+    const locations = ['/docs', '/docs?a=1', '/docs/more'].map(
+      async (path) => (await fetchPage(`api.shop.test${path}`)).headers.location,
+    );
+    expect(await Promise.all(locations)).toEqual(
+      ['', '?a=1', '/more'].map((rest) => `https://shop.test/guide.html${rest}`),
+    );
+    expect((await shop.must('/domain')).answer).toContain(
+      'api.shop.test/docs redirects to https://shop.test/guide.html.',
+    );
+    await shop.must('/domain remove api.shop.test/docs');
+
     const failure = async (message) => (await shop.ask(message)).failure;
     expect(await failure('/domain add shop.test --redirect www.shop.test')).toMatch(/which redirects too/);
     expect(await failure('/domain add shop.test/x apii')).toMatch(/no endpoint "apii". It has: web:3000, web:4000/);
@@ -154,6 +166,9 @@ describeWith(['docker', 'pebble', 'browser'], 'routing', () => {
     expect((await shop.ask('/snippet }\nhttp://blog.test {')).failure).toMatch(/braces of the snippet do not match/);
     expect((await shop.ask('/snippet tls internal')).failure).toMatch(/Caddy does not accept it/);
     await shop.must('/deploy', { version: '2' });
+    await shop.must('/check');
+    await server.run('docker stop -t 0 hallvi-edge');
+    expect((await shop.ask('/check')).failure).toContain('The address does not answer');
     await server.run('docker restart -t 0 hallvi-proxy hallvi-edge');
     await expect.poll(() => visit('shop.test').catch(String), { timeout: 60_000 }).toBe('');
 
@@ -176,8 +191,41 @@ describeWith(['docker', 'pebble', 'browser'], 'routing', () => {
     await expect
       .poll(() => status('shop.test', 'ann:typed on the screen'), { timeout: 90_000, interval: 1_000 })
       .toBe(200);
+    await server.run('docker pause $(docker ps -q --filter name=shop-)');
+    expect((await shop.ask('/check')).failure).toMatch(/web:3000 does not answer/);
+    await server.run('docker unpause $(docker ps -q --filter name=shop-)');
     await shop.must('/password off');
     expect(await visit('shop.test')).toBe('web /');
+  });
+
+  chapter('a change that is killed, or loses its server, hides nothing and blocks nothing', async () => {
+    const { hallvi, server, blog, visit, fetchPage } = world;
+    const access = () => ok(hallvi.owner('GET', `${blog.path}/access`));
+    /** Runs `script` in the job's place at its first reload. */
+    async function cutOff(message, script) {
+      await server.run(
+        `printf '%s\\n' '#!/bin/sh' 'case $* in *"caddy reload"*) /usr/bin/docker "$@"; rm /usr/local/bin/docker; ${script} ;; esac' 'exec /usr/bin/docker "$@"' >/usr/local/bin/docker; chmod +x /usr/local/bin/docker`,
+        { asRoot: true },
+      );
+      return blog.ask(message);
+    }
+    const killJob = 'kill -KILL $(ps -o ppid= -p $PPID); exit';
+    expect((await cutOff('/domain add blog.test', killJob)).failure).toContain('may have been made');
+    expect([(await access()).domains, await visit('blog.test')]).toEqual([['blog.test'], 'blog']);
+
+    await ok(hallvi.owner('PUT', `${blog.path}/secrets/DOOR`, { value: 'open sesame' }));
+    expect((await cutOff('/password bob DOOR', killJob)).failure).toContain('may have been made');
+    await blog.must('/domain add blog.test/feed');
+    expect([(await access()).site.user, (await fetchPage('blog.test')).status]).toEqual(['bob', 401]);
+    await blog.must('/password off');
+
+    const loop = '@plain protocol http\nredir @plain https://{host}{uri} permanent';
+    expect((await blog.ask(`/snippet ${loop}`)).failure).toContain('a redirect to itself');
+    await blog.must('/snippet off');
+    await blog.must('/domain add old.test --redirect blog.test');
+    await blog.must('/publish old.test');
+    expect(await visit('old.test')).toBe('blog');
+    await blog.must('/unpublish');
   });
 
   chapter('the rented firewall follows publicPorts, and keeps the owner’s own rules', async () => {
@@ -199,6 +247,17 @@ describeWith(['docker', 'pebble', 'browser'], 'routing', () => {
     expect([answer, rules()]).toEqual([expect.stringContaining('lets in 27015/udp'), ['9100/tcp', '27015/udp']]);
     await shop.must('/rollback');
     expect(rules()).toEqual(['9100/tcp']);
+
+    await shop.must('/deploy');
+    await shop.change({ host: { kind: 'local' } });
+    const [left] = (await servers()).leftSites;
+    expect(left).toMatchObject({ domains: ['shop.test', 'www.shop.test'], ports: [27015] });
+    await ok(world.hallvi.owner('DELETE', `/servers/${left.server.id}/sites/${left.stack}`));
+    expect([rules(), await world.server.run('docker ps -q --filter publish=27015/udp')]).toEqual([['9100/tcp'], '']);
+    await shop.change({ host: world.host });
+    await shop.must('/rollback');
+    await shop.must('/publish shop.test www.shop.test');
+    expect((await world.fetchPage('shop.test/robots.txt')).body).toBe('Disallow: /');
   });
 
   chapter('a removed application’s site stays listed, gives way to a new one, and can be taken down', async () => {

@@ -6,6 +6,7 @@ import type { Operator } from '../../operator/operator.ts';
 import { getApplication } from '../../store/applications.ts';
 import { listConversations } from '../../store/conversations.ts';
 import { deleteApplication, deleteLooseHistory } from '../../store/removal.ts';
+import { keepLeftPorts } from '../domains/left-sites.ts';
 
 /** Makes Hallvi forget an application. Nothing is sent to its server. */
 export function removeApplication(services: Services, operator: Operator, applicationId: string): void {
@@ -17,6 +18,7 @@ export function removeApplication(services: Services, operator: Operator, applic
     // The ledger refuses deletes, so the trace stays. This is where it keeps the application's name.
     const summary = `The owner removed the application “${services.vault.redact(getApplication(store, applicationId).name)}”.`;
     logEvent(store, applicationId, { kind: 'observe', topic: 'removal', subject: '', summary, causes: [] });
+    keepLeftPorts(store, getApplication(store, applicationId));
     deleteApplication(store, applicationId);
   });
   services.vault.showVariables();

@@ -5,7 +5,7 @@ import { answerCards } from '../../operator/cards.ts';
 import { composeForImage, keptComposeFile } from '../../runtime/compose/recipe/kept-files.ts';
 import { addApplication, changeApplication, listApplications } from '../../store/applications.ts';
 import { changeWatch } from '../checks/queries/watches.ts';
-import { updateAddress } from '../domains/left-sites.ts';
+import { moveApplication } from '../domains/left-sites.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { keepRecipe } from '../releases/save-recipe.ts';
 import { overview } from './overview.ts';
@@ -34,8 +34,8 @@ export const handlers = [
     const host = hostInput && (await hosts.adopt(hostInput));
     const lapsesAt = bypassSeconds ? new Date(Date.now() + bypassSeconds * 1_000).toISOString() : null;
     store.write(() => {
-      changeApplication(store, id, { ...fields, ...(host && { host }) });
-      if (host && fields.address === undefined) updateAddress(store, id);
+      if (host) moveApplication(store, id, host);
+      changeApplication(store, id, fields);
       changeWatch(store, id, { checkIntervalSeconds, investigateIncidents });
       if (permissionMode) reviseMode(store, id, permissionMode, lapsesAt);
       if (host)

@@ -17,6 +17,8 @@ export interface Subject {
   /** The deployment that has the traffic, or `changing` while Hallvi is replacing what runs. */
   deployment: string | null;
   page: Page | null;
+  /** Its domains ask for one, so a visit does not reach the application. */
+  hasPassword: boolean;
 }
 
 export interface Page extends Pick<DomainSettings, 'resolvers' | 'rootCertificates'> {
@@ -36,22 +38,22 @@ export function subjectOf(services: SubjectServices, application: Application): 
   const { store } = services;
   const running = runningDeployment(store, application);
   const stack = running && findStack(store, application.id);
+  const { domains, user } = siteOf(store, application);
   const subject = {
     application,
+    hasPassword: Boolean(user && domains.length > 0 && running && running.release.recipe.http !== false),
     stack: stack?.name ?? null,
     deployment: isChanging(services, application) ? 'changing' : (running?.id ?? null),
   };
   const link = stack && running.release.recipe.http !== false ? linkUrl(stack.linkPort) : null;
-  const { domains, user } = siteOf(store, application);
-  const hasDomain = (url: string) => domains.some(({ name }) => name === new URL(url).hostname);
-  // Behind a password, the proxy answers by itself, which says nothing of the application.
-  const isLocked = user && application.address && hasDomain(application.address);
-  const address = isLocked ? link : (application.address ?? link);
+  const address = application.address ?? link;
   if (!address) return { ...subject, page: null };
 
-  const { origin, pathname } = new URL(address);
-  const isPublished = hasDomain(address);
-  const healthPath = pathname === '/' && (isPublished || origin === link) && running?.release.recipe.healthPath;
+  const { origin, hostname, pathname } = new URL(address);
+  const isPublished = domains.some(({ name }) => name === hostname);
+  // Behind a password the proxy answers by itself, so the endpoints check asks the application.
+  const healthPath =
+    pathname === '/' && ((isPublished && !user) || origin === link) && running?.release.recipe.healthPath;
   const { resolvers, rootCertificates } = domainSettings(store);
   const page: Page = {
     url: healthPath ? origin + healthPath : address,

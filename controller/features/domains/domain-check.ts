@@ -110,6 +110,8 @@ async function checkHttps(visit: RouteVisit, socket: Socket): Promise<Record<str
   return { Certificate: certificate, HTTPS: judgeAnswer(visit, path, answer, healthPath ? 400 : 500) };
 }
 
+const loopAdvice =
+  'The snippet or the application takes the visit for plain HTTP. Remove its redirect, or have it read X-Forwarded-Proto.';
 const readLogs = 'The proxy answers, but the application does not. Read its logs, or send /restart.';
 
 function missingCertificate({ certificateError }: Visit): Finding {
@@ -121,16 +123,19 @@ function missingCertificate({ certificateError }: Visit): Finding {
 export function judgeAnswer(visit: RouteVisit, path: string, answer: Answer, firstBadStatus: number): Finding {
   const { domain, route, site, stack } = visit;
   const found = `HTTP ${answer.status} from ${path}`;
+  const isLoop = answer.location === `https://${domain}${path}`;
   if (visit.throughCloudflare && answer.stack !== stack) {
-    const fix =
-      answer.location === `https://${domain}${path}`
-        ? 'That is a redirect to itself. At Cloudflare, set the SSL/TLS mode to Full (strict).'
-        : 'At Cloudflare, check that the record holds the server’s address, and that no rule blocks this computer.';
+    const fix = isLoop
+      ? 'That is a redirect to itself. At Cloudflare, set the SSL/TLS mode to Full (strict).'
+      : 'At Cloudflare, check that the record holds the server’s address, and that no rule blocks this computer.';
     return { status: 'failed', found: `${found}, which did not come from this application’s site`, fix };
   }
   if (route.redirect && answer.status === 308 && answer.location.startsWith(domainUrl(route.redirect)))
     return { status: 'passed', found: `HTTP 308 to ${answer.location}` };
   if (site?.user && answer.status === 401) return { status: 'passed', found: `${found}: it asks for the password` };
+  if (isLoop) return { status: 'failed', found: `${found}, a redirect to itself`, fix: loopAdvice };
+  if (site?.snippet && answer.status === 403)
+    return { status: 'unknown', found: `${found}. The snippet may be keeping this computer out` };
   if (route.redirect) return { status: 'failed', found: `${found}, and no redirect`, fix: 'Add the redirect again.' };
   if (site?.user)
     return { status: 'failed', found: `${found}, with no password asked for`, fix: 'Set the password again.' };

@@ -10,13 +10,36 @@ import {
   domainPathInput,
   isSameDomain,
 } from '../../contract/sites.ts';
-import { type CommandContext, gatedCommand } from '../../operator/command.ts';
+import { type CommandContext, gatedCommand, openCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { prepareChange } from './prepare-change.ts';
 import { siteOf } from './queries.ts';
 import { changingSite } from './run-change.ts';
+
+export const listDomains = openCommand({
+  name: 'list_domains',
+  description: 'The application’s domains, paths and redirects, with its password’s user and its Caddy snippet.',
+  onlyReads: true,
+  slash: {
+    words: '/domain',
+    help: 'List its domains, paths and redirects',
+    usage: 'Send /domain alone for the list, or /domain add DOMAIN, or /domain remove DOMAIN.',
+  },
+  input: z.object({}),
+  intent: () => 'List its domains',
+  run(_input, { store, application }) {
+    const { domains, user, snippet } = siteOf(store, application);
+    const lines = [
+      ...(domains.length > 0
+        ? domains.map((domain) => `${domainLabel(domain)} ${describeTarget(domain)}.`)
+        : ['It has no domain.']),
+      ...(user ? [`Visitors sign in as ${user}.`] : []),
+    ];
+    return { status: 'succeeded', summary: lines.join('\n'), output: snippet ?? undefined };
+  },
+});
 
 export const addDomain = gatedCommand({
   name: 'add_domain',
@@ -65,7 +88,7 @@ export const addDomain = gatedCommand({
     const domains = old ? site.domains.map((each) => (each === old ? domain : each)) : [...site.domains, domain];
     refuseRedirectChains(domains);
     const intent = `${old ? 'Change' : 'Add'} ${domainLabel(domain)}, which ${describeTarget(domain)}`;
-    return prepareChange(context, intent, { ...site, domains });
+    return prepareChange(context, intent, { domains });
   },
   ...changingSite,
 });
@@ -93,7 +116,7 @@ export const removeDomain = gatedCommand({
       );
     refuseRedirectChains(domains);
     return {
-      ...(await prepareChange(context, `Remove ${domainLabel(domain)}`, { ...site, domains })),
+      ...(await prepareChange(context, `Remove ${domainLabel(domain)}`, { domains })),
       ask: ask?.trim(),
     };
   },

@@ -1,6 +1,6 @@
 import type { Feature } from '../feature.ts';
 import { askForDnsAccess, askForDnsRecord, dnsLookup } from './dns-commands.ts';
-import { addDomain, removeDomain } from './domain-commands.ts';
+import { addDomain, listDomains, removeDomain } from './domain-commands.ts';
 import { makePrivate, publicCheck, publish } from './publishing-commands.ts';
 import { handlers } from './routes.ts';
 import { setDnsRecord } from './set-dns-record.ts';
@@ -15,6 +15,7 @@ export const domainsFeature = {
     askForDnsRecord,
     publish,
     makePrivate,
+    listDomains,
     addDomain,
     removeDomain,
     setPassword,

@@ -1,36 +1,28 @@
 /** Sites that are still public on a server that their application has left. */
-import { randomUUID } from 'node:crypto';
-import { Refusal } from '../../contract/refusal.ts';
+import type { HostAddress } from '../../contract/owner.ts';
 import { domainUrl, type LeftSite, mainDomain, namesOf, privateSite } from '../../contract/sites.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
-import { LostContact, removeJob, runJob } from '../../hosts/job.ts';
-import type { Services } from '../../operator/command.ts';
-import { describeJobEnd } from '../../operator/job-result.ts';
-import { publishingScript } from '../../runtime/compose/edge.ts';
 import type { ServedSite } from '../../runtime/compose/exposure.ts';
-import { changeApplication, getApplication, listApplications } from '../../store/applications.ts';
-import { listServers, type Server } from '../../store/servers.ts';
-import { domainSettings } from '../../store/settings.ts';
+import { type Application, changeApplication, getApplication, listApplications } from '../../store/applications.ts';
+import { listServers } from '../../store/servers.ts';
 import type { Store } from '../../store/store.ts';
 import { findStack } from '../releases/queries.ts';
-import { serverOf } from '../releases/running.ts';
-import { refuseWhileOldCallsWait } from './prepare-change.ts';
-import { deleteSite, listSites, type StoredSite, saveSite, siteOf } from './queries.ts';
+import { runningDeployment, serverOf } from '../releases/running.ts';
+import { deleteSite, type ListedSite, listSites, type StoredSite, saveLeftPorts, saveSite, siteOf } from './queries.ts';
 
-const timeoutSeconds = 300;
-
-export function listLeftSites(store: Store): StoredSite[] {
-  return listSites(store).filter(({ domains, applicationId, server }) => {
+export function listLeftSites(store: Store): ListedSite[] {
+  return listSites(store).filter(({ domains, leftPorts, applicationId, server }) => {
     const host = applicationId && getApplication(store, applicationId).host;
-    return domains.length > 0 && !(host && serverOf(host) === server);
+    return domains.length + leftPorts.length > 0 && !(host && serverOf(host) === server);
   });
 }
 
-export function leftSiteView(store: Store, { stack, domains, server }: StoredSite): LeftSite {
+export function leftSiteView(store: Store, { stack, domains, leftPorts, server }: ListedSite): LeftSite {
   const found = listServers(store).findLast(({ host }) => serverOf(host) === server);
   return {
     stack,
     domains: namesOf(domains),
+    ports: leftPorts,
     server: found ? { id: found.id, label: found.name ?? hostLabel(found.host) } : null,
   };
 }
@@ -47,37 +39,34 @@ export function keepUnknownSites(store: Store, server: string, served: ServedSit
     saveSite(store, { ...privateSite, server, stack, applicationId: null, domains: names.map((name) => ({ name })) });
 }
 
-/** It may have no conversation to wait in, so the owner's own request is the approval. Its containers and data stay. */
-export async function takeDown(services: Services, { host }: Server, stack: string, quit: AbortSignal): Promise<void> {
-  const { store, hosts } = services;
-  const site = listLeftSites(store).find((each) => each.server === serverOf(host) && each.stack === stack);
-  if (!site || host.kind !== 'ssh')
-    throw new Refusal(404, 'No such site was left on this server. It may be down already.');
-  refuseWhileOldCallsWait(services, host);
-
-  const command = publishingScript({ stack, site: privateSite, settings: domainSettings(store) });
-  const job = { id: randomUUID(), host: hosts.open(host), timeoutSeconds, graceSeconds: 120, asRoot: false };
-  let output = () => ({ text: '' });
-  const watch = { stop: new AbortController().signal, quit, onOutput: (read: typeof output) => (output = read) };
-  const end = await runJob(job, { command, secrets: {} }, watch).catch((error) =>
-    error instanceof LostContact ? ({ kind: 'unknown', reason: error.message } as const) : Promise.reject(error),
-  );
-  const { status, summary } = describeJobEnd(end, timeoutSeconds);
-  if (end.kind === 'exited') await removeJob(job, quit).catch(() => {});
-  if (status !== 'succeeded')
-    throw new Refusal(409, `The site may still be public. ${output().text.trim() || summary}`);
-  forgetSite(store, site);
+/** Call it before an application moves or is removed, while its release is still known. */
+export function keepLeftPorts(store: Store, application: Application): void {
+  const ports = runningDeployment(store, application)?.release.recipe.publicPorts ?? [];
+  const stack = findStack(store, application.id)?.name;
+  if (application.host?.kind !== 'ssh' || !stack) return;
+  const place = { server: serverOf(application.host), stack };
+  if (ports.length > 0) saveSite(store, { ...siteOf(store, application), ...place, applicationId: application.id });
+  saveLeftPorts(store, place, ports);
 }
 
-export function forgetSite(store: Store, { server, stack, applicationId }: StoredSite): void {
+export function moveApplication(store: Store, applicationId: string, host: HostAddress): void {
+  keepLeftPorts(store, getApplication(store, applicationId));
+  changeApplication(store, applicationId, { host });
+  updateAddress(store, applicationId);
+}
+
+/** An application that moves back finds its password and its snippet. */
+export function forgetSite(store: Store, site: StoredSite): void {
   store.write(() => {
-    if (applicationId) updateAddress(store, applicationId);
-    deleteSite(store, server, stack);
+    if (!site.applicationId) return deleteSite(store, site.server, site.stack);
+    updateAddress(store, site.applicationId);
+    saveSite(store, { ...site, domains: [] });
+    saveLeftPorts(store, site, []);
   });
 }
 
 /** After a move. A site that was left must not answer for the application, which would then look well. */
-export function updateAddress(store: Store, applicationId: string): void {
+function updateAddress(store: Store, applicationId: string): void {
   const application = getApplication(store, applicationId);
   const left = listLeftSites(store).flatMap((site) => (site.applicationId === applicationId ? site.domains : []));
   if (application.address && !namesOf(left).includes(new URL(application.address).hostname)) return;

@@ -2,6 +2,7 @@
 import type { CallPreview, Risk, SshAddress } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import {
+  type Domain,
   describeTarget,
   domainLabel,
   domainUrl,
@@ -20,54 +21,62 @@ import { publishingScript } from '../../runtime/compose/edge.ts';
 import { type Exposure, readExposure, type ServedSite } from '../../runtime/compose/exposure.ts';
 import { listApplications } from '../../store/applications.ts';
 import { findUnfinishedExecution } from '../../store/executions.ts';
-import { linkUrl } from '../releases/links.ts';
+import { linkUrl, runningLinks } from '../releases/links.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment, serverOf } from '../releases/running.ts';
 import { judgeDns } from './dns-check.ts';
 import { type CheckPlan, serverAddresses } from './public-check.ts';
 import { planCheck } from './publication.ts';
-import { siteOf } from './queries.ts';
+import { listSites, siteOf } from './queries.ts';
 
 export interface ChangePlan extends JobPlan {
   /** Its site is the one that the application is to have. */
   check: CheckPlan;
-  address: string;
+  address: string | null;
   /** The stacks whose sites it takes down. */
   replaces?: string[];
   password?: string;
 }
 
+/** What `change` leaves out stays as it is. */
 export async function prepareChange(
   context: CommandContext,
   intent: string,
-  site: Site,
+  change: Partial<Site>,
 ): Promise<{ plan: ChangePlan; preview: CallPreview }> {
   const { store, application, hosts } = context;
-  const check = planCheck(store, application, site);
-  const { host, settings } = check;
-  const before = siteOf(store, application);
+  const { host, settings } = planCheck(store, application);
+  const stored = siteOf(store, application);
+  const { domains = stored.domains } = change;
   const stack = findStack(store, application.id);
   const recipe = runningDeployment(store, application)?.release.recipe;
-  const isClosing = site.domains.length === 0 && before.domains.length > 0;
-  if (!stack || (!recipe && !isClosing)) throw new Refusal(409, 'No release is running. Deploy the application first.');
-  if (site.domains.length > 0 && recipe?.http === false)
+  const onlyRemoves = domains.length < stored.domains.length && domains.every((each) => isAmong(stored.domains, each));
+  if (!stack || (!recipe && !onlyRemoves))
+    throw new Refusal(409, 'No release is running. Deploy the application first.');
+  if (domains.length > 0 && !onlyRemoves && recipe?.http === false)
     throw new Refusal(
       409,
       'This application answers no HTTP, so it cannot be published. "publicPorts" in its recipe opens a port.',
     );
-  if (site.domains.length > mostDomains)
+  if (domains.length > mostDomains)
     throw new Refusal(409, `An application can have at most ${mostDomains} domains and paths.`);
   refuseWhileOldCallsWait(context, host);
 
   const signal = AbortSignal.any([context.stop, context.quit]);
   const exposure = await readExposure(hosts.open(host), signal);
+  // After a change that was cut off, only the server knows whether there is a password.
+  const before = { ...stored, user: exposure.users.get(stack.name) ?? stored.user };
+  const site = { ...before, ...change };
+  const check = planCheck(store, application, site);
   const replaced = sitesInTheWay(context, check, exposure);
   const dns = await describeDns(check, exposure, namesOf(before.domains), signal);
   const replaces = replaced.map((each) => each.stack);
   const command = publishingScript({ stack: stack.name, site, settings, replaces });
+  const { mainPort } = runningLinks(store, application);
   const main = mainDomain(site.domains);
-  const address = main ? domainUrl(main) : linkUrl(stack.linkPort);
+  const address = main ? domainUrl(main) : mainPort ? linkUrl(mainPort) : null;
   const risks: Risk[] = [...accessRisks(before, site), ...dns.risks];
+  if (before.domains.length === 0 && domains.length > 0) risks.push(...notCarriedOver(context, site));
   for (const { names } of replaced)
     risks.push({
       kind: 'disrupts',
@@ -152,10 +161,25 @@ async function describeDns(
   return described;
 }
 
+const isAmong = (domains: Domain[], domain: Domain) =>
+  domains.some((each) => JSON.stringify(each) === JSON.stringify(domain));
+
+/** A password and a snippet are kept on one server, and may be what kept strangers out. */
+function notCarriedOver({ store, application }: CommandContext, site: Site): Risk[] {
+  const earlier = listSites(store).filter(({ applicationId }) => applicationId === application.id);
+  const lost = [
+    !site.user && earlier.some(({ user }) => user) && 'a password',
+    !site.snippet && earlier.some(({ snippet }) => snippet) && 'a Caddy snippet',
+  ].filter(Boolean);
+  return lost.length > 0
+    ? [{ kind: 'opens-port', text: `On an earlier server it had ${lost.join(' and ')}. Here it has none.` }]
+    : [];
+}
+
 function accessRisks(before: Site, after: Site): Risk[] {
   const risks: Risk[] = [];
   const serving = after.domains.filter(({ redirect }) => !redirect);
-  const isNew = serving.some((domain) => !before.domains.some((old) => JSON.stringify(old) === JSON.stringify(domain)));
+  const isNew = serving.some((domain) => !isAmong(before.domains, domain));
   if (serving.length > 0 && (isNew || (before.user && !after.user)))
     risks.push({
       kind: 'opens-port',

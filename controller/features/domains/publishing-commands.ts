@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { domainInput } from '../../contract/domains.ts';
+import { type Domain, namesOf } from '../../contract/sites.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { gatedCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
@@ -26,13 +27,14 @@ export const publish = gatedCommand({
   prepare(input, context) {
     const names = [...new Set(input.domains)];
     const site = siteOf(context.store, context.application);
-    // A name that stays keeps its paths and redirects.
+    const dropped = namesOf(site.domains).filter((name) => !names.includes(name));
+    // A name that stays keeps its paths, and its redirects unless they lead to a name that goes.
     const domains = names.flatMap((name) => {
       const kept = site.domains.filter((domain) => domain.name === name);
-      return kept.length > 0 ? kept : { name };
+      const isDead = ({ redirect }: Domain) => redirect && dropped.includes(redirect.name);
+      return kept.length > 0 ? kept.map((each) => (isDead(each) ? { name, path: each.path } : each)) : { name };
     });
     return prepareChange(context, `Publish it at ${names.map((name) => `https://${name}`).join(' and ')}`, {
-      ...site,
       domains,
     });
   },
@@ -49,8 +51,7 @@ export const makePrivate = gatedCommand({
   },
   input: z.object({ ask }),
   async prepare({ ask }, context) {
-    const site = { ...siteOf(context.store, context.application), domains: [] };
-    return { ...(await prepareChange(context, 'Make it private', site)), ask: ask?.trim() };
+    return { ...(await prepareChange(context, 'Make it private', { domains: [] })), ask: ask?.trim() };
   },
   ...changingSite,
 });

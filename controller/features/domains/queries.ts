@@ -13,10 +13,25 @@ export interface StoredSite extends Site {
   applicationId: string | null;
 }
 
-export function listSites(store: Store): StoredSite[] {
+export interface ListedSite extends StoredSite {
+  /** The public ports that it had when its application left the server. */
+  leftPorts: number[];
+}
+
+export function listSites(store: Store): ListedSite[] {
   return store
-    .all<Omit<StoredSite, 'domains'> & { domains: string }>('SELECT * FROM sites ORDER BY rowid')
-    .map((row) => ({ ...row, domains: JSON.parse(row.domains) }));
+    .all<Omit<ListedSite, 'domains' | 'leftPorts'> & { domains: string; leftPorts: string }>(
+      'SELECT * FROM sites ORDER BY rowid',
+    )
+    .map((row) => ({ ...row, domains: JSON.parse(row.domains), leftPorts: JSON.parse(row.leftPorts) }));
+}
+
+export function saveLeftPorts(
+  store: Store,
+  { server, stack }: Pick<StoredSite, 'server' | 'stack'>,
+  ports: number[],
+): void {
+  store.run('UPDATE sites SET leftPorts = ? WHERE server = ? AND stack = ?', JSON.stringify(ports), server, stack);
 }
 
 /** On the server that the application has now. */

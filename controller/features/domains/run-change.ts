@@ -42,8 +42,8 @@ async function change(follow: typeof launch, plan: ChangePlan, context: CallCont
       context.onOutput(read);
     },
   });
-  // The script undoes its own failure. Any other end leaves the proxy in doubt, unless nothing was sent.
-  if (job.exitCode) return { ...job, summary: `Its domains are as they were. ${output().text.trim()}` };
+  // With 1, the script has undone its own failure. Any other leaves the proxy in doubt, unless nothing was sent.
+  if (job.exitCode === 1) return { ...job, summary: `Its domains are as they were. ${output().text.trim()}` };
   if (!job.needsCleanUp) return job;
   if (job.status !== 'succeeded') {
     keepSite(context, plan, mostOpen(siteOf(store, { ...application, host: plan.host }), site));
@@ -55,8 +55,11 @@ async function change(follow: typeof launch, plan: ChangePlan, context: CallCont
     for (const stack of plan.replaces ?? []) deleteSite(store, serverOf(plan.host), stack);
     changeApplication(store, application.id, { address: plan.address });
   });
-  const published = plan.address.startsWith('https:') ? plan.address : `https://${plan.check.domains[0]}`;
-  const done = site.domains.length > 0 ? `Published at ${published}.` : `It is private, at ${plan.address}.`;
+  const published = plan.address?.startsWith('https:') ? plan.address : `https://${plan.check.domains[0]}`;
+  const done =
+    site.domains.length > 0
+      ? `Published at ${published}.`
+      : `It is private${plan.address ? `, at ${plan.address}` : ''}.`;
   const knowsAddress = runningDeployment(store, application)?.release.recipe.template?.addresses.length;
   const advice = knowsAddress ? ' Its template tells it its addresses: if one has changed, send /restart.' : '';
   const checked = await checkFromOutside(plan.check, context, certificateSeconds).catch((error): CallEnd => {

@@ -35,9 +35,8 @@ export const setPassword = gatedCommand({
   async prepare({ user, secret }, context) {
     if (secret && !user) throw new Refusal(400, 'Give the user who signs in with that password.');
     const password = user && passwordFrom(context, secret);
-    const site = { ...siteOf(context.store, context.application), user: user ?? null };
     const intent = user ? `Ask visitors to sign in as ${user}` : 'Stop asking visitors for a password';
-    const { plan, preview } = await prepareChange(context, intent, site);
+    const { plan, preview } = await prepareChange(context, intent, { user: user ?? null });
     if (user) {
       preview.secrets.push(secret ?? 'The password typed on the Access screen');
       preview.risks.push({
@@ -76,7 +75,7 @@ export const setSnippet = gatedCommand({
     if (snippet && site.domains.every(({ redirect }) => redirect))
       throw new Refusal(409, 'A snippet applies to the application’s domains, and it has none. Publish it first.');
     const intent = snippet ? 'Set its Caddy snippet' : 'Remove its Caddy snippet';
-    const prepared = await prepareChange(context, intent, { ...site, snippet: snippet || null });
+    const prepared = await prepareChange(context, intent, { snippet: snippet || null });
     prepared.preview.details.unshift(
       { label: 'Snippet now', value: site.snippet ?? 'None' },
       { label: 'New snippet', value: snippet || 'None' },

@@ -30,9 +30,8 @@ import {
   serverName,
 } from '../../providers/hetzner/rental.ts';
 import { installDockerScript } from '../../runtime/compose/install.ts';
-import { changeApplication } from '../../store/applications.ts';
 import { apiFor, costRisk, tokenName } from '../connections/provider-call.ts';
-import { updateAddress } from '../domains/left-sites.ts';
+import { moveApplication } from '../domains/left-sites.ts';
 
 /** Either a new server, or one that an earlier call rented and did not finish. */
 type Plan = { connection: ConnectionMark } & ({ order: Order; cost: Cost } | { rented: RentedServer });
@@ -237,8 +236,7 @@ async function connect(server: RentedServer, context: CallContext): Promise<SshA
   };
   const host = await meetNewServer(hosts, first, AbortSignal.any([stop, quit]));
   store.write(() => {
-    changeApplication(store, application.id, { host });
-    updateAddress(store, application.id);
+    moveApplication(store, application.id, host);
     withdrawCards(store, application.id, { kind: 'host' });
     vault.remove(...keyPlace(context));
   });

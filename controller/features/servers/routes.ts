@@ -3,10 +3,11 @@ import { serverRoutes } from '../../contract/routes/servers.ts';
 import { checkHost } from '../../hosts/facts.ts';
 import { listApplications } from '../../store/applications.ts';
 import { getServer, isSamePlace, keepServer, listServers, saveServer } from '../../store/servers.ts';
-import { forgetSite, leftSiteView, listLeftSites, takeDown } from '../domains/left-sites.ts';
+import { forgetSite, leftSiteView, listLeftSites } from '../domains/left-sites.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { serverOf } from '../releases/running.ts';
 import { destroyServer, forgetServer } from './removal.ts';
+import { takeDown } from './take-down.ts';
 import { serverItem, serverList } from './views.ts';
 
 export const handlers = [

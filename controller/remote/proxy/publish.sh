@@ -14,9 +14,10 @@ change() {
   (cd _next && write_files) || exit 1
   # The proxy starts from the files in its folder, so they are checked before they get there.
   ! is_public _next || check_files
-  ! is_public _next || is_public . || need_ports
+  # A change that was cut off may have left the edge running with no site.
+  ! is_public _next || is_public . || { remove_edge; need_ports; }
   serve _next && return 0
-  serve _before >/dev/null 2>&1
+  serve _before >/dev/null 2>&1 || { echo 'The proxy took neither the change nor what it had before.'; exit 2; }
   fail 'The proxy did not take the change, so it was undone.'
 }
 
@@ -70,10 +71,10 @@ copy_files() {
 }
 
 serve() {
+  ls "$1"/*.public.site >/dev/null 2>&1 || remove_edge
   for file in *.site; do [ -e "$1/$file" ] || rm -f "$file"; done
   copy_files "$1" . || return 1
   for file in $(files_in .); do [ -e "$1/$file" ] || rm -f "$file"; done
-  ls ./*.public.site >/dev/null 2>&1 || remove_edge
   kind=publish run_proxy && run_edge
 }
 

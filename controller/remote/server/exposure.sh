@@ -6,3 +6,6 @@ for caddy in hallvi-proxy hallvi-edge; do docker logs --tail 2000 $caddy 2>&1; d
 for file in "$HOME"/.hallvi/proxy/*.public.site "$HOME"/.hallvi/proxy/*.tls.site; do
   [ ! -e "$file" ] || echo "site ${file##*/} $(sed -n '1{s/^# domains://; s/[,{]//g; p;}' "$file")"
 done
+for file in "$HOME"/.hallvi/proxy/*.login; do
+  [ ! -e "$file" ] || echo "login $(basename "$file" .login) $(cut -d ' ' -f 1 "$file")"
+done

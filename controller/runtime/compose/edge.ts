@@ -67,6 +67,8 @@ const unknownSite = `http:// {\n  bind unix/${publicSocket}\n  header ${siteHead
 
 function routeOf(stack: string, { path, endpoint, stripPath, redirect }: Domain, index: number): string[] {
   const steps = [
+    // With nothing after the path, {uri} would add a slash.
+    ...(redirect?.path ? [`redir ${path ?? '/'} ${domainUrl(redirect)}{?query} 308`] : []),
     ...(path && (stripPath || redirect) ? [`uri strip_prefix ${path}`] : []),
     ...(stripPath ? [`request_header X-Forwarded-Prefix ${path}`] : []),
     redirect ? `redir ${domainUrl(redirect)}{uri} 308` : `import _forward ${routeName(stack, endpoint)}`,

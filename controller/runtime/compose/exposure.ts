@@ -14,6 +14,8 @@ export interface ServedSite {
 
 export interface Exposure {
   sites: ServedSite[];
+  /** By stack, the user of its site's password. */
+  users: Map<string, string>;
   addresses: string[];
   ports: ListeningPort[];
   /** By domain, why Caddy's latest try for a certificate failed. */
@@ -54,6 +56,7 @@ export async function readExposure(host: Host, signal: AbortSignal): Promise<Exp
       const [, stack, kind] = /^([a-z\d-]+)\.(public|tls)\.site$/.exec(file) ?? [];
       return stack ? { stack, names, withoutEdge: kind === 'tls' } : [];
     }),
+    users: new Map(linesOf('login').map((line) => line.split(' ') as [string, string])),
     addresses: linesOf('address').filter(isIP),
     ports: [...ports.values()].sort((a, b) => a.port - b.port),
     certificateErrors: certificateErrors(linesOf('log')),

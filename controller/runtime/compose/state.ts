@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { ServiceItem } from '../../contract/releases.ts';
 import type { Host } from '../../hosts/host.ts';
 import { withParameters } from '../../hosts/parameters.ts';
+import closePortsProgram from '../../remote/stack/close-ports.sh';
 import containersProgram from '../../remote/stack/containers.sh';
 import currentProgram from '../../remote/stack/current.sh';
 import endpointsProgram from '../../remote/stack/endpoints.sh';
@@ -49,7 +50,10 @@ export const currentScript = (stack: string): string => withParameters(currentPr
 export const containersScript = (seconds: number, stack = ''): string =>
   withParameters(containersProgram, { stack, seconds });
 
-export const endpointsScript = (stack: string): string => withParameters(endpointsProgram, { stack });
+export const closePortsScript = (stack: string): string => withParameters(closePortsProgram, { stack });
+
+export const endpointsScript = (stack: string, withMain: boolean): string =>
+  withParameters(endpointsProgram, { stack, with_main: withMain });
 
 export const memoryKillsScript = (seconds: number, minutes: number): string =>
   withParameters(memoryKillsProgram, { seconds, minutes });

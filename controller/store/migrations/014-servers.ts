@@ -22,6 +22,8 @@ CREATE TABLE sites (
   -- Who signs in, if it has a password.
   user TEXT,
   snippet TEXT,
+  -- JSON: the public ports that it had when its application left.
+  leftPorts TEXT NOT NULL DEFAULT '[]',
   PRIMARY KEY (server, stack)
 ) STRICT;
 INSERT INTO sites (server, stack, applicationId, domains)
