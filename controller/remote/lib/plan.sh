@@ -11,6 +11,7 @@ read_plan() {
   sidecars=''   # NAME=CARRIER of each service that shares the network, processes or memory of another.
   healthy=''    # The first digits of the HTTP statuses that count as healthy.
   in_place=''   # Set if the web service cannot run twice.
+  made_ahead='' # Set if its container can still be made while the old one runs.
   web_source='' # The web service's image, if it is pulled and not built.
   services=''   # NAME=FINGERPRINT of each service but the web service.
   roles=''      # NAME=ROLE

@@ -14,8 +14,9 @@ hold_requests() {
   held=yes
   [ -z "$no_http" ] || return 0
   echo 'Holding requests in the proxy.'
+  busy=$(addresses_of $(containers --filter "network=$network"))
   hold "$proxy/$stack.upstream" "$proxy/$stack".*.upstream
-  drain 30 $(containers --filter "network=$network")
+  await_idle 30 "$busy"
 }
 
 # hold FILE...: nothing listens at this address, so the proxy tries each request again until the file names a container.
@@ -24,8 +25,14 @@ hold() { for upstream; do [ ! -e "$upstream" ] || put "$upstream" 127.0.0.1:1; d
 # drain SECONDS CONTAINER...: waits for the requests that they are answering.
 drain() {
   seconds=$1 && shift
-  [ $# -gt 0 ] || return 0
-  for address in $(docker inspect -f "{{with index .NetworkSettings.Networks \"$network\"}}{{.IPAddress}}{{end}}" "$@"); do
-    docker exec hallvi-proxy sh -c "$(cat ./await-idle.sh)" sh "$address" "$seconds"
-  done
+  await_idle "$seconds" "$(addresses_of "$@")"
+}
+
+addresses_of() {
+  [ $# = 0 ] || docker inspect -f "{{with index .NetworkSettings.Networks \"$network\"}}{{.IPAddress}}{{end}}" "$@" || true
+}
+
+# await_idle SECONDS ADDRESSES
+await_idle() {
+  for address in $2; do docker exec hallvi-proxy sh -c "$(cat ./await-idle.sh)" sh "$address" "$1"; done
 }

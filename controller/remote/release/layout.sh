@@ -43,9 +43,9 @@ describe_now() {
 describe_images() {
   awk -F "$tab" '$1 == "service" { print $2, $3 }' "starts/$start/layout" >"starts/$start/images"
   while read -r name image; do
+    template='{{range $path, $_ := index .Config "Volumes"}}volume	'$name'	{{$path}}{{println}}{{end}}'$(pgdata_template "$name")
     # A rollback or restart pulls nothing before this.
-    docker image inspect "$image" >/dev/null 2>&1 || pull -q "$image" >&2
-    docker image inspect -f '{{range $path, $_ := index .Config "Volumes"}}volume	'"$name"'	{{$path}}{{println}}{{end}}'"$(pgdata_template "$name")" "$image"
+    docker image inspect -f "$template" "$image" 2>/dev/null || { pull -q "$image" >&2; docker image inspect -f "$template" "$image"; }
   done <"starts/$start/images" >>"starts/$start/layout"
 }
 

@@ -125,15 +125,33 @@ make_way() {
 is_dropped() { case " $web= $services" in *" $1="*) return 1 ;; esac; }
 
 start_web() {
-  if [ -n "$in_place" ]; then
+  if [ -z "$in_place" ]; then add_web -d
+  elif [ -n "$previous" ] && [ -n "$made_ahead" ]; then swap_web
+  else
     hold_requests
     replace_web
     disable_restart
-  else
-    remove $(other_webs "$previous")
-    set -- $(containers -a --filter "label=com.docker.compose.service=$web")
-    compose up -d --no-build --no-deps --no-recreate --scale "$web=$(($# + replicas))" "$web"
   fi
+}
+
+# add_web FLAG: makes the new web containers beside the old ones, which it leaves in $old_web.
+add_web() {
+  remove $(other_webs "$previous")
+  old_web=$(containers -a --filter "label=com.docker.compose.service=$web")
+  set -- "$1" $old_web
+  compose up "$1" --no-build --no-deps --no-recreate --scale "$web=$(($# - 1 + replicas))" "$web"
+}
+
+# Visitors wait only while the old container stops and the new one starts.
+swap_web() {
+  add_web --no-start
+  disable_restart
+  set -- $(containers --filter label=hallvi.start)
+  hold_requests
+  replaced=yes
+  stop "$@"
+  docker start $new_web >/dev/null
+  remove $old_web
 }
 
 replace_web() {

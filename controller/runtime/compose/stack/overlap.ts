@@ -18,6 +18,18 @@ export function cannotRunTwice(start: Start, { name, config }: Arranged): boolea
   );
 }
 
+/** Docker then starts it, not Compose, which would also copy secrets in, run hooks and pass borrowed volumes on. */
+export function canBeMadeAhead(start: Start, { name, config }: Arranged): boolean {
+  return !(
+    config.secrets.length > 0 ||
+    config.configs.length > 0 ||
+    config.post_start ||
+    config.volumes_from ||
+    config.network_mode ||
+    Object.values(start.config.services).some((other) => carrierOf(other) === name)
+  );
+}
+
 /** People seldom write ":ro" after a settings file. */
 export function mayHoldData(
   start: Start,

@@ -3,7 +3,7 @@ import { withParameters } from '../../../hosts/parameters.ts';
 import { type Arranged, isServer, saysWhenToRestart } from './arrangement.ts';
 import { type ComposeService, carrierOf, replicasOf } from './compose-config.ts';
 import { unescapeDollars } from './mounts.ts';
-import { cannotRunTwice } from './overlap.ts';
+import { canBeMadeAhead, cannotRunTwice } from './overlap.ts';
 import { webPort } from './ports.ts';
 import { aliasOf, digest, type Start } from './start.ts';
 
@@ -50,6 +50,7 @@ export function planFile(start: Start, services: Described[]): string {
     health_seconds: recipe.healthSeconds ?? defaultHealthSeconds,
     allows_start_period: recipe.healthSeconds ? '' : 'yes',
     in_place: holdsPort || cannotRunTwice(start, web) ? 'yes' : '',
+    made_ahead: canBeMadeAhead(start, web) ? 'yes' : '',
     web_source: webIsBuilt ? '' : (web.config.image ?? ''),
     services: list(({ name, role, fingerprint }) => role !== 'web' && `${name}=${fingerprint}`),
     roles: list(({ name, role }) => `${name}=${role}`),
