@@ -242,7 +242,7 @@ describeWith(['docker', 'pebble', 'browser'], 'routing', () => {
     const endpoints = [{ service: 'web', port: 4000 }];
     await shop.saveRecipe({ service: 'web', port: 3000, endpoints, publicPorts: [27015] });
     const game =
-      '  game:\n    image: local/node:1\n    init: true\n    command: sleep 9999\n    ports: ["27015:27015/udp"]\n';
+      '  game:\n    image: local/node:1\n    init: true\n    command: node -e "dgram.createSocket(`udp4`).bind(27015)"\n    ports: ["27015:27015/udp"]\n';
     const { answer } = await shop.must('/deploy', { 'compose.yaml': `services:\n  web:\n    build: .\n${game}` });
     expect([answer, rules()]).toEqual([expect.stringContaining('lets in 27015/udp'), ['9100/tcp', '27015/udp']]);
     await shop.must('/rollback');

@@ -1,5 +1,4 @@
 /** Sites that are still public on a server that their application has left. */
-import type { HostAddress } from '../../contract/owner.ts';
 import { domainUrl, type LeftSite, mainDomain, namesOf, privateSite } from '../../contract/sites.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import type { ServedSite } from '../../runtime/compose/exposure.ts';
@@ -49,12 +48,6 @@ export function keepLeftPorts(store: Store, application: Application): void {
   saveLeftPorts(store, place, ports);
 }
 
-export function moveApplication(store: Store, applicationId: string, host: HostAddress): void {
-  keepLeftPorts(store, getApplication(store, applicationId));
-  changeApplication(store, applicationId, { host });
-  updateAddress(store, applicationId);
-}
-
 /** An application that moves back finds its password and its snippet. */
 export function forgetSite(store: Store, site: StoredSite): void {
   store.write(() => {
@@ -66,7 +59,7 @@ export function forgetSite(store: Store, site: StoredSite): void {
 }
 
 /** After a move. A site that was left must not answer for the application, which would then look well. */
-function updateAddress(store: Store, applicationId: string): void {
+export function updateAddress(store: Store, applicationId: string): void {
   const application = getApplication(store, applicationId);
   const left = listLeftSites(store).flatMap((site) => (site.applicationId === applicationId ? site.domains : []));
   if (application.address && !namesOf(left).includes(new URL(application.address).hostname)) return;

@@ -81,3 +81,8 @@ export function savePublicCheck(
   store.announce({ topic: 'application', applicationId });
   return recordId;
 }
+
+export function publicCheckRecordId(store: Store, applicationId: string): string | undefined {
+  return store.get<{ recordId: string }>('SELECT recordId FROM publications WHERE applicationId = ?', applicationId)
+    ?.recordId;
+}

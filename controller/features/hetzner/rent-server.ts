@@ -31,7 +31,7 @@ import {
 } from '../../providers/hetzner/rental.ts';
 import { installDockerScript } from '../../runtime/compose/install.ts';
 import { apiFor, costRisk, tokenName } from '../connections/provider-call.ts';
-import { moveApplication } from '../domains/left-sites.ts';
+import { moveApplication } from '../servers/move.ts';
 
 /** Either a new server, or one that an earlier call rented and did not finish. */
 type Plan = { connection: ConnectionMark } & ({ order: Order; cost: Cost } | { rented: RentedServer });
