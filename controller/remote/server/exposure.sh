@@ -7,5 +7,6 @@ for file in "$HOME"/.hallvi/proxy/*.public.site "$HOME"/.hallvi/proxy/*.tls.site
   [ ! -e "$file" ] || echo "site ${file##*/} $(sed -n '1{s/^# domains://; s/[,{]//g; p;}' "$file")"
 done
 for file in "$HOME"/.hallvi/proxy/*.login; do
-  [ ! -e "$file" ] || echo "login $(basename "$file" .login) $(cut -d ' ' -f 1 "$file")"
+  name=${file##*/}
+  [ ! -e "$file" ] || echo "login ${name%.login} $(cut -d ' ' -f 1 "$file")"
 done
