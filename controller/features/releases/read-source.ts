@@ -23,9 +23,8 @@ export async function readSource<Result>(
   const { version, saved } = await resolveSource(context, ref, signal);
   const { folder, dispose } = await exportSource(context, version, signal);
   try {
-    const { recipe, file } = await withRecipeFile(folder, saved);
-    const overruled = file?.overruled.length ? `. The saved recipe wins over its ${file.overruled.join(', ')}.` : '';
-    const notes = file ? [{ label: 'Recipe file', value: file.path + overruled }] : [];
+    const { recipe, notes: aboutFiles } = await withRecipeFile(folder, saved);
+    const notes = aboutFiles.map((value) => ({ label: 'Recipe file', value }));
     const noted = (resolved: ResolvedRecipe) => ({ ...resolved, notes: [...notes, ...(resolved.notes ?? [])] });
     return await read({ version, folder, recipe, noted });
   } finally {

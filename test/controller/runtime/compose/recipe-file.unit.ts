@@ -21,7 +21,10 @@ test.each([
   ['port: 81\njobs: [seed]', { http: false }, { http: false, jobs: ['seed'] }, ['port']],
   ['http: false', { port: 81 }, { port: 81 }, ['http']],
 ])('%j gives way to the saved %j', async (text, saved, recipe, overruled) =>
-  expect(await read(text, saved)).toEqual({ recipe, file: { path: 'hallvi.yaml', overruled } }),
+  expect(await read(text, saved)).toEqual({
+    recipe,
+    notes: [`hallvi.yaml. The saved recipe wins over its ${overruled.join(', ')}.`],
+  }),
 );
 
 test.each([
@@ -45,3 +48,32 @@ test.each([
   ['port: 81\n---\nport: 82', /more than one YAML document/],
   ['port: [', /hallvi.yaml is not valid YAML/],
 ])('refuses %j', (text, message) => expect(read(text)).rejects.toThrow(message));
+
+test.each([{}, { folder: 'apps/web' }])(
+  'the folder’s file is laid over the top’s that names it, with %j',
+  async (saved) => {
+    const folder = writeCommit({
+      'hallvi.yaml': 'folder: apps/web\nport: 81\nhealthPath: /up',
+      'apps/web/hallvi.yaml': 'dataFolders: [data]\nport: 82',
+    });
+    expect(await withRecipeFile(folder, saved)).toEqual({
+      recipe: { folder: 'apps/web', healthPath: '/up', dataFolders: ['data'], port: 82 },
+      notes: ['hallvi.yaml. apps/web/hallvi.yaml wins over its port.', 'apps/web/hallvi.yaml'],
+    });
+  },
+);
+
+test.each([
+  ['hallvi.yml', { 'hallvi.yaml': '' }, {}],
+  ['.hallvi.yaml', {}, {}],
+  ['hallvi.yaml', { 'api/main.py': '' }, { folder: 'api' }],
+  ['deploy/hallvi.yaml', {}, { composeFiles: ['deploy/compose.yaml'] }],
+])('says that %s is not read, beside %j and with %j', async (path, files, saved) => {
+  const { recipe, notes } = await withRecipeFile(writeCommit({ ...files, [path]: 'dataFolders: [data]' }), saved);
+  expect([recipe, notes.at(-1)]).toEqual([saved, expect.stringContaining(`${path} is not read`)]);
+});
+
+test('refuses two files that name different folders', async () => {
+  const folder = writeCommit({ 'hallvi.yaml': 'folder: apps', 'apps/hallvi.yaml': 'folder: web' });
+  await expect(withRecipeFile(folder, {})).rejects.toThrow('names the folder apps, and apps/hallvi.yaml names web');
+});
