@@ -11,7 +11,9 @@ import { addFiles, readCommitFile } from './commit-files.ts';
 import { generateDockerfile, whyNotGenerated } from './generate/index.ts';
 import { openProject, type Project } from './generate/project.ts';
 import { pythonManifests } from './generate/python-packages.ts';
+import { committedSite } from './generate/site.ts';
 import { unclear } from './unclear.ts';
+import type { Deployed } from './web/keep.ts';
 
 /** In the order that Compose looks for them. */
 const composeNames = ['compose.yaml', 'compose.yml', 'docker-compose.yml', 'docker-compose.yaml'];
@@ -56,8 +58,13 @@ function loneDockerfileFiles({ dockerfile, build }: ChosenFiles): Files {
 }
 
 /** A Dockerfile that runs alone gets a Compose file, which is added to `checkout`. So is a generated Dockerfile. */
-export async function chooseFiles(checkout: string, saved: Recipe, names: Names): Promise<ChosenFiles> {
-  const chosen = await findOrGenerate(checkout, saved, names);
+export async function chooseFiles(
+  checkout: string,
+  saved: Recipe,
+  names: Names,
+  deployed?: Deployed,
+): Promise<ChosenFiles> {
+  const chosen = await findOrGenerate(checkout, saved, names, deployed);
   await addFiles(checkout, loneDockerfileFiles(chosen));
   const unused = chosen.build?.generated ? [] : forGenerated.filter((field) => saved[field]?.length);
   const notes = unused.map(
@@ -66,7 +73,12 @@ export async function chooseFiles(checkout: string, saved: Recipe, names: Names)
   return { ...chosen, buildNotes: [...(chosen.buildNotes ?? []), ...notes] };
 }
 
-async function findOrGenerate(checkout: string, saved: Recipe, names: Names): Promise<ChosenFiles> {
+async function findOrGenerate(
+  checkout: string,
+  saved: Recipe,
+  names: Names,
+  deployed?: Deployed,
+): Promise<ChosenFiles> {
   if (saved.composeFiles) return { composeFiles: saved.composeFiles };
   const project = await openProject(checkout, saved.folder ?? '.');
   const composeFiles = saved.dockerfile ? undefined : findComposeFiles(project, saved);
@@ -74,7 +86,7 @@ async function findOrGenerate(checkout: string, saved: Recipe, names: Names): Pr
 
   const found = dockerfileNames.find((name) => project.names.includes(name));
   const dockerfile = saved.dockerfile ?? (found && join(project.path, found));
-  return dockerfile ? committed(project, dockerfile, saved, names) : generated(project, saved, names);
+  return dockerfile ? committed(project, dockerfile, saved, names) : generated(project, saved, names, deployed);
 }
 
 function findComposeFiles({ names, path }: Project, saved: Recipe): string[] | undefined {
@@ -106,8 +118,8 @@ async function committed(project: Project, dockerfile: string, saved: Recipe, na
   return { composeFiles: [loneDockerfileCompose], dockerfile, build: { context, ...inputs }, buildNotes: notes };
 }
 
-async function generated(project: Project, saved: Recipe, names: Names): Promise<ChosenFiles> {
-  const made = await generateDockerfile(project, saved, names);
+async function generated(project: Project, saved: Recipe, names: Names, deployed?: Deployed): Promise<ChosenFiles> {
+  const made = await generateDockerfile(project, saved, names, deployed?.build?.generated?.kind === committedSite);
   if (!made) throw await nothingToRun(project);
   const { kind, content, port, context, migrate, notes } = made;
   const { args, secrets } = buildInputs(generatedDockerfile, content, names);

@@ -37,7 +37,7 @@ export async function surveyCommit(
 ): Promise<Survey> {
   await addFiles(folder, given.files ?? []);
   const secrets = Object.keys(values).filter((name) => !variables.includes(name));
-  const chosen = await chooseFiles(folder, given, { variables, secrets });
+  const chosen = await chooseFiles(folder, given, { variables, secrets }, deployed);
   const [first = '', ...overrides] = chosen.composeFiles;
   const template = await openTemplate(folder, first, values);
   const recipe = { ...given, ...chosen, composeFiles: [template?.composeFile ?? first, ...overrides] };

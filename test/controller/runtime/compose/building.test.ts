@@ -16,8 +16,8 @@ function commit(files) {
   return folder;
 }
 
-const choose = (files, saved = {}, names = {}) =>
-  chooseFiles(commit(files), recipeInput.parse(saved), { variables: [], secrets: [], ...names });
+const choose = (files, saved = {}, names = {}, deployed = undefined) =>
+  chooseFiles(commit(files), recipeInput.parse(saved), { variables: [], secrets: [], ...names }, deployed);
 const dockerfileOf = async (...given) => (await choose(...given)).build.generated.content;
 const commandOf = async (...given) => JSON.parse(/^CMD (.*)/m.exec(await dockerfileOf(...given))[1]).join(' ');
 
@@ -179,6 +179,63 @@ describe('A generated Dockerfile', () => {
     expect((await choose({ Dockerfile: '' }, { dataFolders: ['data'] })).buildNotes[0]).toContain(
       '"dataFolders" is not used',
     );
+  });
+});
+
+describe('A static site', () => {
+  const page = { 'index.html': '<a href="files/sample.db?v=1">Sample</a>' };
+  const removed = (text) => /^RUN rm -rf --((?: \\\n.*?)+)(?<!\\)$/m.exec(text)?.[1].split(' \\\n    ').slice(1) ?? [];
+  const backend = { 'backend/app.py': '', 'backend/requirements.txt': '', 'backend/db.sqlite': '' };
+
+  test.each([
+    [backend, ['/srv/backend']],
+    [{ 'server/src/index.js': 'app.listen(81)', 'server/settings.json': '' }, ['/srv/server']],
+    [
+      { 'shop/package.json': { dependencies: { fastify: '5' } }, 'my tool/go.mod': '' },
+      ["'/srv/my tool'", '/srv/shop'],
+    ],
+    [{ 'server.js': 'http.createServer(answer)' }, ['/srv/server.js']],
+    [{ 'requirements.txt': '', 'lib/keys.py': '' }, ['/srv/requirements.txt', '/srv/lib/keys.py']],
+    [{ 'data/users.sqlite3': '', 'prod.env': '', 'files/sample.db': '' }, ['/srv/data/users.sqlite3', '/srv/prod.env']],
+    [{ 'js/app.js': 'history.listen(go)', 'api/prices.json': '', 'lessons/loops.py': '' }, []],
+  ])('with %j leaves out %j, and says so', async (files, paths) => {
+    const { build, buildNotes } = await choose({ ...page, ...files });
+    expect(removed(build.generated.content)).toEqual(paths);
+    expect(buildNotes.some((note) => note.startsWith('Left out'))).toBe(paths.length > 0);
+  });
+
+  test('that is served from the top after a build leaves out the same', async () => {
+    const text = await dockerfileOf(built('tailwindcss', {}, { ...page, ...backend }));
+    expect(text).toContain('RUN npm run build\nRUN rm -rf -- \\\n    backend\nRUN for folder in dist build .;');
+  });
+
+  test.each([
+    ['server', built('vite express', {}, { ...page, 'server/index.js': 'app.listen(3001)' })],
+    ['backend', { 'public/index.html': 'a', ...backend }],
+  ])('says that %s is not run', async (folder, files) => {
+    const { build, buildNotes } = await choose(files);
+    expect(buildNotes).toContainEqual(expect.stringContaining(`is not run: ${folder}.`));
+    expect(removed(build.generated.content)).toEqual([]);
+  });
+
+  test('is not made of an application’s documentation, unless it is deployed so', async () => {
+    const docs = { 'docs/index.html': 'a' };
+    const django = {
+      ...docs,
+      'requirements.txt': 'django',
+      'src/manage.py': 'os.environ.setdefault("DJANGO_SETTINGS_MODULE", "shop.settings")',
+      'src/shop/settings.py': 'STATIC_ROOT = "a"',
+      'src/shop/wsgi.py': 'application = get_wsgi_application()',
+    };
+    expect(await commandOf(django)).toMatch(/python src\/manage.py collectstatic .* --pythonpath src shop.wsgi$/);
+    await expect(choose({ ...docs, ...backend })).rejects.toThrow('set that in the recipe: backend, docs.');
+    const deployed = await choose(docs);
+    for (const files of [django, { ...docs, ...backend }])
+      expect(await dockerfileOf(files, {}, {}, deployed)).toBe(deployed.build.generated.content);
+  });
+
+  test('says that it has no use for data folders', async () => {
+    expect((await choose(page, { dataFolders: ['uploads'] })).buildNotes[0]).toContain('"dataFolders" is not used');
   });
 });
 

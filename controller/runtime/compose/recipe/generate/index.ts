@@ -5,9 +5,10 @@ import { Refusal } from '../../../../contract/refusal.ts';
 import type { Names } from '../build-inputs.ts';
 import { type BuildInputs, cmd, run, word } from './instructions.ts';
 import { planNode } from './node.ts';
-import type { Plan, Project } from './project.ts';
+import { otherLanguages, type Plan, type Project } from './project.ts';
 import { planPython } from './python.ts';
 import { pythonManifests } from './python-packages.ts';
+import { manageScript } from './python-start.ts';
 import { planSite } from './site.ts';
 
 export interface Generated {
@@ -22,15 +23,12 @@ export interface Generated {
 
 const defaultPort = 3000;
 
-/** Beside one of these, a package.json or an index.html is only a part of the application. */
-const otherLanguages =
-  /^(Gemfile|composer\.json|go\.mod|Cargo\.toml|mix\.exs|pom\.xml|build\.gradle(\.kts)?|.*\.csproj)$/;
-
-/** Undefined for a project of no kind that it knows. */
+/** Undefined for a project of no kind that it knows. `wasSite` is true if its last release served committed pages. */
 export async function generateDockerfile(
   project: Project,
   recipe: Recipe,
   names: Names,
+  wasSite: boolean,
 ): Promise<Generated | undefined> {
   if (!recipe.start && project.names.some((name) => otherLanguages.test(name))) return undefined;
   const { web, release, ...others } = await readProcfile(project);
@@ -41,7 +39,7 @@ export async function generateDockerfile(
       409,
       `The recipe gives the build a secret named ${unknown}, and there is none. Add it, or take it out of the recipe.`,
     );
-  const plan = await choosePlan(project, recipe.start ?? web, inputs);
+  const plan = await choosePlan(project, recipe.start ?? web, inputs, wasSite);
   if (!plan) return undefined;
 
   const { kind, context, server } = plan;
@@ -54,11 +52,15 @@ export async function generateDockerfile(
     ...(server ? [cmd(server.command)] : []),
   ];
   const migrate = recipe.migrate ?? release;
+  const manage = server && (await manageScript(project));
   const notes = [
     ...plan.notes,
     ...Object.keys(others).map((name) => `The Procfile's "${name}" process is not run. That takes a Compose file.`),
-    ...(project.names.includes('manage.py') && !migrate && !server?.command.includes('migrate')
-      ? ['Django\'s migrations are not run. To run them, set the migration command to "python manage.py migrate".']
+    ...(manage && !migrate && !server?.command.includes('migrate')
+      ? [`Django's migrations are not run. To run them, set the migration command to "python ${manage} migrate".`]
+      : []),
+    ...(!server && recipe.dataFolders?.length
+      ? ['The recipe\'s "dataFolders" is not used, because a static site writes nothing.']
       : []),
   ];
   return { kind, context, content: `${lines.join('\n')}\n`, port, migrate, notes };
@@ -85,16 +87,20 @@ async function choosePlan(
   project: Project,
   command: string | undefined,
   inputs: BuildInputs,
+  wasSite: boolean,
 ): Promise<Plan | undefined> {
   const isNode = project.names.includes('package.json');
   const isPython = pythonManifests.some((name) => project.names.includes(name));
   const runsNode = /^(?:\w+=\S* )*(node|npm|npx|yarn|pnpm|bun)\b/.test(command ?? '');
+  // A site that is deployed does not turn into the Django project that is in a folder beside it.
+  const staysSite = wasSite && !command && /\//.test((await manageScript(project)) ?? '');
 
-  const python = isPython && !(isNode && runsNode) ? await planPython(project, command, inputs) : undefined;
+  const python =
+    isPython && !staysSite && !(isNode && runsNode) ? await planPython(project, command, inputs) : undefined;
   if (python && isNode)
     python.notes.push('Its package.json is not built. If the pages need that, commit a Dockerfile.');
   const plan = python ?? (isNode ? await planNode(project, command, inputs) : undefined);
-  return plan ?? (command ? undefined : planSite(project));
+  return plan ?? (command ? undefined : planSite(project, wasSite));
 }
 
 /** Why `generateDockerfile` made none, and what would let it. */

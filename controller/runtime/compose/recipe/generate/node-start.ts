@@ -4,7 +4,9 @@ import type { Package } from './node-packages.ts';
 
 export type Start =
   /** `script` is the one in package.json that the command runs. */
-  { command: string; script?: string } | { outputs: string[]; singlePage: boolean };
+  | { command: string; script?: string }
+  /** `committed` is the one of the `outputs` that holds the repository's own files. */
+  | { outputs: string[]; singlePage: boolean; committed?: string };
 
 /** A start script that is meant for the developer's own computer. */
 const developmentServer =
@@ -87,7 +89,8 @@ async function builtSite(found: Package): Promise<Start | undefined> {
   const [, outputs, singlePage = false] = siteBuilders.find(([name]) => name in uses) ?? [];
   if (outputs) return { outputs, singlePage };
   // The build only makes the page's styles or scripts.
-  if (hasPage || (await project.read('public/index.html')))
-    return { outputs: ['dist', 'build', hasPage ? '.' : 'public'], singlePage: false };
+  const committed = hasPage ? '.' : 'public';
+  if (await project.read(`${committed}/index.html`))
+    return { outputs: ['dist', 'build', committed], singlePage: false, committed };
   return undefined;
 }

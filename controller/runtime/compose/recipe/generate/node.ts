@@ -3,6 +3,7 @@ import { args, type BuildInputs, installSecrets, portIn, run, word, workdir } fr
 import type { Manager, Package } from './node-packages.ts';
 import { hasMembers, managerOf, readPackage, workspaceDependencies, workspaceRoot } from './node-packages.ts';
 import { startOf } from './node-start.ts';
+import { findNotPages, notPagesNotes, removal } from './not-pages.ts';
 import type { Plan, Project } from './project.ts';
 import { collectSite, serve } from './site.ts';
 import { nodeVersion } from './versions.ts';
@@ -61,7 +62,14 @@ export async function planNode(
       `The build gets no value for ${withheld.join(', ')}, since it would write a secret into the pages. If one is not secret, make it a variable on the Secrets screen.`,
   ].filter((note) => note !== false);
   if ('outputs' in start) {
-    const site = [collectSite(start.outputs), '', ...serve('COPY --from=build /tmp/site /srv', start.singlePage)];
+    const others = await findNotPages(project, start.committed);
+    const site = [
+      ...removal(others.withheld),
+      collectSite(start.outputs),
+      '',
+      ...serve(['COPY --from=build /tmp/site /srv'], start.singlePage),
+    ];
+    notes.push(...notPagesNotes(others));
     return { kind: `A static site, built by ${kind}`, context, instructions: [...instructions, ...site], notes };
   }
   const server = { user: 'node', command: start.command, workdir: folderOf(own) };

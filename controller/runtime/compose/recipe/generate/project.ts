@@ -33,6 +33,10 @@ export interface Plan {
   notes: string[];
 }
 
+/** Beside one of these, a package.json or an index.html is only a part of the application. */
+export const otherLanguages =
+  /^(Gemfile|composer\.json|go\.mod|Cargo\.toml|mix\.exs|pom\.xml|build\.gradle(\.kts)?|.*\.csproj)$/;
+
 export async function openProject(checkout: string, path: string): Promise<Project> {
   return {
     checkout,

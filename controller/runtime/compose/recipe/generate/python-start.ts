@@ -1,18 +1,19 @@
 /** How a Python web application starts, by the conventions of its framework. */
+import { dirname, join } from 'node:path/posix';
 import { word } from './instructions.ts';
 import type { Project } from './project.ts';
 
 const entryNames = ['wsgi', 'asgi', 'main', 'app', 'application', 'server', 'api', 'run', 'streamlit_app', '__init__'];
 const notTheApplication = /^(tests?|docs?|examples?|scripts|migrations|venv|env|node_modules)\//;
 
-const gunicorn = (target: string) =>
-  `exec gunicorn --bind "0.0.0.0:$PORT" --threads 4 --access-logfile - ${word(target)}`;
+const gunicorn = (target: string, ...flags: string[]) =>
+  ['exec gunicorn --bind "0.0.0.0:$PORT" --threads 4 --access-logfile -', ...flags, word(target)].join(' ');
 // Only Hallvi's proxy and the application's own services can reach it, so their forwarded headers are believed.
 const uvicorn = (target: string, ...flags: string[]) =>
   ['exec uvicorn --host 0.0.0.0 --port "$PORT" --forwarded-allow-ips "*"', ...flags, word(target)].join(' ');
 
 export async function startOf(project: Project): Promise<string | undefined> {
-  if (project.names.includes('manage.py')) return djangoStart(project);
+  if (project.names.includes('manage.py')) return djangoStart(project, 'manage.py');
   const sources: { file: string; text: string }[] = [];
   for (const file of await entryFiles(project)) sources.push({ file, text: await project.read(file) });
   const importsAny = (names: string) => sources.some(({ text }) => imports(text, names));
@@ -36,7 +37,18 @@ export async function startOf(project: Project): Promise<string | undefined> {
     if (isWsgi) return gunicorn(`${module}:create_app()`);
   }
   const script = sources.find(({ text }) => /\b(serve_forever|run_app|listen|serve)\(/.test(text));
-  return script && `python ${word(script.file)}`;
+  if (script) return `python ${word(script.file)}`;
+  const manage = await manageScript(project);
+  return manage && djangoStart(project, manage);
+}
+
+/** Django's, at the top or in one folder, such as src. */
+export async function manageScript({ names, find }: Project): Promise<string | undefined> {
+  if (names.includes('manage.py')) return 'manage.py';
+  const nested = (await find('*/manage.py')).filter(
+    (file) => /^\w[\w./-]*$/.test(file) && !notTheApplication.test(file),
+  );
+  return nested.length === 1 ? nested[0] : undefined;
 }
 
 const imports = (text: string, names: string) => new RegExp(`^[ \\t]*(?:from|import) (?:${names})\\b`, 'm').test(text);
@@ -55,22 +67,21 @@ async function entryFiles({ find, names }: Project): Promise<string[]> {
   ].slice(0, 100);
 }
 
-async function djangoStart({ read }: Project): Promise<string | undefined> {
-  const settings =
-    /DJANGO_SETTINGS_MODULE["']\s*[,\]]\s*=?\s*["']([\w.]+)["']/.exec(await read('manage.py'))?.[1] ?? '';
+async function djangoStart({ read }: Project, manage: string): Promise<string | undefined> {
+  const folder = dirname(manage);
+  const settings = /DJANGO_SETTINGS_MODULE["']\s*[,\]]\s*=?\s*["']([\w.]+)["']/.exec(await read(manage))?.[1] ?? '';
   const parts = settings.split('.');
   for (let depth = parts.length - 1; depth >= 0; depth--) {
     const module = [...parts.slice(0, depth), 'wsgi'];
-    if (!(await read(`${module.join('/')}.py`))) continue;
-    return gunicorn(module.join('.'));
+    if (!(await read(`${join(folder, ...module)}.py`))) continue;
+    return gunicorn(module.join('.'), ...(folder === '.' ? [] : ['--pythonpath', folder]));
   }
   return undefined;
 }
 
 /** Django's settings need the secrets, which the build lacks, so its static files are collected as it starts. */
-export async function collectsStaticFiles({ find, names, read }: Project): Promise<boolean> {
-  if (!names.includes('manage.py')) return false;
-  for (const file of await find('{.,*}/{settings.py,settings/*.py}'))
+export async function collectsStaticFiles({ find, read }: Project, manage: string): Promise<boolean> {
+  for (const file of await find(join(dirname(manage), '{.,*}/{settings.py,settings/*.py}')))
     if (/^[ \t]*STATIC_ROOT\b/m.test(await read(file))) return true;
   return false;
 }

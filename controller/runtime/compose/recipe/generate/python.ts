@@ -2,7 +2,7 @@ import { join, relative } from 'node:path/posix';
 import { type BuildInputs, installSecrets, isPlain, portIn, run, workdir } from './instructions.ts';
 import type { Plan, Project } from './project.ts';
 import { declares, type Packages, readPackages } from './python-packages.ts';
-import { collectsStaticFiles, startOf } from './python-start.ts';
+import { collectsStaticFiles, manageScript, startOf } from './python-start.ts';
 import { pythonVersion } from './versions.ts';
 
 /** Undefined if nothing says how it starts. `command` is the one that the recipe or a Procfile gives. */
@@ -34,9 +34,11 @@ export async function planPython(
     'ENV HOST=0.0.0.0',
     'USER app',
   ];
-  const collects = (await collectsStaticFiles(project)) && !start.includes('collectstatic');
+  // A command of the owner's may run a project in a folder from anywhere, so nothing is put before it.
+  const manage = command && !project.names.includes('manage.py') ? undefined : await manageScript(project);
+  const collects = manage && (await collectsStaticFiles(project, manage)) && !start.includes('collectstatic');
   const whole = collects
-    ? `python manage.py collectstatic --noinput && ${isPlain(start) ? 'exec ' : ''}${start}`
+    ? `python ${manage} collectstatic --noinput && ${isPlain(start) ? 'exec ' : ''}${start}`
     : start;
   const script = /^python3? ([\w/]+\.py)\b/.exec(start)?.[1];
   return {

@@ -1,6 +1,8 @@
 /** A static site, served by the Caddy image that every server already has for its proxy. */
+import { join, relative } from 'node:path/posix';
 import { proxyImage } from '../../names.ts';
 import { word } from './instructions.ts';
+import { findNotPages, notPagesNotes, removal } from './not-pages.ts';
 import type { Plan, Project } from './project.ts';
 
 const siteFolders = ['.', 'public', 'dist', 'site', 'www', 'docs'];
@@ -8,15 +10,22 @@ const siteFolders = ['.', 'public', 'dist', 'site', 'www', 'docs'];
 /** Files that a server would run or a generator would turn into pages. Served as they are, they would show their source. */
 const notPages = /\.php$|^((app|main|server)\.(py|rb)|_config\.yml|(hugo|config|book)\.toml|mkdocs\.yml)$/;
 
-export async function planSite({ names, path, read, find }: Project): Promise<Plan | undefined> {
+export const committedSite = 'A static site';
+
+export async function planSite(project: Project, isDeployed: boolean): Promise<Plan | undefined> {
+  const { names, path, read, find } = project;
   for (const folder of siteFolders) {
     if (!names.includes(folder === '.' ? 'index.html' : folder) || !(await read(`${folder}/index.html`))) continue;
     if ([...names, ...(await find(`${folder}/**/*.php`))].some((name) => notPages.test(name))) return undefined;
+    const others = await findNotPages(project, folder);
+    // A program's documentation is seldom what its owner means to deploy.
+    if (folder === 'docs' && others.programs.length > 0 && !isDeployed) return undefined;
+    const withheld = others.withheld.map((each) => join('/srv', relative(folder, each)));
     return {
-      kind: 'A static site',
+      kind: committedSite,
       context: path,
-      instructions: serve(`COPY ${folder} /srv`, false),
-      notes: [],
+      instructions: serve([`COPY ${folder} /srv`, ...removal(withheld)], false),
+      notes: notPagesNotes(others),
     };
   }
   return undefined;
@@ -33,7 +42,7 @@ export function collectSite(outputs: string[]): string {
 }
 
 /** A `singlePage` application answers every unknown path with its front page. */
-export function serve(copy: string, singlePage: boolean): string[] {
+export function serve(copy: string[], singlePage: boolean): string[] {
   const caddyfile = [
     '{',
     '  admin off',
@@ -55,9 +64,9 @@ export function serve(copy: string, singlePage: boolean): string[] {
   return [
     `FROM ${proxyImage}`,
     `RUN printf '%s\\n' \\\n${caddyfile.map((line) => `    '${line}' \\\n`).join('')}    >/etc/Caddyfile`,
-    copy,
+    ...copy,
     '# Hidden files, such as .env, and the files that say how to deploy are not published.',
-    "RUN find /srv -name '.*' ! -name .well-known -prune -exec rm -rf {} + && \\\n    cd /srv && rm -f Dockerfile.hallvi compose.hallvi.yaml hallvi.yaml",
+    "RUN find /srv -name '.*' ! -name .well-known -prune -exec rm -rf {} + && \\\n    cd /srv && rm -f Dockerfile.hallvi compose.hallvi.yaml hallvi.yaml hallvi.yml",
     'ENV XDG_CONFIG_HOME=/tmp XDG_DATA_HOME=/tmp',
     'USER 65534:65534',
     'CMD ["caddy", "run", "--config", "/etc/Caddyfile"]',

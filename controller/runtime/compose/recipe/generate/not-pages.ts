@@ -1,0 +1,80 @@
+/** What a project has besides its pages: programs that a static site does not run, and files that it must not publish. */
+import { basename, dirname } from 'node:path/posix';
+import { clipped } from '../../../../contract/text.ts';
+import { word } from './instructions.ts';
+import { otherLanguages, type Project } from './project.ts';
+
+const programFile =
+  /^(pyproject\.toml|requirements\.txt|Pipfile|Dockerfile|Procfile|(app|main|server|manage|[aw]sgi)\.(py|rb))$/;
+const nodeEntry = /(^|\/)(server|index|app|main|(api|functions|server|backend)\/[^/]+)\.[cm]?[jt]s$/;
+const nodeServer =
+  /\b(app|server|fastify)\.listen\(|\bcreateServer\(|\b(Bun|Deno)\.serve\(|\bexpress\(\)|\bexports\.handler\b|function handler\(req/;
+const serverPackage = /"(express|fastify|koa|hono|@hapi\/hapi|@nestjs\/core)"\s*:/;
+const serverSource = /\.(py|pyc|rb|go|rs|java|cs|exs?)$/;
+const privateFile =
+  /\.(sqlite3?|db|sql|dump|env|pem|key|p12|pfx)(-wal|-shm|-journal|\.gz|\.bak)?$|(^|\/)id_(rsa|ecdsa|ed25519)$/i;
+const mostRead = 300;
+
+export interface NotPages {
+  /** The files or folders that look like a server or another program. */
+  programs: string[];
+  /** Those of `folder` that must not be published. */
+  withheld: string[];
+}
+
+const isIn = (folder: string, path: string) => folder === '.' || `${path}/`.startsWith(`${folder}/`);
+const outermost = (paths: string[]) =>
+  [...new Set(paths)].filter((path, _at, all) => !all.some((other) => other !== path && isIn(other, path)));
+
+/** `folder` is the one that is published as it is committed, if any is. All paths start at the project. */
+export async function findNotPages(project: Project, folder?: string): Promise<NotPages> {
+  const files = await project.find('**/*');
+  const all = new Set(files);
+  const signs = await programSigns(project, files);
+  const holdsPages = (place: string) => place === '.' || all.has(`${place}/index.html`);
+  const placeOf = (sign: string) => /^(.*?\b(?:backend|server))\//.exec(sign)?.[1] ?? dirname(sign);
+  const programs = outermost(signs.map((sign) => (holdsPages(placeOf(sign)) ? sign : placeOf(sign))));
+  if (folder === undefined) return { programs, withheld: [] };
+
+  const published = files.filter((file) => isIn(folder, file));
+  const amongPages = [...new Set(signs.map(placeOf))].filter(holdsPages);
+  const sources = published.filter((file) => serverSource.test(file) && amongPages.some((place) => isIn(place, file)));
+  const inside = programs.filter((path) => isIn(folder, path));
+  const rest = (paths: string[]) => paths.filter((file) => !inside.some((path) => isIn(path, file)));
+  const loose = rest([...new Set([...sources, ...published.filter((file) => privateFile.test(file))])]);
+  const linked = loose.length > 0 ? await linkedNames(project, rest(published)) : new Set();
+  return { programs, withheld: [...inside, ...loose.filter((file) => !linked.has(basename(file)))] };
+}
+
+/** These are only hints, so a file that is too large or leads out of the commit is passed over. */
+const readHint = ({ read }: Project, file: string) => read(file).catch(() => '');
+
+async function programSigns(project: Project, files: string[]): Promise<string[]> {
+  const signs = files.filter((file) => programFile.test(basename(file)) || otherLanguages.test(basename(file)));
+  for (const file of files.filter((each) => nodeEntry.test(each) || each.endsWith('/package.json')).slice(0, mostRead))
+    if ((nodeEntry.test(file) ? nodeServer : serverPackage).test(await readHint(project, file))) signs.push(file);
+  return signs;
+}
+
+/** A file that a page links to is meant to be downloaded. */
+async function linkedNames(project: Project, files: string[]): Promise<Set<string>> {
+  const names = new Set<string>();
+  for (const page of files.filter((file) => file.endsWith('.html')).slice(0, mostRead))
+    for (const [, link = ''] of (await readHint(project, page)).matchAll(/\b(?:href|src)=["']?([^"'\s?#>]+)/g))
+      names.add(basename(link));
+  return names;
+}
+
+/** The instruction that deletes them, if there are any. */
+export const removal = (paths: string[]): string[] =>
+  paths.length > 0 ? [`RUN ${['rm -rf --', ...paths.map(word)].join(' \\\n    ')}`] : [];
+
+export function notPagesNotes({ programs, withheld }: NotPages): string[] {
+  const list = (paths: string[]) => clipped(paths.join(', '), 300);
+  return [
+    programs.length > 0 &&
+      `Only the pages are served. What looks like a server or another program is not run: ${list(programs)}. If that is the application, set its folder or its start command in the recipe.`,
+    withheld.length > 0 &&
+      `Left out of the site, because it may be a server's source or private data: ${list(withheld)}. To publish it, commit a Dockerfile.`,
+  ].filter((note) => note !== false);
+}
