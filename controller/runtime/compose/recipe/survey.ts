@@ -4,7 +4,7 @@ import { join } from 'node:path/posix';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { chooseFiles } from './choose-files.ts';
 import { addFiles } from './commit-files.ts';
-import { declaredEndpoints, type OpenTemplate, openTemplate } from './coolify/template.ts';
+import { declaredEndpoints, type OpenTemplate, openTemplate, requiringPasswords } from './coolify/template.ts';
 import { dockerfilePath, type Reading, readCompose } from './reader/read.ts';
 import { absentSecretFiles, secretNameFor } from './secret-files.ts';
 import type { Choice, Known } from './web/choose.ts';
@@ -39,11 +39,12 @@ export async function surveyCommit(
   const secrets = Object.keys(values).filter((name) => !variables.includes(name));
   const chosen = await chooseFiles(folder, given, { variables, secrets }, deployed);
   const [first = '', ...overrides] = chosen.composeFiles;
-  const template = await openTemplate(folder, first, values);
+  const template = await openTemplate(folder, first, values, deployed?.template);
   const recipe = { ...given, ...chosen, composeFiles: [template?.composeFile ?? first, ...overrides] };
 
   const { composeFiles: files, profiles } = recipe;
-  const reading = await readCompose({ folder, files, values: { ...template?.standIns, ...values }, profiles });
+  const read = await readCompose({ folder, files, values: { ...template?.standIns, ...values }, profiles });
+  const reading = template || deployed ? read : requiringPasswords(read);
   const { config } = reading;
   const services = await describeServices(folder, config, recipe.jobs);
   const built = Object.values(config.services).map(({ build }) => dockerfilePath(build));

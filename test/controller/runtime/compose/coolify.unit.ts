@@ -32,6 +32,36 @@ test('a default holds in every service, and the owner’s value wins', async () 
   expect((await read(lone({ environment: ['A=${A:?}'] }))).missing).toMatchObject([{ name: 'A', required: true }]);
 });
 
+test.each([
+  ['JWT_SECRET', ':?Set JWT_SECRET in .env'],
+  ['API_KEY', '?hunter2'],
+  ['SITE', ':?Bitte eine Adresse angeben'],
+  ['SITE', ':?required'],
+  ['SITE', ':?SITE'],
+])('%s with "%s" is missing, and does not get that as its value', async (name, rest) => {
+  const text = lone({ environment: [`A=\${${name}${rest}}`, `B=$${name}`] });
+  await expect(resolve(text)).rejects.toThrow(`needs a value for ${name} (${rest.replace(/^:?\?/, '')})`);
+  expect((await read(text, { [name]: 'mine' })).config.services.shop.environment).toEqual({ A: 'mine', B: 'mine' });
+});
+
+test('what follows "?" is a default where it is plainly a value', async () => {
+  const environment = ['A=${TZ:?UTC}', 'B=${CRON:?0 0 * * *}', 'C=${KEY:?${SERVICE_PASSWORD_64_A}}'];
+  const { config } = await read(lone({ environment }), { SERVICE_PASSWORD_64_A: 'pw' });
+  expect(config.services.shop.environment).toEqual({ A: 'UTC', B: '0 0 * * *', C: 'pw' });
+});
+
+test('a password’s name alone makes no template, unless a database takes it or it ran as one', async () => {
+  const web = { image: 'shop', environment: ['PW=${SERVICE_PASSWORD_SMTP}'] };
+  const plain = JSON.stringify({ services: { web } });
+  await expect(resolve(plain)).rejects.toThrow('needs a value for SERVICE_PASSWORD_SMTP');
+  expect((await resolve(plain, { SERVICE_PASSWORD_SMTP: 'mine' })).template).toBeUndefined();
+
+  const db = { image: 'postgres:17', environment: ['POSTGRES_PASSWORD=$SERVICE_PASSWORD_DB'] };
+  const deployed = await resolve(JSON.stringify({ services: { web, db } }));
+  expect(deployed.template.generates).toContain('SERVICE_PASSWORD_DB');
+  expect((await resolveRecipe(commit(plain), {}, {}, [], deployed)).template.path).toBe('compose.yaml');
+});
+
 test('what has a value, stored or committed, is not generated', async () => {
   const { template } = await resolve(shopTemplate, { SERVICE_USER_DB: 'me' }, { '.env': 'SERVICE_PASSWORD_DB=old' });
   expect(template.generates).toEqual([]);

@@ -3,6 +3,7 @@
  * written, so here it is written into every use.
  */
 import { Refusal } from '../../../../contract/refusal.ts';
+import { clipped } from '../../../../contract/text.ts';
 import { type Reference, replaceReferences } from '../reader/interpolate.ts';
 import { asPairs, isMapping, type Mapping, mapValues } from '../reader/values.ts';
 
@@ -22,7 +23,19 @@ function referencesIn(text: string, depth = 0): Reference[] {
   return found;
 }
 
-/** The first that is given. After `?` Coolify reads a default too, where Compose reads a message. */
+const secretWord = /SECRET|PASS|PWD|TOKEN|KEY|SALT|CREDENTIAL|(^|_)PW($|_)/i;
+const messageWord =
+  /(^|[\W_])(required?|missing|err(or)?|unset|set|empty|needed|mandatory|undefined|todo|change_?me)($|[\W_])/i;
+
+/** After `?` Coolify reads a default, where Compose reads a message. In doubt it is a message, and the owner is asked. */
+function givesDefault({ name, operator, operand }: Reference): boolean {
+  if (!operator.endsWith('?')) return operator.endsWith('-');
+  if (/^\$\{?\w+\}?$/.test(operand)) return true;
+  const isProse = /\p{L}\S*\s+\S*\p{L}|[^\p{ASCII}]/u.test(clipped(operand, 300));
+  return !(secretWord.test(name) || isProse || messageWord.test(operand) || operand.includes(name));
+}
+
+/** The first that is given. */
 export function sharedDefaults(services: Record<string, Mapping>): Defaults {
   const defaults: Defaults = new Map([['COOLIFY_RESOURCE_UUID', '$COMPOSE_PROJECT_NAME']]);
   for (const name of Object.keys(services))
@@ -32,8 +45,8 @@ export function sharedDefaults(services: Record<string, Mapping>): Defaults {
     // `DB_USER=$SERVICE_USER_DB` also gives a value to `$DB_USER`.
     if (value && /^\$\{?SERVICE_/.test(value) && references[0]?.name !== key && !defaults.has(key))
       defaults.set(key, value);
-    for (const { name, operator, operand } of references)
-      if (/[-?]/.test(operator) && operand && !defaults.has(name)) defaults.set(name, operand);
+    for (const { name, operand } of references.filter(givesDefault))
+      if (operand && !defaults.has(name)) defaults.set(name, operand);
   }
   return defaults;
 }

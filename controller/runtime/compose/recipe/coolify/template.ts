@@ -4,6 +4,7 @@ import type { Endpoint, MainEndpoint } from '../../../../contract/releases.ts';
 import { envFileValues } from '../../../../vault/env-file.ts';
 import type { Template } from '../../release.ts';
 import { addFiles, readCommitFile } from '../commit-files.ts';
+import type { Reading } from '../reader/read.ts';
 import { likelyPorts } from '../web/ports.ts';
 import type { ServiceFacts } from '../web/services.ts';
 import { apiName } from '../web/signs.ts';
@@ -23,8 +24,9 @@ export async function openTemplate(
   folder: string,
   path: string,
   values: Record<string, string>,
+  deployed: Template | undefined,
 ): Promise<OpenTemplate | undefined> {
-  const translation = await translateTemplate(folder, path);
+  const translation = await translateTemplate(folder, path, deployed?.path === path);
   if (!translation) return undefined;
   const { files, used, declared } = translation;
   await addFiles(folder, files);
@@ -37,6 +39,14 @@ export async function openTemplate(
   );
   const standIns = Object.fromEntries([...generates, ...addressNames].map((name) => [name, 'later']));
   return { ...translation, path, generates, addressNames: addressNames.filter((name) => /^\w+$/.test(name)), standIns };
+}
+
+/** In a plain Compose file nothing generates these, and an empty password might let anyone in. */
+export function requiringPasswords(reading: Reading): Reading {
+  const missing = reading.missing.map((each) =>
+    each.name.startsWith('SERVICE_PASSWORD_') ? { ...each, required: true } : each,
+  );
+  return { ...reading, missing };
 }
 
 function declaredFor(variable: string, declared: Declared[]): Declared | undefined {

@@ -27,9 +27,13 @@ export interface Translation extends Pick<ParsedTemplate, 'isListed' | 'port'> {
 }
 
 /** Undefined for a plain Compose file. */
-export async function translateTemplate(folder: string, file: string): Promise<Translation | undefined> {
+export async function translateTemplate(
+  folder: string,
+  file: string,
+  wasTemplate: boolean,
+): Promise<Translation | undefined> {
   const bytes = await readCommitBytes(folder, file);
-  const template = bytes && parseTemplate(file, bytes);
+  const template = bytes && parseTemplate(file, bytes, wasTemplate);
   if (!template) return undefined;
   const defaults = sharedDefaults(template.services);
   const mounts = mapValues(template.services, ({ volumes }, name) =>

@@ -1,6 +1,6 @@
 /** A deployed application keeps its web service until the owner names another, whatever inference now says. */
 import type { Endpoint } from '../../../../contract/releases.ts';
-import type { LoneBuild } from '../../release.ts';
+import type { LoneBuild, Template } from '../../release.ts';
 import { type Choice, chooseEndpoint, type Known } from './choose.ts';
 import { declaredPorts } from './ports.ts';
 import type { ServiceFacts } from './services.ts';
@@ -12,6 +12,7 @@ export interface Deployed {
   http?: boolean;
   endpoints?: Endpoint[];
   build?: LoneBuild;
+  template?: Template;
 }
 
 /** `note` tells the owner where the choice is not what a first deploy would make, or not what is deployed. */
