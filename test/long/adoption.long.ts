@@ -8,6 +8,10 @@ import { countRunning, startByHand, visitPort } from '../support/compose-by-hand
 import { startDockerServer } from '../support/docker-server.ts';
 import { ok, startHallvi } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
+import { startDnsServer } from '../support/providers/dns-server.ts';
+import { startPebble } from '../support/providers/pebble.ts';
+import { startRentableServer } from '../support/providers/rented-server.ts';
+import { publicVisitor } from '../support/public-visits.ts';
 import { addShop, shopFiles } from '../support/releases.ts';
 import { until } from '../support/scratch.ts';
 import { story } from '../support/story.ts';
@@ -93,7 +97,7 @@ configs: { settings: { file: ./settings } }
   'prod.env': 'TAG=1\nNAME=members\n',
 };
 
-describeWith(['docker', 'postgres', 'browser'], 'Adopting a Compose project', () => {
+describeWith(['docker', 'postgres', 'pebble', 'browser'], 'Adopting a Compose project', () => {
   const world = shared(async () => {
     const server = await startDockerServer({ images: ['local/busybox:1', 'local/node:1', 'local/postgres:1'] });
     return { server, hallvi: await startHallvi(), most: countRunning(server) };
@@ -300,6 +304,14 @@ volumes: { orders: { name: orders } }
     ]);
   });
 
+  test('stops nothing if the disk has no room for the safety copy', async () => {
+    const { project, app, before } = await startNotes('large', 8091);
+    await project.run('docker compose exec web truncate -s 4096G /data/sparse');
+    expect((await app.ask('/adopt large')).failure).toMatch(/A safety copy needs 46\d{5} MB.*with --no-copy/s);
+    expect(await project.containers()).toBe(before);
+    await project.run('docker compose down -v');
+  });
+
   test('gives way when something on the server starts the old project again', async () => {
     const { project, app, before } = await startNotes('managed', 8085);
     const unit = project.run('docker wait managed-web-1; sleep 0.5; docker start managed-web-1');
@@ -415,6 +427,55 @@ volumes: { orders: { name: orders } }
     );
     expect(await note()).toBe('kept');
     expect(await world.server.run('docker ps -aq --filter name=new-power')).toBe('');
+  });
+
+  test('that was public keeps its paths, redirect, password and snippet in the application that adopts it', async () => {
+    const server = await startRentableServer({ images: ['local/node:1'] });
+    const names = ['shop.test', 'www.shop.test', 'more.test'];
+    const { resolver } = await startDnsServer(() => names.map((name) => `${name} A ${server.address}`));
+    const settings = { ...(await startPebble(server)), resolvers: [resolver] };
+    const [first, second] = [await startHallvi(), await startHallvi()];
+    for (const hallvi of [first, second]) await ok(hallvi.owner('PUT', '/domains/settings', settings));
+    const host = await server.owned();
+    const lost = await addShop({ server, hallvi: first }, {}, { name: 'Public', host });
+    await lost.putSecret('DOOR', 'open-sesame-1');
+    const requests = [
+      '/deploy',
+      '/domain add shop.test/shop --strip',
+      '/domain add www.shop.test --redirect shop.test/shop',
+      '/snippet header X-Kept yes',
+      '/password ann DOOR',
+    ];
+    for (const request of requests) await lost.must(request);
+    await first.process.kill('SIGKILL');
+
+    const app = await addShop({ server, hallvi: second }, {}, { host, repositoryUrl: lost.repository.folder });
+    expect((await app.must(`/adopt public-${lost.id.slice(0, 6)}`)).result.address).toBe('https://shop.test/shop');
+    await app.must('/domain add more.test');
+    const { fetchPage } = publicVisitor({ server, settings });
+    expect((await fetchPage('more.test')).status).toBe(401);
+    expect(await fetchPage('shop.test/shop', { auth: 'ann:open-sesame-1' })).toMatchObject({
+      body: 'v1',
+      headers: { 'x-kept': 'yes' },
+    });
+    expect((await fetchPage('www.shop.test')).headers.location).toBe('https://shop.test/shop');
+  });
+
+  test('whose application was removed comes back with its backups', async () => {
+    const server = await startBackupServer(['local/busybox:1']);
+    const project = await startByHand(server, 'removed', notes(8092));
+    await project.run("docker compose exec web sh -c 'echo kept >/data/note'");
+    const removed = await withoutRepository({ name: 'Removed', host: server.host });
+    const plan = `/backup plan ${server.home}/copies bootInDrills=false`;
+    for (const request of ['/adopt removed', plan]) await removed.must(request);
+    const [{ id }] = (await ok(world.hallvi.owner('GET', `${removed.path}/backups`))).seen.copies;
+    await server.run(`${removed.folder}/compose exec web sh -c 'echo changed >/data/note'`);
+    await ok(world.hallvi.owner('DELETE', removed.path));
+
+    const app = await withoutRepository({ host: server.host });
+    expect((await app.must(`/adopt removed-${removed.id.slice(0, 6)}`)).answer).toContain('still takes its backups');
+    for (const request of [plan, `/restore ${id}`]) await app.must(request);
+    expect(await visitPort(server, 8092, '/note')).toBe('kept');
   });
 
   test('is backed up, and restored on a new server', async () => {

@@ -5,6 +5,9 @@ import { findEvent } from '../../ledger/history/log.ts';
 import { type CallContext, gatedCommand, openCommand } from '../../operator/command.ts';
 import { asksUnlessBypass } from '../../operator/gate.ts';
 import { stackPath } from '../../runtime/compose/names.ts';
+import { keepResticPassword } from '../backups/keys.ts';
+import { updateAddress } from '../domains/left-sites.ts';
+import { saveSite } from '../domains/queries.ts';
 import { acceptDataLoss, callEnd, deploymentResult } from '../releases/commands.ts';
 import type { Conclusion } from '../releases/conclusion.ts';
 import { acceptFlag } from '../releases/data-loss.ts';
@@ -15,11 +18,12 @@ import {
   watchInterruptedDeployment,
 } from '../releases/deployment.ts';
 import { renameStack } from '../releases/queries.ts';
+import { serverOf } from '../releases/running.ts';
 import { reviseRecipe } from '../releases/save-recipe.ts';
 import { storeValue } from '../variables/store-values.ts';
-import { type AdoptionPlan, planAdoption, refuseIfTaken } from './plan.ts';
+import { type AdoptionPlan, planAdoption } from './plan.ts';
 import { previewAdoption } from './preview.ts';
-import { describeProject, projectsOn } from './projects.ts';
+import { describeProject, projectsOn, refuseIfTaken } from './projects.ts';
 
 const noCopyFlag = '--no-copy';
 
@@ -89,13 +93,22 @@ export const adopt = gatedCommand({
   cleanUp: (plan, context) => cleanUpDeployment(plan.deployment, context),
 });
 
-function storeImported({ values, recipe, deployment }: AdoptionPlan, context: CallContext): void {
+function storeImported({ values, recipe, site, resticPassword, deployment }: AdoptionPlan, context: CallContext): void {
   const { store, vault, application, executionId } = context;
   store.write(() => {
     for (const value of values) storeValue(context, value);
     const call = findEvent(store, application.id, 'execution', executionId);
     reviseRecipe(store, application.id, recipe, { call, name: 'The adoption' });
     renameStack(store, application.id, deployment.stack);
+    if (resticPassword) keepResticPassword(vault, application.id, resticPassword);
+    if (!site) return;
+    saveSite(store, {
+      ...site,
+      server: serverOf(deployment.host),
+      stack: deployment.stack,
+      applicationId: application.id,
+    });
+    updateAddress(store, application.id);
   });
   vault.showVariables();
 }
@@ -105,8 +118,11 @@ async function conclude(plan: AdoptionPlan, context: CallContext, conclusion: Co
   const end = await callEnd(deployment, context, conclusion);
   if (conclusion.result === 'live') {
     const copy = `The safety copy is in ~/${stackPath(deployment.stack)}/safety-copies/release-${deployment.release.number}. Remove it once you are sure.`;
+    const backups =
+      plan.resticPassword &&
+      'The server still takes its backups. To see and restore them here, make a plan with the same destination.';
     const folders = plan.usesFolder && `It still mounts files from ${plan.usesFolder}, so keep that folder.`;
-    return { ...end, summary: [end.summary, takesCopy && copy, folders].filter(Boolean).join('\n') };
+    return { ...end, summary: [end.summary, takesCopy && copy, folders, backups].filter(Boolean).join('\n') };
   }
   const projects = await projectsOn(context, context.quit).catch(() => undefined);
   context.quit.throwIfAborted();

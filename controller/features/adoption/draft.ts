@@ -1,6 +1,8 @@
 import type { Recipe } from '../../contract/recipe.ts';
+import type { Site } from '../../contract/sites.ts';
 import type { Takeover } from '../../runtime/compose/adoption/job.ts';
 import type { Project, Server } from '../../runtime/compose/adoption/projects.ts';
+import type { ReleaseNote } from '../../runtime/compose/release-note.ts';
 import type { Keeping } from '../../vault/environment.ts';
 import type { NewValue } from '../variables/store-values.ts';
 
@@ -25,4 +27,6 @@ export interface Draft extends Pick<Takeover, 'followed' | 'imageTags'> {
   unchangedImages: string[];
   /** What will not be as it is now, for the approval. */
   differences: string[];
+  /** What else comes back with a stack that a Hallvi deployed. */
+  own?: { note: ReleaseNote | undefined; site: Site | undefined; resticPassword: string | undefined };
 }

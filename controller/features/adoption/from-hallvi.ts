@@ -5,11 +5,13 @@ import { Refusal } from '../../contract/refusal.ts';
 import { readComposeFiles } from '../../runtime/compose/adoption/compose-files.ts';
 import type { Project, Server } from '../../runtime/compose/adoption/projects.ts';
 import { readServerFiles } from '../../runtime/compose/adoption/server-files.ts';
+import { readSite } from '../../runtime/compose/adoption/site.ts';
 import { stackPath } from '../../runtime/compose/names.ts';
 import { readCommitBytes } from '../../runtime/compose/recipe/commit-files.ts';
 import { type ReleaseNote, readReleaseNote, releaseNoteFile } from '../../runtime/compose/release-note.ts';
 import { envFileValues } from '../../vault/env-file.ts';
 import { storedKind } from '../../vault/environment.ts';
+import { resticPasswordIn } from '../backups/keys.ts';
 import type { NewValue } from '../variables/store-values.ts';
 import type { Draft, Subject } from './draft.ts';
 
@@ -22,6 +24,8 @@ export interface RunningRelease {
   compose: string;
   /** An older Hallvi left none. */
   note: ReleaseNote | undefined;
+  /** Set if the server takes backups of it. */
+  resticPassword: string | undefined;
 }
 
 export async function readRunningRelease(
@@ -31,10 +35,24 @@ export async function readRunningRelease(
 ): Promise<RunningRelease> {
   const stack = `${home}/${stackPath(name)}`;
   const paths = ['secrets.env', 'compose', releaseNoteFile].map((file) => `${stack}/starts/${plan.start}/${file}`);
-  const [secrets, compose = '', note] = await readServerFiles(server, paths);
+  const [secrets, compose = '', note, backupPlan] = await readServerFiles(server, [
+    ...paths,
+    `${stack}/backups/current`,
+  ]);
+  const [keys = ''] = await readServerFiles(
+    server,
+    backupPlan ? [`${stack}/backups/plans/${backupPlan.trim()}/keys`] : [],
+  );
   if (secrets === undefined) throw new Refusal(409, `${paths[0]} is gone, and it had the secrets of ${name}.`);
   const folder = `${stack}/releases/${plan.release}`;
-  return { plan, folder, values: envFileValues(secrets), compose, note: note ? readReleaseNote(note) : undefined };
+  return {
+    plan,
+    folder,
+    values: envFileValues(secrets),
+    compose,
+    note: note ? readReleaseNote(note) : undefined,
+    resticPassword: resticPasswordIn(keys),
+  };
 }
 
 export async function draftFromHallvi(subject: Subject, running: RunningRelease): Promise<Draft> {
@@ -62,6 +80,7 @@ export async function draftFromHallvi(subject: Subject, running: RunningRelease)
       ([name, value]): NewValue => ({ name, value, kind: isVariable(name) ? 'variable' : 'secret' }),
     ),
     followed: [],
+    own: { note, site: await readSite(subject.server, project), resticPassword: running.resticPassword },
     imageTags: new Map(),
     unchangedImages: isSame ? project.services.map(({ name }) => name) : [],
     differences: note

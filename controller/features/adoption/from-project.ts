@@ -151,6 +151,6 @@ function serviceDifferences({ services }: Project, config: ComposeConfig, images
     if (!images.has(name) && next.image !== image) return `${name} will run ${next.image} in place of ${image}.`;
     return taggedImageId === imageId ? [] : `The tag ${image}, which ${name} runs, has moved to another image.`;
   });
-  const idle = Object.keys(config.services).filter((name) => !services.some((it) => it.name === name));
-  return [...changes, ...idle.map((name) => `${name} has no container now, and will be started.`)];
+  const idle = Object.keys(config.services).filter((name) => !services.some((it) => it.name === name && it.isUp));
+  return [...changes, ...idle.map((name) => `${name} is not running now, and will be started.`)];
 }

@@ -2,22 +2,23 @@
 import { parseInput } from '../../contract/inputs.ts';
 import { type Recipe, recipeInput } from '../../contract/recipe.ts';
 import { Refusal } from '../../contract/refusal.ts';
+import type { Site } from '../../contract/sites.ts';
+import type { ResolvedCommit } from '../../providers/git/sources.ts';
 import { adoptionJob, dataPlaces } from '../../runtime/compose/adoption/job.ts';
 import { inspectProject, type Project } from '../../runtime/compose/adoption/projects.ts';
 import { withRecipeFile } from '../../runtime/compose/recipe/recipe-file.ts';
 import { resolveRecipe } from '../../runtime/compose/recipe/resolve.ts';
 import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
-import { applicationEnvironment, type Environment, storedValue } from '../../vault/environment.ts';
+import { storedValue } from '../../vault/environment.ts';
 import { type DeploymentPlan, hostOf, nextNumber, planRelease, type ReleaseContext } from '../releases/plan.ts';
-import { findStack, lastLiveDeployment, readRecipe } from '../releases/queries.ts';
-import { describeRelease, runningDeployment } from '../releases/running.ts';
+import { readRecipe } from '../releases/queries.ts';
 import { versionOfFiles } from '../releases/source.ts';
 import type { NewValue } from '../variables/store-values.ts';
-import type { Draft } from './draft.ts';
+import type { Draft, Subject } from './draft.ts';
 import { draftFromHallvi, readRunningRelease } from './from-hallvi.ts';
 import { draftFromProject } from './from-project.ts';
-import { holderOf, projectsOn } from './projects.ts';
-import { refuseSecretsIn } from './values.ts';
+import { noSuchProject, refuseIfTaken, refuseSecondName } from './projects.ts';
+import { environmentWith, secretsLeftIn } from './values.ts';
 
 /** It is sealed with the call. */
 export interface AdoptionPlan {
@@ -30,6 +31,10 @@ export interface AdoptionPlan {
   /** To store before the release. */
   recipe: Recipe;
   values: NewValue[];
+  /** What the proxy serves to the public for a stack of Hallvi's own. */
+  site: Site | undefined;
+  /** That of the backups which the server takes of such a stack. */
+  resticPassword: string | undefined;
   deployment: DeploymentPlan;
 }
 
@@ -40,13 +45,20 @@ export interface Findings {
   /** The names that have another value now. */
   replaced: string[];
   differences: string[];
+  warnings: string[];
 }
 
-export async function planAdoption(
-  context: ReleaseContext,
-  name: string,
-  { acceptDataLoss, noCopy }: { acceptDataLoss?: boolean; noCopy?: boolean },
-): Promise<{ plan: AdoptionPlan; findings: Findings }> {
+interface Options {
+  acceptDataLoss?: boolean;
+  noCopy?: boolean;
+}
+
+interface Planned {
+  plan: AdoptionPlan;
+  findings: Findings;
+}
+
+export async function planAdoption(context: ReleaseContext, name: string, options: Options): Promise<Planned> {
   const { store, hosts, sources, application } = context;
   const signal = AbortSignal.any([context.stop, context.quit]);
   const server = { host: hosts.open(hostOf(application)), signal };
@@ -58,89 +70,90 @@ export async function planAdoption(
   else if (project.folder.includes('/.hallvi/apps/'))
     throw new Refusal(409, `${name} is a stack of Hallvi's with no running release, or one of another user's.`);
 
-  const hasRepository = Boolean(application.repositoryUrl);
   const deployed = running ? running.note?.commit : project.git?.commit;
-  const commit = hasRepository ? await resolveCommit(context, deployed, signal) : undefined;
-  const checkout = await (commit ? sources.export(application, commit.commit, signal) : sources.emptyFolder());
+  const commit = application.repositoryUrl ? await resolveCommit(context, deployed, signal) : undefined;
+  const { folder, dispose } = await (commit
+    ? sources.export(application, commit.commit, signal)
+    : sources.emptyFolder());
+  const subject: Subject = {
+    ...context,
+    server,
+    project,
+    checkout: folder,
+    hasRepository: commit !== undefined,
+    isCheckedOut: commit !== undefined && commit.commit === deployed,
+    saved: readRecipe(store, application.id),
+  };
   try {
-    const saved = readRecipe(store, application.id);
-    const isCheckedOut = hasRepository && commit?.commit === deployed;
-    const subject = { ...context, server, project, checkout: checkout.folder, hasRepository, isCheckedOut, saved };
     const draft = await (running ? draftFromHallvi(subject, running) : draftFromProject(subject));
-    if (!running) refuseSecretsIn(subject, draft.recipe, draft.values);
-    const environment = environmentWith(context, draft);
-    const { recipe: given } = await withRecipeFile(checkout.folder, draft.recipe);
-    const resolved = await resolveRecipe(
-      checkout.folder,
-      given,
-      environment.values,
-      environment.variables,
-      running?.note?.serving,
-    );
-    const keptPorts = portsToKeep(project, resolved);
-    const ports = running ? {} : { publicPorts: given.publicPorts ?? keptPorts };
-    const recipe = storable({ ...draft.recipe, ...ports });
-
-    const number = Math.max(nextNumber(context), (project.hallvi?.newest ?? 0) + 1);
-    const release = {
-      ...(commit ?? versionOfFiles(recipe.files ?? [])),
-      number,
-      pins: running?.note?.pins,
-      recipe: { ...resolved, ...ports },
-    };
-    const stack = running ? name : undefined;
-    const deployment = await planRelease(context, 'deploy', release, {
-      acceptDataLoss,
-      adopts: name,
-      stack,
-      environment,
-    });
-    const places = dataPlaces(project).filter((place) => !draft.followed.includes(place));
-    const web = project.services.find((it) => it.name === resolved.service && draft.unchangedImages.includes(it.name));
-    const takeover = { ...draft, project, places: noCopy ? [] : places, webImageId: web?.imageId };
-    deployment.scripts.job = adoptionJob(deployment.scripts.job, takeover);
-
-    const { values, differences } = draft;
-    if (hasRepository && !isCheckedOut)
-      differences.unshift(
-        'Hallvi cannot tell that this commit is the one that runs now. It is the newest of the branch.',
-      );
-    const closed = running ? [] : (keptPorts?.filter((port) => !recipe.publicPorts?.includes(port)) ?? []);
-    if (closed.length > 0) differences.push(`The recipe's public ports lack ${closed.join(', ')}, which will close.`);
-    const replaced = values.flatMap((it) => ((storedValue(context, it.name) ?? it.value) === it.value ? [] : it.name));
-    const takesCopy = takeover.places.length > 0;
-    const usesFolder = running ? undefined : folderInUse(project, draft);
-    return {
-      plan: { project: name, isOwn: Boolean(running), takesCopy, usesFolder, recipe, values, deployment },
-      findings: { project, places, replaced, differences },
-    };
+    const { plan, closedPorts } = await planDraft(context, subject, draft, { ...options, commit });
+    return { plan, findings: findingsOf(subject, draft, closedPorts) };
   } finally {
-    await checkout.dispose();
+    await dispose();
   }
 }
 
-/** It is asked again once the call is approved, which may be much later. */
-export function refuseIfTaken({ store, application }: ReleaseContext, name: string): void {
-  const running = runningDeployment(store, application)?.release;
-  if (running)
-    throw new Refusal(
-      409,
-      `This application already runs ${describeRelease(running)}. To adopt another project, add an application for it.`,
-    );
-  const holder = holderOf(store, application, name);
-  if (holder) throw new Refusal(409, `${name} is already the application ${holder.name}.`);
+async function planDraft(
+  context: ReleaseContext,
+  { project, checkout }: Subject,
+  draft: Draft,
+  { acceptDataLoss, noCopy, commit }: Options & { commit: ResolvedCommit | undefined },
+): Promise<{ plan: AdoptionPlan; closedPorts: number[] }> {
+  const { values, own } = draft;
+  const environment = environmentWith(context, draft.recipe, values);
+  const { recipe: given } = await withRecipeFile(checkout, draft.recipe);
+  const resolved = await resolveRecipe(checkout, given, environment.values, environment.variables, own?.note?.serving);
+  const keptPorts = own ? [] : portsToKeep(project, resolved);
+  const ports = keptPorts.length > 0 && !given.publicPorts && { publicPorts: keptPorts };
+  const recipe = storable({ ...draft.recipe, ...ports });
+
+  const release = {
+    ...(commit ?? versionOfFiles(recipe.files ?? [])),
+    number: Math.max(nextNumber(context), (project.hallvi?.newest ?? 0) + 1),
+    pins: own?.note?.pins,
+    recipe: { ...resolved, ...ports },
+  };
+  const options = { acceptDataLoss, adopts: project.name, stack: own && project.name, environment, site: own?.site };
+  const deployment = await planRelease(context, 'deploy', release, options);
+  const places = noCopy ? [] : dataPlaces(project, draft.followed);
+  const web = project.services.find(({ name }) => name === resolved.service && draft.unchangedImages.includes(name));
+  deployment.scripts.job = adoptionJob(deployment.scripts.job, { ...draft, project, places, webImageId: web?.imageId });
+
+  return {
+    plan: {
+      project: project.name,
+      isOwn: own !== undefined,
+      takesCopy: places.length > 0,
+      usesFolder: own ? undefined : folderInUse(project, draft),
+      recipe,
+      values,
+      site: own?.site,
+      resticPassword: own?.resticPassword,
+      deployment,
+    },
+    closedPorts: keptPorts.filter((port) => !release.recipe.publicPorts?.includes(port)),
+  };
 }
 
-/** A stack's name is in its backups and its proxy's routes, so an application that has used one keeps it. */
-function refuseSecondName({ store, application }: ReleaseContext, name: string): void {
-  if (findStack(store, application.id)?.name !== name && lastLiveDeployment(store, application.id))
-    throw new Refusal(409, `This application has had releases of its own. Add a new application to adopt ${name}.`);
-}
-
-async function noSuchProject(context: ReleaseContext, name: string, signal: AbortSignal): Promise<Refusal> {
-  const names = (await projectsOn(context, signal)).flatMap((it) => (it.application ? [] : it.name));
-  const choices = names.length > 0 ? `It has: ${names.join(', ')}.` : 'It has none that could be adopted.';
-  return new Refusal(404, `The server has no Compose project "${name}". ${choices}`);
+function findingsOf(
+  subject: Subject,
+  { recipe, values, followed, differences, own }: Draft,
+  closedPorts: number[],
+): Findings {
+  const { project, hasRepository, isCheckedOut } = subject;
+  return {
+    project,
+    places: dataPlaces(project, followed),
+    replaced: values.flatMap(({ name, value }) => ((storedValue(subject, name) ?? value) === value ? [] : name)),
+    differences: [
+      hasRepository &&
+        !isCheckedOut &&
+        'Hallvi cannot tell that this commit is the one that runs now. It is the newest of the branch.',
+      ...differences,
+      closedPorts.length > 0 && `The recipe's public ports lack ${closedPorts.join(', ')}, which will close.`,
+    ].filter((each) => typeof each === 'string'),
+    warnings: own ? [] : secretsLeftIn(subject, recipe, values),
+  };
 }
 
 /** The commit that runs, if the repository has it, and otherwise the newest. */
@@ -157,32 +170,13 @@ async function resolveCommit(
   });
 }
 
-/** What a release will get, once the draft's values are stored. */
-function environmentWith(context: ReleaseContext, { recipe, values }: Draft): Environment {
-  const stored = applicationEnvironment(context);
-  const kinds = new Map([
-    ...stored.variables.map((name) => [name, 'variable'] as const),
-    ...stored.secrets.map((name) => [name, 'secret'] as const),
-    ...values.map(({ name, kind }) => [name, kind] as const),
-  ]);
-  const named = (wanted: string) => [...kinds].flatMap(([name, kind]) => (kind === wanted ? name : [])).sort();
-  const variables = named('variable');
-  const secrets = named('secret').filter((name) => recipe.secrets?.includes(name) ?? true);
-  const all = { ...stored.values, ...Object.fromEntries(values.map(({ name, value }) => [name, value])) };
-  return {
-    variables,
-    secrets,
-    values: Object.fromEntries([...variables, ...secrets].map((it) => [it, all[it] ?? ''])),
-  };
-}
-
 function folderInUse({ folder, services }: Project, { followed }: Draft): string | undefined {
   const staying = services.flatMap(({ mounts }) => mounts).filter(({ source }) => !followed.includes(source));
   return staying.some(({ source }) => `${source}/`.startsWith(`${folder}/`)) ? folder : undefined;
 }
 
 /** Whatever reaches the project now must go on reaching it. A release keeps any other port on loopback by itself. */
-function portsToKeep({ services }: Project, { service, port, endpoints = [] }: ResolvedRecipe): number[] | undefined {
+function portsToKeep({ services }: Project, { service, port, endpoints = [] }: ResolvedRecipe): number[] {
   const isVisited = (name: string, target: number) =>
     [{ service, port }, ...endpoints].some((it) => it.service === name && (it.port ?? target) === target);
   const kept = services.flatMap(({ name, ports }) =>
@@ -190,7 +184,7 @@ function portsToKeep({ services }: Project, { service, port, endpoints = [] }: R
       Number(published) && (host_ip !== '127.0.0.1' || isVisited(name, target)) ? Number(published) : [],
     ),
   );
-  return kept.length > 0 ? [...new Set(kept)].sort((a, b) => a - b) : undefined;
+  return [...new Set(kept)].sort((a, b) => a - b);
 }
 
 function storable(recipe: Recipe): Recipe {

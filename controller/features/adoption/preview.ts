@@ -1,5 +1,6 @@
 /** What the owner reads before an adoption. */
 import type { CallPreview, Risk } from '../../contract/owner.ts';
+import { domainLabel } from '../../contract/sites.ts';
 import type { Project, RunningService } from '../../runtime/compose/adoption/projects.ts';
 import { prepared } from '../releases/commands.ts';
 import type { AdoptionPlan, Findings } from './plan.ts';
@@ -38,8 +39,8 @@ function stepsOf({ project, isOwn, takesCopy, deployment }: AdoptionPlan): strin
   ].filter((step) => typeof step === 'string');
 }
 
-function detailsOf({ values, isOwn }: AdoptionPlan, findings: Findings): CallPreview['details'] {
-  const { project, places, replaced, differences } = findings;
+function detailsOf({ values, isOwn, site }: AdoptionPlan, findings: Findings): CallPreview['details'] {
+  const { project, places, replaced, differences, warnings } = findings;
   const named = (wanted: string) => values.flatMap(({ name, kind }) => (kind === wanted ? name : [])).join(', ');
   return [
     {
@@ -53,10 +54,12 @@ function detailsOf({ values, isOwn }: AdoptionPlan, findings: Findings): CallPre
       value:
         places.map((place) => describePlace(project, place)).join('\n') || 'It has no volume or folder to write to',
     },
+    { label: 'Stays public at', value: site?.domains.map(domainLabel).join(', ') ?? '' },
     { label: 'Imports as variables', value: named('variable') },
     { label: 'Imports as secrets', value: named('secret') },
     { label: 'Replaces the value of', value: replaced.join(', ') },
     { label: 'Will differ', value: differences.join('\n') },
+    { label: 'Stored unencrypted', value: warnings.join('\n') },
   ].filter(({ value }) => value);
 }
 

@@ -1,12 +1,14 @@
+/** Which of a server's Compose projects an application may adopt. */
 import type { ComposeProject } from '../../contract/adoption.ts';
+import { Refusal } from '../../contract/refusal.ts';
 import { counted } from '../../contract/text.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { listProjects } from '../../runtime/compose/adoption/projects.ts';
 import { type Application, listApplications } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
-import { hostOf } from '../releases/plan.ts';
-import { findStack } from '../releases/queries.ts';
-import { runningDeployment } from '../releases/running.ts';
+import { hostOf, type ReleaseContext } from '../releases/plan.ts';
+import { findStack, lastLiveDeployment } from '../releases/queries.ts';
+import { describeRelease, runningDeployment } from '../releases/running.ts';
 
 /** The Compose projects on an application's server. */
 export async function projectsOn(
@@ -21,7 +23,7 @@ export async function projectsOn(
 }
 
 /** The application whose stack has that name. The one that asks may try again for as long as it runs nothing. */
-export function holderOf(store: Store, asking: Application, project: string): Application | undefined {
+function holderOf(store: Store, asking: Application, project: string): Application | undefined {
   return listApplications(store).find(
     (it) => findStack(store, it.id)?.name === project && (it.id !== asking.id || runningDeployment(store, it)),
   );
@@ -34,4 +36,28 @@ export function describeProject(project: ComposeProject): string {
     : `in ${folder || 'an unknown folder'}`;
   const state = `${running} of ${counted(containers, 'container')} running`;
   return `${name}: ${services.join(', ')}; ${state}; ${application ? `already the application ${application}` : origin}`;
+}
+
+/** It is asked again once the call is approved, which may be much later. */
+export function refuseIfTaken({ store, application }: ReleaseContext, name: string): void {
+  const running = runningDeployment(store, application)?.release;
+  if (running)
+    throw new Refusal(
+      409,
+      `This application already runs ${describeRelease(running)}. To adopt another project, add an application for it.`,
+    );
+  const holder = holderOf(store, application, name);
+  if (holder) throw new Refusal(409, `${name} is already the application ${holder.name}.`);
+}
+
+/** A stack's name is in its backups and its proxy's routes, so an application that has used one keeps it. */
+export function refuseSecondName({ store, application }: ReleaseContext, name: string): void {
+  if (findStack(store, application.id)?.name !== name && lastLiveDeployment(store, application.id))
+    throw new Refusal(409, `This application has had releases of its own. Add a new application to adopt ${name}.`);
+}
+
+export async function noSuchProject(context: ReleaseContext, name: string, signal: AbortSignal): Promise<Refusal> {
+  const names = (await projectsOn(context, signal)).flatMap((it) => (it.application ? [] : it.name));
+  const choices = names.length > 0 ? `It has: ${names.join(', ')}.` : 'It has none that could be adopted.';
+  return new Refusal(404, `The server has no Compose project "${name}". ${choices}`);
 }

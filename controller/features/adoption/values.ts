@@ -4,7 +4,7 @@ import { Refusal } from '../../contract/refusal.ts';
 import { type KeptFile, referTo } from '../../runtime/compose/adoption/compose-files.ts';
 import type { Project } from '../../runtime/compose/adoption/projects.ts';
 import { envFile } from '../../vault/env-file.ts';
-import { applicationEnvironment, type Keeping, storedKind } from '../../vault/environment.ts';
+import { applicationEnvironment, type Environment, type Keeping, storedKind } from '../../vault/environment.ts';
 import { createRedactor } from '../../vault/redactor.ts';
 import { hidesMoreThanWords, withoutSecrets } from '../releases/move-secrets.ts';
 import { previewImport } from '../variables/import.ts';
@@ -82,20 +82,42 @@ export function moveSecretsOut(
   };
 }
 
-export function refuseSecretsIn(
+/** Where the files still have what looks like a secret. One that is known to be is refused, since the approval would show it. */
+export function secretsLeftIn(
   subject: Keeping & { project: Project },
   { files = [] }: Recipe,
   values: NewValue[],
-): void {
-  const { vault } = withValues(subject, values);
-  const names = values.filter(({ kind, value }) => kind === 'secret' && value && isAName(subject.project, value));
-  for (const { path, content } of files) {
-    const lines = names.reduce((text, { value }) => text.replaceAll(value, 'name'), content).split('\n');
-    const line = lines.findIndex((text) => hidesMoreThanWords(text, vault.redact(text)));
-    if (line >= 0)
+): string[] {
+  const secrets = values.filter(({ kind, value }) => kind === 'secret' && !isAName(subject.project, value));
+  const { vault } = withValues(subject, secrets);
+  return files.flatMap(({ path, content }) =>
+    content.split('\n').flatMap((text, index) => {
+      if (!hidesMoreThanWords(text, vault.redact(text))) return [];
+      const held = secrets.find(({ value }) => text.includes(value) && hidesMoreThanWords(value, vault.redact(value)));
+      if (!held) return `${path} seems to hold a secret, on line ${index + 1}.`;
       throw new Refusal(
         409,
-        `${path} seems to hold a secret, near line ${line + 1}, and Hallvi would keep that file unsealed. On the server, move the value to the project's .env, and write \${ITS_NAME} in its place.`,
+        `${path} has the value of ${held.name} in a comment or a key, and Hallvi would store that file unencrypted. Take it out of the file on the server.`,
       );
-  }
+    }),
+  );
+}
+
+/** What a release will get, once these values are stored. */
+export function environmentWith(keeping: Keeping, recipe: Recipe, values: NewValue[]): Environment {
+  const stored = applicationEnvironment(keeping);
+  const kinds = new Map([
+    ...stored.variables.map((name) => [name, 'variable'] as const),
+    ...stored.secrets.map((name) => [name, 'secret'] as const),
+    ...values.map(({ name, kind }) => [name, kind] as const),
+  ]);
+  const named = (wanted: string) => [...kinds].flatMap(([name, kind]) => (kind === wanted ? name : [])).sort();
+  const variables = named('variable');
+  const secrets = named('secret').filter((name) => recipe.secrets?.includes(name) ?? true);
+  const all = { ...stored.values, ...Object.fromEntries(values.map(({ name, value }) => [name, value])) };
+  return {
+    variables,
+    secrets,
+    values: Object.fromEntries([...variables, ...secrets].map((it) => [it, all[it] ?? ''])),
+  };
 }

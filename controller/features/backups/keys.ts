@@ -36,6 +36,15 @@ export function resticPassword(vault: Vault, applicationId: string): string | un
   return vault.get(passwordScope(applicationId), 'RESTIC_PASSWORD');
 }
 
+/** One that the application has is never replaced. */
+export function keepResticPassword(vault: Vault, applicationId: string, password: string): void {
+  if (!resticPassword(vault, applicationId)) vault.put(passwordScope(applicationId), 'RESTIC_PASSWORD', password);
+}
+
+/** From what `keysFile` wrote. */
+export const resticPasswordIn = (keys: string): string | undefined =>
+  /^export '?RESTIC_PASSWORD=([^'\n]+)'?$/m.exec(keys)?.[1];
+
 export function saveBucketKey(
   vault: Vault,
   applicationId: string,
@@ -66,8 +75,7 @@ export function keysFile(
   plan: BackupPlan,
   forRestore: boolean,
 ): { text: string; newKey?: string } {
-  if (!resticPassword(vault, applicationId))
-    vault.put(passwordScope(applicationId), 'RESTIC_PASSWORD', generateSecret());
+  keepResticPassword(vault, applicationId, generateSecret());
   const { destination, region } = plan.settings;
   const keys = bucketKeys(vault, applicationId, destination);
   const [working, pending] = [keys.working.get(), keys.pending.get()];

@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 import type { HostAddress } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { DeploymentKind } from '../../contract/releases.ts';
-import { type Domain, mainDomain, strandedDomains } from '../../contract/sites.ts';
+import { type Domain, mainDomain, type Site, strandedDomains } from '../../contract/sites.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import type { JobWatch } from '../../hosts/job.ts';
 import type { Sources } from '../../providers/git/sources.ts';
@@ -57,9 +57,10 @@ export interface PlanOptions {
   updates?: Deployment['updates'];
   withoutBackup?: boolean;
   adopts?: string;
-  /** An adoption gives these two, which are not stored until it runs. */
+  /** An adoption gives these, which are not stored until it runs. */
   stack?: string;
   environment?: Environment;
+  site?: Site;
 }
 
 export async function planDeploy(
@@ -162,7 +163,7 @@ export async function planRelease(
     ? risksToAccept(store, application, { kind, release, upgrade, updates, adopts })
     : undefined;
   const links = await planLinks(store, application.id, release.recipe.endpoints ?? [], linkPort);
-  const { domains } = siteOf(store, application);
+  const { domains } = options.site ?? siteOf(store, application);
   const domain = mainDomain(domains)?.name;
   const deployment = {
     id,

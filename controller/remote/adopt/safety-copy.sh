@@ -6,8 +6,9 @@ check_room() {
   [ -n "$places" ] || return 0
   kilobytes=0
   while IFS= read -r place; do
-    # du fails if a file vanishes while it looks, and prints its sum all the same.
-    size=$(with_place "$place" ,ro du -sk /place 2>/dev/null </dev/null | cut -f 1)
+    # du fails if a file vanishes while it looks, and prints its sum all the same. An archive fills a sparse file's holes.
+    size=$(with_place "$place" ,ro sh -c 'du -sk /place; du -sb /place' 2>/dev/null </dev/null |
+      awk 'NR == 2 { $1 /= 1024 } $1 + 0 > most { most = $1 + 0 } END { if (NR) printf "%.0f", most }')
     [ -n "$size" ] || fail "Hallvi cannot read $place, so it cannot take a safety copy of it."
     kilobytes=$((kilobytes + size))
   done <<PLACES
@@ -15,7 +16,7 @@ $places
 PLACES
   needed_megabytes=$((kilobytes * 11 / 10240 + 512)) free=$(df -Pk . | awk 'NR == 2 { print int($4 / 1024) }')
   [ "$free" -ge "$needed_megabytes" ] ||
-    fail "A safety copy needs $needed_megabytes MB, and the disk has $free MB free, so nothing was stopped. Free some space. If you have a backup of your own, send: /adopt $adopts --no-copy"
+    fail "A safety copy needs $needed_megabytes MB, and the disk has $free MB free, so nothing was stopped. Free some space. If you have a backup of your own, send the request again with --no-copy."
 }
 
 # It is made among the deployment's files, which go if the deployment fails, so that no half of a copy is left.

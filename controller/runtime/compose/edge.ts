@@ -91,10 +91,14 @@ function siteBlock(stack: string, name: string, { domains, user, snippet }: Site
   return `http://${name} {\n  import _public ${stack}\n  route {\n${steps.map((step) => `    ${step}\n`).join('')}  }\n}\n`;
 }
 
+/** The line from which a Hallvi that has lost its state learns a site's paths and redirects. */
+export const routesComment = '# routes: ';
+
 function siteFile(stack: string, site: Site): string {
   const names = namesOf(site.domains);
   if (names.length === 0) return '';
-  return `# domains: ${names.join(' ')}\n${names.map((name) => siteBlock(stack, name, site)).join('')}`;
+  const comments = `# domains: ${names.join(' ')}\n${routesComment}${JSON.stringify(site.domains)}\n`;
+  return `${comments}${names.map((name) => siteBlock(stack, name, site)).join('')}`;
 }
 
 export interface SiteChange {

@@ -30,12 +30,13 @@ export function adoptionJob(job: string, { project, places, followed, imageTags,
 }
 
 /** Each volume and path that the project can write to, but for the server's own files and what is inside another. */
-export function dataPlaces({ services, home }: Project): string[] {
+export function dataPlaces({ services, home }: Project, followed: string[] = []): string[] {
   const isIn = (inner: string, outer: string) => `${inner}/`.startsWith(`${outer}/`);
   const sources = services.flatMap(({ mounts }) => mounts.flatMap(({ source, writable }) => (writable ? source : [])));
   // A copy of a folder above Hallvi's own would have to hold itself.
   const places = [...new Set(sources)].filter(
-    (it) => !systemPaths.test(it) && !isIn(`${home}/.hallvi`, it) && !it.includes('_hallvi-built-'),
+    (it) =>
+      !followed.includes(it) && !systemPaths.test(it) && !isIn(`${home}/.hallvi`, it) && !it.includes('_hallvi-built-'),
   );
   return places.filter((place) => !places.some((other) => other !== place && isIn(place, other))).sort();
 }

@@ -33,6 +33,7 @@ export interface RunningPort {
 export interface RunningService {
   name: string;
   containerNames: string[];
+  isUp: boolean;
   image: string;
   imageId: string;
   /** The image that its tag names now, if the server has one. */
@@ -89,6 +90,7 @@ const container = z.object({
   Name: z.string(),
   Image: z.string(),
   Created: z.string(),
+  State: z.object({ Running: z.boolean() }),
   Config: z.object({ Image: z.string(), Env: z.array(z.string()).nullish(), Labels: z.record(z.string(), z.string()) }),
   HostConfig: z.object({
     PortBindings: z
@@ -163,6 +165,7 @@ function describeService(name: string, containers: [Container, ...Container[]], 
   return {
     name,
     containerNames: containers.map(({ Name }) => Name.slice(1)),
+    isUp: containers.some(({ State }) => State.Running),
     image: Config.Image,
     imageId,
     taggedImageId: tagged?.id,

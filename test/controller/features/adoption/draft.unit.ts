@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { draftFromProject } from '../../../../controller/features/adoption/from-project.ts';
-import { refuseSecretsIn } from '../../../../controller/features/adoption/values.ts';
+import { secretsLeftIn } from '../../../../controller/features/adoption/values.ts';
 import { commands } from '../../../../controller/features/index.ts';
 import { localHost } from '../../../../controller/hosts/local.ts';
 import { findSlashCommand, readArgument } from '../../../../controller/operator/slash.ts';
@@ -30,6 +30,7 @@ async function draft(onServer, services, committed) {
     image,
     imageId: `sha256:${name}`,
     taggedImageId: `sha256:${name}`,
+    isUp: true,
     containerNames: [`shop-${name}-1`],
     environment: new Map(Object.entries({ PATH: '/bin', ...env })),
     imageEnvironment: new Map([['PATH', '/bin']]),
@@ -55,10 +56,11 @@ async function draft(onServer, services, committed) {
     saved: {},
   };
   const made = await draftFromProject(subject);
-  refuseSecretsIn(subject, made.recipe, made.values);
+  const warnings = secretsLeftIn(subject, made.recipe, made.values);
   const text = (path) => made.recipe.files.find((file) => file.path === path)?.content;
   return {
     ...made,
+    warnings,
     folder,
     compose: text('compose.yaml'),
     overlay: parse(text('compose.adopted.yaml'), { logLevel: 'error' }),
@@ -163,6 +165,14 @@ volumes: { kept: }`,
   ]);
 });
 
+test('what only looks like a secret is pointed out', async () => {
+  const { warnings } = await draft(
+    { 'compose.yaml': 'services:\n  web: { image: web } # password=0nly-here' },
+    { web: {} },
+  );
+  expect(warnings).toEqual(['compose.yaml seems to hold a secret, on line 2.']);
+});
+
 test('what will not be as it is now is said', async () => {
   const committed = {
     'compose.yaml': 'services: { web: { image: "web:2" }, db: { image: db }, idle: { image: idle } }',
@@ -173,14 +183,17 @@ test('what will not be as it is now is said', async () => {
     'web will run web:2 in place of web:1.',
     'The tag db, which db runs, has moved to another image.',
     'orphan is not in the Compose files, so it will no longer run.',
-    'idle has no container now, and will be started.',
+    'idle is not running now, and will be started.',
   ]);
 });
 
 test.each([
   [{}, /compose.yaml, which is not on the server/],
   [{ 'compose.yaml': 'services: { web: { image: web }, tool: { build: . } }' }, /tool is built from source/],
-  [{ 'compose.yaml': 'services:\n  web: { image: web } # password=0nly-here' }, /seems to hold a secret, near line 2/],
+  [
+    { 'compose.yaml': 'services: { web: { image: web } } # Was s3cr3t-0001.', '.env': 'KEY=s3cr3t-0001' },
+    /value of KEY in a comment/,
+  ],
 ])('a project that cannot be run as it is is refused: %#', (files, cause) =>
   expect(draft(files, { web: {} })).rejects.toThrow(cause),
 );
