@@ -255,6 +255,33 @@ volumes: { orders: { name: orders } }
     expect(world.most('web', 'shop', 'till')).toBe(1);
   });
 
+  test('leaves off what does not run, and keeps each service’s containers apart and as many', async () => {
+    const service = (fields) => `{ image: local/busybox:1, stop_signal: SIGKILL, ${fields} }`;
+    const writing = (text, more) =>
+      service(`command: "sh -c 'echo ${text} >/data/note'", volumes: ["data:/data"], ${more}`);
+    const compose = `services:
+  web: ${service('command: httpd -f -p 80 -h /data, ports: ["127.0.0.1:8093:80"], volumes: ["data:/data"]')}
+  worker: ${service('command: sleep 999, profiles: [tools]')}
+  node: ${service('command: sleep 999, deploy: { replicas: 2 }, volumes: [/store]')}
+  restore: ${writing('old-dump', 'profiles: [tools]')}
+  wipe: ${writing('wiped', 'profiles: [tools]')}
+  oldweb: ${writing('old-web', 'restart: "no"')}
+volumes: { data: }
+`;
+    const up = 'docker compose up -d --scale worker=2 web worker node restore oldweb';
+    const project = await startByHand(world.server, 'idle', { 'compose.yaml': compose }, { up });
+    await project.run('docker wait idle-restore-1 idle-oldweb-1');
+    await project.run("docker compose exec web sh -c 'echo live >/data/note'");
+    const app = await withoutRepository({ name: 'New idle' });
+    expect((await app.ask('/adopt idle')).failure).toContain('each have their own volume or folder at /store');
+
+    await project.run('docker rm -f idle-node-2');
+    await app.must('/adopt idle');
+    await app.must('/deploy');
+    const services = (await app.compose("ps -a --format '{{.Service}}'")).split('\n').sort();
+    expect([services, await app.visit('/note')]).toEqual([['node', 'web', 'worker', 'worker'], 'live\n']);
+  });
+
   test('is where adding a stack that already runs leads', async () => {
     await startByHand(world.server, 'found', notes(8080));
     const page = await (await startBrowser()).openAsOwner(world.hallvi, '/applications/new');

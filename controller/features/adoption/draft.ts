@@ -25,6 +25,10 @@ export interface Draft extends Pick<Takeover, 'followed' | 'imageTags'> {
   values: NewValue[];
   /** The services whose image is to be the one that they run now. */
   unchangedImages: string[];
+  /** The services that have ended, and run again at each release. */
+  oneShots: string[];
+  /** The services that no release starts. */
+  off: string[];
   /** What will not be as it is now, for the approval. */
   differences: string[];
   /** What else comes back with a stack that a Hallvi deployed. */

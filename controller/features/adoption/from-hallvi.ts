@@ -68,6 +68,8 @@ export async function draftFromHallvi(subject: Subject, running: RunningRelease)
     );
   const isVariable = (name: string) => note?.variables.includes(name) && storedKind(subject, name) !== 'secret';
   const isSame = note !== undefined && (!hasRepository || isCheckedOut);
+  const oneShots = running.plan.jobs.split(' ').filter(Boolean);
+  const stopped = project.services.filter(({ name, replicas }) => replicas === 0 && !oneShots.includes(name));
   return {
     recipe: {
       ...saved,
@@ -83,11 +85,16 @@ export async function draftFromHallvi(subject: Subject, running: RunningRelease)
     own: { note, site: await readSite(subject.server, project), resticPassword: running.resticPassword },
     imageTags: new Map(),
     unchangedImages: isSame ? project.services.map(({ name }) => name) : [],
-    differences: note
-      ? []
-      : [
-          'An older Hallvi deployed it, and left no note of a migration command. If it had one, add that to the recipe.',
-        ],
+    oneShots,
+    off: [],
+    differences: [
+      ...stopped.map(({ name }) => `${name} is stopped, and starts again if the Compose files still have it.`),
+      ...(note
+        ? []
+        : [
+            'An older Hallvi deployed it, and left no note of a migration command. If it had one, add that to the recipe.',
+          ]),
+    ],
   };
 }
 

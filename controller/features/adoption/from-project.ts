@@ -9,10 +9,10 @@ import type { Project } from '../../runtime/compose/adoption/projects.ts';
 import { onlyAsCommitted } from '../../runtime/compose/adoption/server-files.ts';
 import { addFiles } from '../../runtime/compose/recipe/commit-files.ts';
 import { committedPath, readCompose } from '../../runtime/compose/recipe/reader/read.ts';
-import { asList, asText } from '../../runtime/compose/recipe/reader/values.ts';
-import type { ComposeConfig } from '../../runtime/compose/stack/compose-config.ts';
+import { type ComposeConfig, replicasOf } from '../../runtime/compose/stack/compose-config.ts';
 import { applicationEnvironment } from '../../vault/environment.ts';
 import type { Draft, Subject } from './draft.ts';
+import { chooseServices, profilesFor, refuseSeparateVolumes } from './running-services.ts';
 import { moveSecretsOut, sortValues } from './values.ts';
 
 /** As in remote/release/volumes.sh. */
@@ -20,6 +20,7 @@ const builtFiles = /\/(node_modules|\.next|\.nuxt|vendor|\.?venv)$/;
 
 export async function draftFromProject(subject: Subject): Promise<Draft> {
   const { server, project, checkout, hasRepository, saved } = subject;
+  refuseSeparateVolumes(project);
   const { paths, root } = locateFiles(subject);
   const found = await readComposeFiles(server, paths, root, checkout);
   const dotEnv = await readProjectValues(server, project, { checkout, main: found.main });
@@ -33,18 +34,26 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
     profiles,
     values: { ...stored, ...Object.fromEntries(values.map(({ name, value }) => [name, value])) },
   });
-  const profiles = profilesInUse(project, (await readCompose(files(['*']))).config);
-  const recovered = await recoverUnset(files(profiles), await readCompose(files(profiles)), project.services);
+  const whole = (await readCompose(files(['*']))).config;
+  const { started, oneShots } = chooseServices(project, whole, saved.jobs);
+  const profiles = profilesFor(started, whole);
+  // A stopped service keeps its volumes and its environment too, for when it is turned on.
+  const matched = profilesFor([...started, ...project.services.map(({ name }) => name)], whole);
+  const recovered = await recoverUnset(files(matched), await readCompose(files(matched)), project.services);
   values.push(...sortValues(subject, recovered, found.text));
-  const { config } = await readCompose(files(profiles));
-  const environment = await matchEnvironment({ ...files(profiles), text: found.text }, config, project.services);
+  const { config } = await readCompose(files(matched));
+  const environment = await matchEnvironment({ ...files(matched), text: found.text }, config, project.services);
   values.push(...sortValues(subject, environment.added, found.text));
 
   const followed = await followedMounts(subject, config);
   const { imageTags, images } = hasRepository
     ? { imageTags: new Map(), images: new Map() }
-    : pinImages(project, config);
-  const overlay = writeOverlay({ project, config, environment, followed, images });
+    : pinImages(project, config, started);
+  const isOff = (name: string) => !started.includes(name);
+  const off = Object.keys(whole.services).filter(isOff);
+  const enabled = Object.entries((await readCompose(files(profiles))).config.services);
+  const turnedOff = enabled.flatMap(([name, service]) => (isOff(name) && replicasOf(service) > 0 ? name : []));
+  const overlay = writeOverlay({ project, config, environment, followed, images, turnedOff });
   const added = [...copied, { path: overlayPath, content: overlay.content }];
   // What an earlier attempt took from the server is taken afresh.
   const stale = [...found.main, ...(saved.composeFiles?.includes(overlayPath) ? saved.composeFiles : [])];
@@ -62,7 +71,8 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
       secrets: undefined,
       composeFiles: [...found.main, overlayPath],
       publicPorts: isOfAnother ? undefined : saved.publicPorts,
-      profiles: profiles.length > 0 ? profiles : undefined,
+      // Even an empty list wins over one in hallvi.yaml.
+      profiles: profiles.length + off.length > 0 ? profiles : undefined,
       environmentFor: environment.readers,
       createVolumes: overlay.volumes.length > 0 ? overlay.volumes : undefined,
       files: [...(saved.files ?? []).filter(isOwners), ...added],
@@ -70,11 +80,13 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
     values,
     followed,
     imageTags,
+    oneShots,
     unchangedImages: runsOwnImage.map(({ name }) => name),
     differences: [
       ...found.differing.map((path) => `${path} differs on the server, and the repository's is used.`),
       ...serviceDifferences(project, config, images),
     ],
+    off,
   };
 }
 
@@ -87,16 +99,6 @@ function locateFiles({ project: { name, folder, composeFiles, git }, isCheckedOu
       `The containers of ${name} do not say which Compose file they came from. Run "docker compose up -d --force-recreate" in its folder first.`,
     );
   return { paths, root: git && isCheckedOut ? git.top : dirname(paths[0]) };
-}
-
-/** One for each service that has a container, and that the profiles so far would leave off. */
-function profilesInUse({ services }: Project, config: ComposeConfig): string[] {
-  const chosen: string[] = [];
-  for (const { name } of services) {
-    const own = asList(config.services[name]?.profiles).map(asText);
-    if (!own.some((profile) => chosen.includes(profile))) chosen.push(...own.slice(0, 1));
-  }
-  return chosen;
 }
 
 /** A mount follows the repository if all that it holds is as committed. Any other stays where it is. */
@@ -121,7 +123,7 @@ async function followedMounts({ server, project, checkout, hasRepository }: Subj
 }
 
 /** With no repository nothing can be built, so each service keeps its image. One that was built gets a lasting name. */
-function pinImages({ name: project, services }: Project, config: ComposeConfig) {
+function pinImages({ name: project, services }: Project, config: ComposeConfig, started: string[]) {
   const [imageTags, images] = [new Map<string, string>(), new Map<string, string>()];
   for (const { name, imageId } of services.filter((it) => config.services[it.name]?.build)) {
     const repository = `${project}-${name}`
@@ -134,7 +136,7 @@ function pinImages({ name: project, services }: Project, config: ComposeConfig) 
     const wanted = imageTags.get(imageId) ?? image;
     if (config.services[name]?.image !== wanted) images.set(name, wanted);
   }
-  const unbuilt = Object.keys(config.services).find((name) => config.services[name]?.build && !images.has(name));
+  const unbuilt = started.find((name) => config.services[name]?.build && !images.has(name));
   if (unbuilt)
     throw new Refusal(
       409,
@@ -144,13 +146,12 @@ function pinImages({ name: project, services }: Project, config: ComposeConfig) 
 }
 
 function serviceDifferences({ services }: Project, config: ComposeConfig, images: Map<string, string>): string[] {
-  const changes = services.flatMap(({ name, image, imageId, taggedImageId }) => {
+  return services.flatMap(({ name, replicas, image, imageId, taggedImageId }) => {
+    if (replicas === 0) return [];
     const next = config.services[name];
     if (!next) return `${name} is not in the Compose files, so it will no longer run.`;
     if (next.build) return images.has(name) ? `${name} keeps its image. Building it again takes a repository.` : [];
     if (!images.has(name) && next.image !== image) return `${name} will run ${next.image} in place of ${image}.`;
     return taggedImageId === imageId ? [] : `The tag ${image}, which ${name} runs, has moved to another image.`;
   });
-  const idle = Object.keys(config.services).filter((name) => !services.some((it) => it.name === name && it.isUp));
-  return [...changes, ...idle.map((name) => `${name} is not running now, and will be started.`)];
 }

@@ -39,7 +39,7 @@ export interface AdoptionPlan {
 }
 
 /** What only the approval needs. */
-export interface Findings {
+export interface Findings extends Pick<Draft, 'oneShots' | 'off'> {
   project: Project;
   places: string[];
   /** The names that have another value now. */
@@ -137,12 +137,14 @@ async function planDraft(
 
 function findingsOf(
   subject: Subject,
-  { recipe, values, followed, differences, own }: Draft,
+  { recipe, values, followed, differences, oneShots, off, own }: Draft,
   closedPorts: number[],
 ): Findings {
   const { project, hasRepository, isCheckedOut } = subject;
   return {
     project,
+    oneShots,
+    off,
     places: dataPlaces(project, followed),
     replaced: values.flatMap(({ name, value }) => ((storedValue(subject, name) ?? value) === value ? [] : name)),
     differences: [
@@ -179,11 +181,13 @@ function folderInUse({ folder, services }: Project, { followed }: Draft): string
 function portsToKeep({ services }: Project, { service, port, endpoints = [] }: ResolvedRecipe): number[] {
   const isVisited = (name: string, target: number) =>
     [{ service, port }, ...endpoints].some((it) => it.service === name && (it.port ?? target) === target);
-  const kept = services.flatMap(({ name, ports }) =>
-    ports.flatMap(({ host_ip, published, target }) =>
-      Number(published) && (host_ip !== '127.0.0.1' || isVisited(name, target)) ? Number(published) : [],
-    ),
-  );
+  const kept = services
+    .filter(({ replicas }) => replicas > 0)
+    .flatMap(({ name, ports }) =>
+      ports.flatMap(({ host_ip, published, target }) =>
+        Number(published) && (host_ip !== '127.0.0.1' || isVisited(name, target)) ? Number(published) : [],
+      ),
+    );
   return [...new Set(kept)].sort((a, b) => a - b);
 }
 

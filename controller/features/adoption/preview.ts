@@ -40,7 +40,7 @@ function stepsOf({ project, isOwn, takesCopy, deployment }: AdoptionPlan): strin
 }
 
 function detailsOf({ values, isOwn, site }: AdoptionPlan, findings: Findings): CallPreview['details'] {
-  const { project, places, replaced, differences, warnings } = findings;
+  const { project, places, replaced, differences, warnings, off } = findings;
   const named = (wanted: string) => values.flatMap(({ name, kind }) => (kind === wanted ? name : [])).join(', ');
   return [
     {
@@ -54,6 +54,7 @@ function detailsOf({ values, isOwn, site }: AdoptionPlan, findings: Findings): C
       value:
         places.map((place) => describePlace(project, place)).join('\n') || 'It has no volume or folder to write to',
     },
+    { label: 'Stays off', value: off.join(', ') },
     { label: 'Stays public at', value: site?.domains.map(domainLabel).join(', ') ?? '' },
     { label: 'Imports as variables', value: named('variable') },
     { label: 'Imports as secrets', value: named('secret') },
@@ -70,14 +71,15 @@ function describePlace({ services }: Project, place: string): string {
   return `${/^[\da-f]{64}$/.test(place) ? 'An unnamed volume' : place}, at ${uses.join(' and ')}`;
 }
 
-function describeService({ name, image, ports }: RunningService): string {
+function describeService({ name, image, ports, replicas }: RunningService): string {
+  if (replicas === 0) return `${name}: ${image}, not running`;
   const published = ports.flatMap(({ host_ip, published }) =>
     published ? [host_ip, published].filter(Boolean).join(':') : [],
   );
-  return `${name}: ${image}${published.length > 0 ? `, on ${published.join(', ')}` : ''}`;
+  return `${name}: ${image}${replicas > 1 ? `, ${replicas} containers` : ''}${published.length > 0 ? `, on ${published.join(', ')}` : ''}`;
 }
 
-function risksOf({ isOwn, takesCopy, recipe }: AdoptionPlan, { project, places }: Findings): Risk[] {
+function risksOf({ isOwn, takesCopy, recipe }: AdoptionPlan, { project, places, oneShots }: Findings): Risk[] {
   const bound = project.services.flatMap(({ ports }) => ports);
   const isOnLoopback = (port: number) => {
     const own = bound.filter(({ published }) => Number(published) === port);
@@ -90,6 +92,10 @@ function risksOf({ isOwn, takesCopy, recipe }: AdoptionPlan, { project, places }
       text: `${isOwn ? 'Visitors wait' : 'It is down'} while ${takesCopy ? 'its data is copied and ' : ''}its containers are replaced.`,
     },
     isOwn && { kind: 'disrupts', text: 'Another Hallvi that still has this application must no longer deploy it.' },
+    oneShots.length > 0 && {
+      kind: 'disrupts',
+      text: `Runs ${oneShots.join(', ')} again on the live data, now and at each release.`,
+    },
     !takesCopy && places.length > 0 && { kind: 'destroys-data', text: 'No safety copy is taken of its data.' },
     project.launchers.length > 0 && {
       kind: 'disrupts',

@@ -4,7 +4,7 @@
  */
 import { Document, Scalar } from 'yaml';
 import { asMapping, type Mapping } from '../recipe/reader/values.ts';
-import type { ComposeConfig, ComposeService } from '../stack/compose-config.ts';
+import { type ComposeConfig, type ComposeService, replicasOf } from '../stack/compose-config.ts';
 import { escapeDollars } from '../stack/mounts.ts';
 import type { AdoptedEnvironment } from './environment.ts';
 import type { Project, RunningMount, RunningPort, RunningService } from './projects.ts';
@@ -20,6 +20,8 @@ export interface Matching {
   followed: string[];
   /** For a service that is to go on running its image, whatever the files say. */
   images: Map<string, string>;
+  /** The services that the files would start, and that are to stay off. */
+  turnedOff: string[];
 }
 
 export interface Overlay {
@@ -29,7 +31,7 @@ export interface Overlay {
 }
 
 export function writeOverlay(matching: Matching): Overlay {
-  const { project, config, environment, followed, images } = matching;
+  const { project, config, environment, followed, images, turnedOff } = matching;
   const document = new Document(undefined, { aliasDuplicateObjects: false });
   const override = (value: unknown) => Object.assign(document.createNode(value), { tag: '!override' });
   const reset = () => Object.assign(new Scalar(null), { tag: '!reset' });
@@ -72,15 +74,18 @@ export function writeOverlay(matching: Matching): Overlay {
     return Object.fromEntries(entries);
   }
 
-  const services = project.services.flatMap((running) => {
-    const { name, mounts, ports } = running;
+  const entries = project.services.flatMap((running): [string, Mapping][] => {
+    const { name, mounts, ports, replicas } = running;
     const service = config.services[name];
     if (!service) return [];
     const { takes = {}, dropsEnvFiles } = environment.services.get(name) ?? {};
     const image = images.get(name);
+    const isScaled = replicas > 0 && replicas !== replicasOf(service);
     const entry = withoutEmpty({
       image,
       build: image && service.build ? reset() : undefined,
+      deploy: isScaled ? { replicas } : undefined,
+      scale: isScaled && service.scale !== undefined ? replicas : undefined,
       env_file: dropsEnvFiles ? reset() : undefined,
       environment: Object.fromEntries(Object.entries(takes).map(([key, value]) => [key, `\${${value}}`])),
       ports: portKeys(ports) === portKeys(service.ports) ? undefined : override(ports),
@@ -89,6 +94,10 @@ export function writeOverlay(matching: Matching): Overlay {
     });
     return Object.keys(entry).length > 0 ? [[name, entry]] : [];
   });
+
+  const services = new Map(entries);
+  // A profile each, so that turning one on starts no other.
+  for (const name of turnedOff) services.set(name, { profiles: override([`off-${name}`]), ...services.get(name) });
 
   const own = [...volumes].filter(([key, name]) => !isExternal(config, key, name));
   document.contents = document.createNode({

@@ -29,11 +29,12 @@ export interface RunningPort {
   protocol: string;
 }
 
-/** A service as its container has it, whatever its files say by now. */
+/** A service as its containers have it, whatever its files say by now. */
 export interface RunningService {
   name: string;
   containerNames: string[];
-  isUp: boolean;
+  /** How many of its containers are running. */
+  replicas: number;
   image: string;
   imageId: string;
   /** The image that its tag names now, if the server has one. */
@@ -41,6 +42,7 @@ export interface RunningService {
   /** With its secrets. */
   environment: Map<string, string>;
   imageEnvironment: Map<string, string>;
+  /** Of all its containers, so a target is here twice if they differ. */
   mounts: RunningMount[];
   ports: RunningPort[];
   networks: string[];
@@ -159,19 +161,24 @@ export async function inspectProject({ host, signal }: Server, name: string): Pr
 }
 
 function describeService(name: string, containers: [Container, ...Container[]], images: Image[]): RunningService {
-  const [{ Image: imageId, Config, HostConfig, Mounts, NetworkSettings }] = containers;
+  const running = containers.filter(({ State }) => State.Running);
+  const { Image: imageId, Config, HostConfig, NetworkSettings } = running[0] ?? containers[0];
+  const mounts = new Map(
+    containers.flatMap(({ Mounts }) => Mounts).map((it) => [`${it.Destination}:${it.Name || it.Source}`, it]),
+  );
   const [own, tagged] = [imageId, Config.Image].map((wanted) => images.find((it) => it.name === wanted));
   const variables = (list: unknown) => new Map(asPairs(list).flatMap(([key, it]) => (it === null ? [] : [[key, it]])));
   return {
     name,
     containerNames: containers.map(({ Name }) => Name.slice(1)),
-    isUp: containers.some(({ State }) => State.Running),
+    replicas: running.length,
     image: Config.Image,
     imageId,
     taggedImageId: tagged?.id,
     environment: variables(Config.Env),
     imageEnvironment: variables((own ?? tagged)?.env),
-    mounts: Mounts.filter(({ Type }) => Type === 'volume' || Type === 'bind')
+    mounts: [...mounts.values()]
+      .filter(({ Type }) => Type === 'volume' || Type === 'bind')
       .map(({ Type, Name, Source, Destination, RW }) => ({
         source: Name || Source,
         target: Destination,

@@ -8,6 +8,7 @@ import { localHost } from '../../../../controller/hosts/local.ts';
 import { findSlashCommand, readArgument } from '../../../../controller/operator/slash.ts';
 import { dataPlaces } from '../../../../controller/runtime/compose/adoption/job.ts';
 import { addFiles } from '../../../../controller/runtime/compose/recipe/commit-files.ts';
+import { readCompose } from '../../../../controller/runtime/compose/recipe/reader/read.ts';
 import { openStore } from '../../../../controller/store/store.ts';
 import { openVault } from '../../../../controller/vault/vault.ts';
 import { cleanUp } from '../../../support/clean-up.ts';
@@ -20,7 +21,7 @@ const write = (folder, files) =>
   );
 
 /** The project's files are read from a real folder. `services` stands for what Docker says of its containers. */
-async function draft(onServer, services, committed) {
+async function draft(onServer, services, committed, saved = {}) {
   const [home, folder, checkout] = [scratchFolder(), scratchFolder(), scratchFolder()];
   await Promise.all([write(folder, onServer), write(checkout, committed ?? {})]);
   const store = openStore(join(home, 'state'));
@@ -30,16 +31,18 @@ async function draft(onServer, services, committed) {
     image,
     imageId: `sha256:${name}`,
     taggedImageId: `sha256:${name}`,
-    isUp: true,
+    replicas: 1,
     containerNames: [`shop-${name}-1`],
     environment: new Map(Object.entries({ PATH: '/bin', ...env })),
     imageEnvironment: new Map([['PATH', '/bin']]),
-    mounts: Object.entries(mounts).map(([target, source]) => ({
-      target,
-      source: source.replace(/^\./, folder),
-      isVolume: !/^[./]/.test(source),
-      writable: true,
-    })),
+    mounts: Object.entries(mounts).flatMap(([target, sources]) =>
+      [sources].flat().map((source) => ({
+        target,
+        source: source.replace(/^\./, folder),
+        isVolume: !/^[./]/.test(source),
+        writable: true,
+      })),
+    ),
     ports: [],
     networks: ['shop_default'],
     ...more,
@@ -53,13 +56,17 @@ async function draft(onServer, services, committed) {
     project: { name: 'shop', home, folder, ...files, services: running, joinedNetworks: new Set() },
     checkout,
     hasRepository: Boolean(committed),
-    saved: {},
+    saved,
   };
   const made = await draftFromProject(subject);
   const warnings = secretsLeftIn(subject, made.recipe, made.values);
   const text = (path) => made.recipe.files.find((file) => file.path === path)?.content;
+  await addFiles(checkout, made.recipe.files);
+  const values = Object.fromEntries(made.values.map(({ name, value }) => [name, value]));
+  const { composeFiles, profiles } = made.recipe;
   return {
     ...made,
+    released: (await readCompose({ folder: checkout, files: composeFiles, profiles, values })).config.services,
     warnings,
     folder,
     compose: text('compose.yaml'),
@@ -175,7 +182,7 @@ test('what only looks like a secret is pointed out', async () => {
 
 test('what will not be as it is now is said', async () => {
   const committed = {
-    'compose.yaml': 'services: { web: { image: "web:2" }, db: { image: db }, idle: { image: idle } }',
+    'compose.yaml': 'services: { web: { image: "web:2" }, db: { image: db } }',
   };
   const running = { web: { image: 'web:1' }, db: { taggedImageId: 'newer' }, orphan: {} };
   expect((await draft({ 'compose.yaml': '' }, running, committed)).differences).toEqual([
@@ -183,13 +190,19 @@ test('what will not be as it is now is said', async () => {
     'web will run web:2 in place of web:1.',
     'The tag db, which db runs, has moved to another image.',
     'orphan is not in the Compose files, so it will no longer run.',
-    'idle is not running now, and will be started.',
   ]);
 });
 
 test.each([
   [{}, /compose.yaml, which is not on the server/],
-  [{ 'compose.yaml': 'services: { web: { image: web }, tool: { build: . } }' }, /tool is built from source/],
+  [
+    { 'compose.yaml': 'services: { web: { image: web, depends_on: [init] }, init: { build: . } }' },
+    /init is built from source/,
+  ],
+  [
+    { 'compose.yaml': 'services: { web: { image: web, links: [db] }, db: { image: db } }' },
+    /web depends on db, which is not running/,
+  ],
   [
     { 'compose.yaml': 'services: { web: { image: web } } # Was s3cr3t-0001.', '.env': 'KEY=s3cr3t-0001' },
     /value of KEY in a comment/,
@@ -197,6 +210,62 @@ test.each([
 ])('a project that cannot be run as it is is refused: %#', (files, cause) =>
   expect(draft(files, { web: {} })).rejects.toThrow(cause),
 );
+
+test('what is not running stays off, and keeps its volumes for when it is turned on', async () => {
+  const { released, off, oneShots, overlay } = await draft(
+    {
+      'compose.yaml': `services:
+  web: { image: web, depends_on: { old: { condition: service_started, required: false } } }
+  cron: { image: cron, profiles: [tools] }
+  restore: { image: restore, profiles: [tools] }
+  wipe: { build: ., profiles: [tools] }
+  import: { image: import, profiles: [once], volumes: [/import] }
+  old: { image: old }
+  seed: { image: seed }`,
+    },
+    {
+      web: {},
+      cron: {},
+      restore: { replicas: 0 },
+      import: { replicas: 0, mounts: { '/import': 'f00' } },
+      old: { replicas: 0 },
+    },
+  );
+  expect([Object.keys(released), off, oneShots]).toEqual([
+    ['web', 'cron'],
+    ['restore', 'wipe', 'import', 'old', 'seed'],
+    [],
+  ]);
+  expect(Object.values(overlay.volumes)).toEqual([{ name: 'f00', external: true }]);
+});
+
+test('a one-shot service runs again only if a running one depends on it, or the recipe lists it', async () => {
+  const files = {
+    'compose.yaml': `services:
+  web: { image: web, depends_on: { assets: { condition: service_completed_successfully } } }
+  assets: { image: assets, depends_on: [chown] }
+  chown: { image: chown }
+  warm: { image: warm }
+  seed: { image: seed }`,
+  };
+  const { released, oneShots } = await draft(files, { web: {}, assets: { replicas: 0 } }, undefined, {
+    jobs: ['chown', 'warm'],
+  });
+  expect([Object.keys(released), oneShots.sort()]).toEqual([
+    ['web', 'assets', 'chown', 'warm'],
+    ['assets', 'chown', 'warm'],
+  ]);
+  await expect(draft(files, { web: { replicas: 0 } })).rejects.toThrow('No container of shop is running');
+});
+
+test('a service keeps its number of containers, unless each has a volume of its own', async () => {
+  const files = { 'compose.yaml': 'services: { web: { image: web, scale: 2 }, worker: { image: worker } }' };
+  const { released } = await draft(files, { web: {}, worker: { replicas: 3 } });
+  expect(released).toMatchObject({ web: { scale: 1, deploy: { replicas: 1 } }, worker: { deploy: { replicas: 3 } } });
+  await expect(draft(files, { web: { replicas: 2, mounts: { '/store': ['one', 'two'] } } })).rejects.toThrow(
+    /of web .* each have their own volume or folder at \/store/,
+  );
+});
 
 test('the safety copy takes each place once, and none of the server’s own', () => {
   const sources = [
