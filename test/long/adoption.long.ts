@@ -174,7 +174,7 @@ describeWith(['docker', 'postgres', 'pebble', 'browser'], 'Adopting a Compose pr
       expect((await other.ask('/adopt wiki')).failure).toContain('no Compose project "wiki"');
       const [{ name }] = (await other.must('/adopt')).result.projects.filter((it) => it.application === 'Team wiki');
       expect((await other.ask(`/adopt ${name}`)).failure).toContain('is already the application Team wiki');
-      await expect(project.run('docker compose up -d')).rejects.toThrow('is already in use');
+      await expect(project.run('docker compose up -d')).rejects.toThrow('wiki_default');
       expect(world.most('db', 'wiki', 'team')).toBe(1);
     });
 
@@ -276,7 +276,10 @@ volumes: { data: }
     expect((await app.ask('/adopt idle')).failure).toContain('each have their own volume or folder at /store');
 
     await project.run('docker rm -f idle-node-2');
-    await app.must('/adopt idle');
+    expect((await app.must('/adopt idle')).answer).toContain(`in ${project.folder} no longer works`);
+    await project.run('docker compose down; docker network prune -f');
+    for (const command of ['run --rm --no-deps wipe', 'up -d'])
+      await expect(project.run(`docker compose ${command}`)).rejects.toThrow('idle_default');
     await app.must('/deploy');
     const services = (await app.compose("ps -a --format '{{.Service}}'")).split('\n').sort();
     expect([services, await app.visit('/note')]).toEqual([['node', 'web', 'worker', 'worker'], 'live\n']);

@@ -122,7 +122,10 @@ async function conclude(plan: AdoptionPlan, context: CallContext, conclusion: Co
       plan.resticPassword &&
       'The server still takes its backups. To see and restore them here, make a plan with the same destination.';
     const folders = plan.usesFolder && `It still mounts files from ${plan.usesFolder}, so keep that folder.`;
-    return { ...end, summary: [end.summary, takesCopy && copy, folders, backups].filter(Boolean).join('\n') };
+    return {
+      ...end,
+      summary: [end.summary, takesCopy && copy, folders, plan.folderWarning, backups].filter(Boolean).join('\n'),
+    };
   }
   const projects = await projectsOn(context, context.quit).catch(() => undefined);
   context.quit.throwIfAborted();

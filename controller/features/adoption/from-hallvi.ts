@@ -87,6 +87,8 @@ export async function draftFromHallvi(subject: Subject, running: RunningRelease)
     unchangedImages: isSame ? project.services.map(({ name }) => name) : [],
     oneShots,
     off: [],
+    oldNetworks: [],
+    stillRunnable: [],
     differences: [
       ...stopped.map(({ name }) => `${name} is stopped, and starts again if the Compose files still have it.`),
       ...(note

@@ -79,6 +79,7 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
     },
     values,
     followed,
+    ...networksToHold(project, whole, overlay.networks),
     imageTags,
     oneShots,
     unchangedImages: runsOwnImage.map(({ name }) => name),
@@ -99,6 +100,23 @@ function locateFiles({ project: { name, folder, composeFiles, git }, isCheckedOu
       `The containers of ${name} do not say which Compose file they came from. Run "docker compose up -d --force-recreate" in its folder first.`,
     );
   return { paths, root: git && isCheckedOut ? git.top : dirname(paths[0]) };
+}
+
+function networksToHold({ name, services, joinedNetworks }: Project, config: ComposeConfig, kept: string[]) {
+  const nameOf = (key: string) => config.networks[key]?.name ?? `${name}_${key}`;
+  const isOld = (key: string) =>
+    !config.networks[key]?.external &&
+    !kept.includes(nameOf(key)) &&
+    !joinedNetworks.has(nameOf(key)) &&
+    services.some(({ networks }) => networks.includes(nameOf(key)));
+  const needs = Object.entries(config.services).map(([service, { networks }]) => ({
+    service,
+    old: Object.keys(networks).filter(isOld).map(nameOf),
+  }));
+  return {
+    oldNetworks: [...new Set(needs.flatMap(({ old }) => old))],
+    stillRunnable: needs.flatMap(({ service, old }) => (old.length > 0 ? [] : service)),
+  };
 }
 
 /** A mount follows the repository if all that it holds is as committed. Any other stays where it is. */

@@ -6,6 +6,7 @@ import type { Site } from '../../contract/sites.ts';
 import type { ResolvedCommit } from '../../providers/git/sources.ts';
 import { adoptionJob, dataPlaces } from '../../runtime/compose/adoption/job.ts';
 import { inspectProject, type Project } from '../../runtime/compose/adoption/projects.ts';
+import { stackPath } from '../../runtime/compose/names.ts';
 import { withRecipeFile } from '../../runtime/compose/recipe/recipe-file.ts';
 import { resolveRecipe } from '../../runtime/compose/recipe/resolve.ts';
 import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
@@ -28,6 +29,8 @@ export interface AdoptionPlan {
   takesCopy: boolean;
   /** The project's old folder, if a service goes on mounting something in it. */
   usesFolder: string | undefined;
+  /** What becomes of `docker compose` in that folder, for the approval and the result. */
+  folderWarning: string | undefined;
   /** To store before the release. */
   recipe: Recipe;
   values: NewValue[];
@@ -125,6 +128,7 @@ async function planDraft(
       isOwn: own !== undefined,
       takesCopy: places.length > 0,
       usesFolder: own ? undefined : folderInUse(project, draft),
+      folderWarning: own ? undefined : folderWarning(project, draft, deployment.stack),
       recipe,
       values,
       site: own?.site,
@@ -175,6 +179,14 @@ async function resolveCommit(
 function folderInUse({ folder, services }: Project, { followed }: Draft): string | undefined {
   const staying = services.flatMap(({ mounts }) => mounts).filter(({ source }) => !followed.includes(source));
   return staying.some(({ source }) => `${source}/`.startsWith(`${folder}/`)) ? folder : undefined;
+}
+
+function folderWarning({ folder }: Project, { stillRunnable }: Draft, stack: string): string {
+  const effect =
+    stillRunnable.length > 0
+      ? `“docker compose run” in ${folder} can still start ${stillRunnable.join(', ')} on the live data.`
+      : `“docker compose” in ${folder} no longer works.`;
+  return `Once it is adopted, ${effect} Change cron jobs and scripts that use it to ~/${stackPath(stack)}/compose.`;
 }
 
 /** Whatever reaches the project now must go on reaching it. A release keeps any other port on loopback by itself. */

@@ -79,7 +79,10 @@ function describeService({ name, image, ports, replicas }: RunningService): stri
   return `${name}: ${image}${replicas > 1 ? `, ${replicas} containers` : ''}${published.length > 0 ? `, on ${published.join(', ')}` : ''}`;
 }
 
-function risksOf({ isOwn, takesCopy, recipe }: AdoptionPlan, { project, places, oneShots }: Findings): Risk[] {
+function risksOf(
+  { isOwn, takesCopy, recipe, folderWarning }: AdoptionPlan,
+  { project, places, oneShots }: Findings,
+): Risk[] {
   const bound = project.services.flatMap(({ ports }) => ports);
   const isOnLoopback = (port: number) => {
     const own = bound.filter(({ published }) => Number(published) === port);
@@ -97,6 +100,7 @@ function risksOf({ isOwn, takesCopy, recipe }: AdoptionPlan, { project, places, 
       text: `Runs ${oneShots.join(', ')} again on the live data, now and at each release.`,
     },
     !takesCopy && places.length > 0 && { kind: 'destroys-data', text: 'No safety copy is taken of its data.' },
+    folderWarning !== undefined && { kind: 'disrupts', text: folderWarning },
     project.launchers.length > 0 && {
       kind: 'disrupts',
       text: `Its folder is named in ${project.launchers.join(' and ')}. If that starts the project or uses its containers, change it first.`,

@@ -25,5 +25,15 @@ remove_old_project() {
     remove "$id" 2>/dev/null
     command docker create --name "$name" --network none --label "hallvi.adopted-by=$stack" --entrypoint false "$proxy_image" >/dev/null 2>&1
   done <"starts/$start/adopted"
+  unused_networks=$(cat "starts/$start/old-networks" 2>/dev/null)
+  for name in $unused_networks; do hold_network "$name"; done
   rm -f "starts/$start/adopted"
+}
+
+# `docker compose run` makes up its containers' names, but needs the project's network. No container can join this one,
+# and it takes no subnet.
+hold_network() {
+  command docker network rm "$1" >/dev/null 2>&1
+  command docker network create --config-only --label "hallvi.adopted-by=$stack" --label com.docker.compose.network=adopted-by-hallvi "$1" >/dev/null 2>&1 ||
+    echo "The network $1 is still in use, so \"docker compose run\" in the old folder can still write to the live data."
 }

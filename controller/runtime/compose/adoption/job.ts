@@ -10,18 +10,24 @@ export interface Takeover {
   places: string[];
   /** The mounts' sources that hold no data, and that the release fills by itself. */
   followed: string[];
+  /** The project's networks that nothing will use. Their names are held, so that its folder can start no container. */
+  oldNetworks: string[];
   /** The names to give to images, by their ids. */
   imageTags: Map<string, string>;
   /** The id of the image that the web service runs, if it is to keep that and pull none. */
   webImageId: string | undefined;
 }
 
-export function adoptionJob(job: string, { project, places, followed, imageTags, webImageId }: Takeover): string {
+export function adoptionJob(
+  job: string,
+  { project, places, followed, oldNetworks, imageTags, webImageId }: Takeover,
+): string {
   return withParameters(`${takeOver}\n${job}`, {
     adopts: project.name,
     old_project: project.hallvi ? '' : project.name,
     old_containers: project.containerIds.join(' '),
     old_services: project.services.map(({ name }) => name).join(' '),
+    old_networks: oldNetworks.join(' '),
     image_tags: [...imageTags].flat().join(' '),
     same_web_image: webImageId ?? '',
     places: places.join('\n'),

@@ -28,6 +28,8 @@ export interface Overlay {
   content: string;
   /** The volumes that were the project's own, and are external from here on. */
   volumes: string[];
+  /** The project's networks that the release goes on using. */
+  networks: string[];
 }
 
 export function writeOverlay(matching: Matching): Overlay {
@@ -39,6 +41,7 @@ export function writeOverlay(matching: Matching): Overlay {
   const volumes = new Map<string, string>();
   const files: Record<'secrets' | 'configs', Mapping> = { secrets: {}, configs: {} };
   const networks: Mapping = {};
+  const keptNetworks = new Set<string>();
 
   /** The entry that a service needs for one of its container's mounts, if any. */
   function keepMount(name: string, service: ComposeService, mount: RunningMount): Mapping[] {
@@ -68,6 +71,7 @@ export function writeOverlay(matching: Matching): Overlay {
       const name = [declared.name, `${project.name}_${key}`, key].find((it) => it && joined.includes(it));
       if (!name || !(declared.external || declared.name || declared.ipam || project.joinedNetworks.has(name)))
         return [];
+      keptNetworks.add(name);
       if (!declared.external) networks[key] = external(name);
       return service.container_name ? [] : [[key, { aliases: containerNames }]];
     });
@@ -109,7 +113,11 @@ export function writeOverlay(matching: Matching): Overlay {
     }),
   });
   document.commentBefore = ` Keeps what the Compose project "${project.name}" had when Hallvi adopted it. Without this file, its data is left behind.`;
-  return { content: document.toString({ lineWidth: 0 }), volumes: [...new Set(own.map(([, name]) => name))] };
+  return {
+    content: document.toString({ lineWidth: 0 }),
+    volumes: [...new Set(own.map(([, name]) => name))],
+    networks: [...keptNetworks],
+  };
 }
 
 /** The Compose secret or config that a service has at a path. */

@@ -267,6 +267,21 @@ test('a service keeps its number of containers, unless each has a volume of its 
   );
 });
 
+test('a network that nothing will use is held, and the services that need none are named', async () => {
+  const { oldNetworks, stillRunnable } = await draft(
+    {
+      'compose.yaml': `services:
+  web: { image: web, networks: [default, front] }
+  proxied: { image: proxied, networks: [front] }
+  agent: { image: agent, network_mode: host }
+  tool: { image: tool, profiles: [tools] }
+networks: { front: { name: front } }`,
+    },
+    { web: { networks: ['shop_default', 'front'] }, proxied: { networks: ['front'] }, agent: { networks: ['host'] } },
+  );
+  expect([oldNetworks, stillRunnable]).toEqual([['shop_default'], ['proxied', 'agent']]);
+});
+
 test('the safety copy takes each place once, and none of the server’s own', () => {
   const sources = [
     'shop_data',
