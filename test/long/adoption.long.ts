@@ -326,6 +326,8 @@ volumes: { data: }
     expect(failure).toMatch(/a database file at \/app.sqlite.*the container sync.*\/adopt risky --accept-data-loss/s);
     expect([await project.containers(), (await app.deployments()).dataAtRisk]).toEqual([before, []]);
 
+    expect((await app.ask('/adopt other')).failure).toContain('imported from risky, and other would get them too');
+
     await project.run('docker rm -f sync');
     await app.must('/adopt risky --accept-data-loss --no-copy');
     expect([await note(), await world.server.run(`ls ${app.folder}`)]).toEqual([

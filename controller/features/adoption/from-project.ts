@@ -57,7 +57,6 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
   const added = [...copied, { path: overlayPath, content: overlay.content }];
   // What an earlier attempt took from the server is taken afresh.
   const stale = [...found.main, ...(saved.composeFiles?.includes(overlayPath) ? saved.composeFiles : [])];
-  const isOfAnother = saved.files?.some((it) => it.path === overlayPath && !it.content.includes(`"${project.name}"`));
   const isOwners = ({ path }: { path: string }) => !stale.includes(path) && !added.some((it) => it.path === path);
   const runsOwnImage = project.services.filter(({ name, image }) => {
     const service = config.services[name];
@@ -70,7 +69,6 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
       dockerfile: undefined,
       secrets: undefined,
       composeFiles: [...found.main, overlayPath],
-      publicPorts: isOfAnother ? undefined : saved.publicPorts,
       // Even an empty list wins over one in hallvi.yaml.
       profiles: profiles.length + off.length > 0 ? profiles : undefined,
       environmentFor: environment.readers,
@@ -86,6 +84,7 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
     differences: [
       ...found.differing.map((path) => `${path} differs on the server, and the repository's is used.`),
       ...serviceDifferences(project, config, images),
+      ...addedValues(project, environment.readers, Object.keys(files([]).values)),
     ],
     off,
   };
@@ -161,6 +160,14 @@ function pinImages({ name: project, services }: Project, config: ComposeConfig, 
       `${unbuilt} is built from source, and has no container whose image Hallvi could keep. Give this application its repository, or start ${unbuilt} first.`,
     );
   return { imageTags, images };
+}
+
+/** A service that reads .env gets every value, also one that the owner or an earlier attempt has stored. */
+function addedValues({ services }: Project, readers: string[], names: string[]): string[] {
+  return services.flatMap(({ name, replicas, environment }) => {
+    const added = replicas > 0 && readers.includes(name) ? names.filter((it) => !environment.has(it)) : [];
+    return added.length > 0 ? `${name} also gets ${added.join(', ')}, which its container does not have.` : [];
+  });
 }
 
 function serviceDifferences({ services }: Project, config: ComposeConfig, images: Map<string, string>): string[] {

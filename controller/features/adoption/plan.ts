@@ -114,6 +114,7 @@ async function planDraft(
     ...(commit ?? versionOfFiles(recipe.files ?? [])),
     number: Math.max(nextNumber(context), (project.hallvi?.newest ?? 0) + 1),
     pins: own?.note?.pins,
+    adoptedFrom: project.name,
     recipe: { ...resolved, ...ports },
   };
   const options = { acceptDataLoss, adopts: project.name, stack: own && project.name, environment, site: own?.site };

@@ -7,7 +7,7 @@ import { listProjects } from '../../runtime/compose/adoption/projects.ts';
 import { type Application, listApplications } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { hostOf, type ReleaseContext } from '../releases/plan.ts';
-import { findStack, lastLiveDeployment } from '../releases/queries.ts';
+import { findStack, lastLiveDeployment, otherAdoptedProject } from '../releases/queries.ts';
 import { describeRelease, runningDeployment } from '../releases/running.ts';
 
 /** The Compose projects on an application's server. */
@@ -48,6 +48,12 @@ export function refuseIfTaken({ store, application }: ReleaseContext, name: stri
     );
   const holder = holderOf(store, application, name);
   if (holder) throw new Refusal(409, `${name} is already the application ${holder.name}.`);
+  const other = findStack(store, application.id)?.name !== name && otherAdoptedProject(store, application.id, name);
+  if (other)
+    throw new Refusal(
+      409,
+      `This application has the variables, secrets and recipe that were imported from ${other}, and ${name} would get them too. Add a new application to adopt ${name}.`,
+    );
 }
 
 /** A stack's name is in its backups and its proxy's routes, so an application that has used one keeps it. */

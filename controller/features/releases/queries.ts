@@ -130,6 +130,11 @@ export function findKeptRelease(store: Store, applicationId: string, start: stri
   return select(store, applicationId, matches, `${start}%`)[0];
 }
 
+/** A project other than this one that the application has adopted, or has tried to. */
+export function otherAdoptedProject(store: Store, applicationId: string, project: string): string | undefined {
+  return select(store, applicationId, `release ->> 'adoptedFrom' != ? LIMIT 1`, project)[0]?.release.adoptedFrom;
+}
+
 /** Newest first. */
 export function latestDeployments(store: Store, applicationId: string, limit: number): StoredDeployment[] {
   return select(store, applicationId, 'true ORDER BY seq DESC LIMIT ?', limit);

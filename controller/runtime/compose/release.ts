@@ -64,5 +64,7 @@ export interface Release {
   /** Set if it has no repository. It is then its recipe's `files` alone, and `commit` is their hash. */
   source?: 'files';
   pins?: PinnedImage[];
+  /** The Compose project that it was made of, if it comes from an adoption. */
+  adoptedFrom?: string;
   recipe: ResolvedRecipe;
 }

@@ -112,7 +112,7 @@ test('a password that is also a service’s name leaves that name alone', async 
 });
 
 test('what a container has wins over a .env that was edited since, and no name gets a second meaning', async () => {
-  const { values, overlay, recipe } = await draft(
+  const { values, overlay, recipe, differences } = await draft(
     {
       'compose.yaml': `services:
   web: { image: web, env_file: .env }
@@ -135,6 +135,7 @@ test('what a container has wins over a .env that was edited since, and no name g
     db: { environment: { DB_PASSWORD: `\${DB_DB_PASSWORD}`, PORT: `\${DB_PORT}`, PATH: `\${DB_PATH}` } },
   });
   expect(recipe.environmentFor).toEqual(['web']);
+  expect(differences).toEqual([expect.stringMatching(/^web also gets DB_TAG, .* its container does not have/)]);
 });
 
 test('a mount follows the repository only if it holds nothing else', async () => {
