@@ -121,10 +121,16 @@ async function conclude(plan: AdoptionPlan, context: CallContext, conclusion: Co
     const backups =
       plan.resticPassword &&
       'The server still takes its backups. To see and restore them here, make a plan with the same destination.';
+    const differences =
+      plan.differences.length > 0
+        ? ['The plan named these differences:', ...plan.differences.map((it) => `- ${it}`)]
+        : [];
     const folders = plan.usesFolder && `It still mounts files from ${plan.usesFolder}, so keep that folder.`;
     return {
       ...end,
-      summary: [end.summary, takesCopy && copy, folders, plan.folderWarning, backups].filter(Boolean).join('\n'),
+      summary: [end.summary, takesCopy && copy, folders, plan.folderWarning, backups, ...differences]
+        .filter(Boolean)
+        .join('\n'),
     };
   }
   const projects = await projectsOn(context, context.quit).catch(() => undefined);

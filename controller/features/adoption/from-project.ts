@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path/posix';
 import { Refusal } from '../../contract/refusal.ts';
+import { buildDifferences } from '../../runtime/compose/adoption/build-folders.ts';
 import { readComposeFiles, readProjectValues } from '../../runtime/compose/adoption/compose-files.ts';
 import { matchEnvironment, recoverUnset } from '../../runtime/compose/adoption/environment.ts';
 import { fileAt, overlayPath, writeOverlay } from '../../runtime/compose/adoption/overlay.ts';
@@ -57,6 +58,7 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
   const added = [...copied, { path: overlayPath, content: overlay.content }];
   // What an earlier attempt took from the server is taken afresh.
   const stale = [...found.main, ...(saved.composeFiles?.includes(overlayPath) ? saved.composeFiles : [])];
+  const composeFiles = [...found.main, ...found.differing, ...added.map(({ path }) => path)];
   const isOwners = ({ path }: { path: string }) => !stale.includes(path) && !added.some((it) => it.path === path);
   const runsOwnImage = project.services.filter(({ name, image }) => {
     const service = config.services[name];
@@ -84,6 +86,7 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
     differences: [
       ...found.differing.map((path) => `${path} differs on the server, and the repository's is used.`),
       ...serviceDifferences(project, config, images),
+      ...(hasRepository ? await buildDifferences({ ...subject, root, composeFiles }, config, started) : []),
       ...addedValues(project, environment.readers, Object.keys(files([]).values)),
     ],
     off,

@@ -31,6 +31,8 @@ export interface AdoptionPlan {
   usesFolder: string | undefined;
   /** What becomes of `docker compose` in that folder, for the approval and the result. */
   folderWarning: string | undefined;
+  /** What will not be as it is now. The result repeats it, since Bypass shows no approval. */
+  differences: string[];
   /** To store before the release. */
   recipe: Recipe;
   values: NewValue[];
@@ -47,7 +49,6 @@ export interface Findings extends Pick<Draft, 'oneShots' | 'off'> {
   places: string[];
   /** The names that have another value now. */
   replaced: string[];
-  differences: string[];
   warnings: string[];
 }
 
@@ -89,8 +90,8 @@ export async function planAdoption(context: ReleaseContext, name: string, option
   };
   try {
     const draft = await (running ? draftFromHallvi(subject, running) : draftFromProject(subject));
-    const { plan, closedPorts } = await planDraft(context, subject, draft, { ...options, commit });
-    return { plan, findings: findingsOf(subject, draft, closedPorts) };
+    const plan = await planDraft(context, subject, draft, { ...options, commit });
+    return { plan, findings: findingsOf(subject, draft) };
   } finally {
     await dispose();
   }
@@ -98,10 +99,10 @@ export async function planAdoption(context: ReleaseContext, name: string, option
 
 async function planDraft(
   context: ReleaseContext,
-  { project, checkout }: Subject,
+  { project, checkout, hasRepository, isCheckedOut }: Subject,
   draft: Draft,
   { acceptDataLoss, noCopy, commit }: Options & { commit: ResolvedCommit | undefined },
-): Promise<{ plan: AdoptionPlan; closedPorts: number[] }> {
+): Promise<AdoptionPlan> {
   const { values, own } = draft;
   const environment = environmentWith(context, draft.recipe, values);
   const { recipe: given } = await withRecipeFile(checkout, draft.recipe);
@@ -123,42 +124,36 @@ async function planDraft(
   const web = project.services.find(({ name }) => name === resolved.service && draft.unchangedImages.includes(name));
   deployment.scripts.job = adoptionJob(deployment.scripts.job, { ...draft, project, places, webImageId: web?.imageId });
 
+  const closedPorts = keptPorts.filter((port) => !release.recipe.publicPorts?.includes(port));
   return {
-    plan: {
-      project: project.name,
-      isOwn: own !== undefined,
-      takesCopy: places.length > 0,
-      usesFolder: own ? undefined : folderInUse(project, draft),
-      folderWarning: own ? undefined : folderWarning(project, draft, deployment.stack),
-      recipe,
-      values,
-      site: own?.site,
-      resticPassword: own?.resticPassword,
-      deployment,
-    },
-    closedPorts: keptPorts.filter((port) => !release.recipe.publicPorts?.includes(port)),
+    project: project.name,
+    isOwn: own !== undefined,
+    takesCopy: places.length > 0,
+    usesFolder: own ? undefined : folderInUse(project, draft),
+    folderWarning: own ? undefined : folderWarning(project, draft, deployment.stack),
+    recipe,
+    values,
+    site: own?.site,
+    resticPassword: own?.resticPassword,
+    differences: [
+      hasRepository &&
+        !isCheckedOut &&
+        'Hallvi cannot tell that this commit is the one that runs now. It is the newest of the branch.',
+      ...draft.differences,
+      closedPorts.length > 0 && `The recipe's public ports lack ${closedPorts.join(', ')}, which will close.`,
+    ].filter((each) => typeof each === 'string'),
+    deployment,
   };
 }
 
-function findingsOf(
-  subject: Subject,
-  { recipe, values, followed, differences, oneShots, off, own }: Draft,
-  closedPorts: number[],
-): Findings {
-  const { project, hasRepository, isCheckedOut } = subject;
+function findingsOf(subject: Subject, { recipe, values, followed, oneShots, off, own }: Draft): Findings {
+  const { project } = subject;
   return {
     project,
     oneShots,
     off,
     places: dataPlaces(project, followed),
     replaced: values.flatMap(({ name, value }) => ((storedValue(subject, name) ?? value) === value ? [] : name)),
-    differences: [
-      hasRepository &&
-        !isCheckedOut &&
-        'Hallvi cannot tell that this commit is the one that runs now. It is the newest of the branch.',
-      ...differences,
-      closedPorts.length > 0 && `The recipe's public ports lack ${closedPorts.join(', ')}, which will close.`,
-    ].filter((each) => typeof each === 'string'),
     warnings: own ? [] : secretsLeftIn(subject, recipe, values),
   };
 }

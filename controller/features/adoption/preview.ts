@@ -39,8 +39,8 @@ function stepsOf({ project, isOwn, takesCopy, deployment }: AdoptionPlan): strin
   ].filter((step) => typeof step === 'string');
 }
 
-function detailsOf({ values, isOwn, site }: AdoptionPlan, findings: Findings): CallPreview['details'] {
-  const { project, places, replaced, differences, warnings, off } = findings;
+function detailsOf({ values, isOwn, site, differences }: AdoptionPlan, findings: Findings): CallPreview['details'] {
+  const { project, places, replaced, warnings, off } = findings;
   const named = (wanted: string) => values.flatMap(({ name, kind }) => (kind === wanted ? name : [])).join(', ');
   return [
     {

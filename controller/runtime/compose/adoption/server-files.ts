@@ -16,7 +16,7 @@ import type { Server } from './projects.ts';
 /** A mounted folder with more files than this is taken for data. */
 const mostComparedFiles = 500;
 
-const linesOf = (paths: string[]) => Readable.from(paths.map((path) => `${path}\n`));
+export const linesOf = (paths: string[]) => Readable.from(paths.map((path) => `${path}\n`));
 
 /** The text of each, or undefined for one that is not there. */
 export async function readServerFiles({ host, signal }: Server, paths: string[]): Promise<(string | undefined)[]> {
@@ -58,7 +58,7 @@ export async function onlyAsCommitted(
   return same;
 }
 
-async function hashOf(file: string): Promise<string | undefined> {
+export async function hashOf(file: string): Promise<string | undefined> {
   if (!(await lstat(file).catch(() => undefined))?.isFile()) return undefined;
   const hash = createHash('sha256');
   await pipeline(createReadStream(file), hash);

@@ -283,6 +283,23 @@ networks: { front: { name: front } }`,
   expect([oldNetworks, stillRunnable]).toEqual([['shop_default'], ['proxied', 'agent']]);
 });
 
+test('what an image was built from, and the commit lacks, is named', async () => {
+  const same = {
+    'compose.yaml': 'services: { web: { build: ., volumes: [./uploads:/uploads] }, api: { build: api } }',
+    '.dockerignore': '# Not in the image\r\n/tmp/\r\n**/*.log\r\n!keep.log\r\napi\r\n',
+    'api/main.py': '',
+  };
+  const unbuilt = { 'uploads/cat': '', 'tmp/.a': '', 'www/.x.log': '', 'node_modules/a/b': '', '.git/HEAD': '' };
+  const { differences, folder } = await draft(
+    { ...same, ...unbuilt, 'www/index.html': 'hotfix', 'www/my config.json': '{}', 'keep.log': '' },
+    { web: { mounts: { '/uploads': './uploads' } }, api: {} },
+    { ...same, 'www/index.html': 'committed', 'www/removed.html': '' },
+  );
+  expect(differences).toEqual([
+    `web will be built from the commit, and not from ${folder}. Edited there: www/index.html. Only there: keep.log, www/my config.json. Missing there: www/removed.html. Commit what the image needs.`,
+  ]);
+});
+
 test('the safety copy takes each place once, and none of the server’s own', () => {
   const sources = [
     'shop_data',
