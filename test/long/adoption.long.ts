@@ -280,6 +280,8 @@ volumes: { data: }
     await project.run('docker compose down; docker network prune -f');
     for (const command of ['run --rm --no-deps wipe', 'up -d'])
       await expect(project.run(`docker compose ${command}`)).rejects.toThrow('idle_default');
+    const { answer } = await app.must('/deploy --dry-run');
+    expect([answer.includes('wipe stays off'), answer.includes('Opens port')]).toEqual([true, false]);
     await app.must('/deploy');
     const services = (await app.compose("ps -a --format '{{.Service}}'")).split('\n').sort();
     expect([services, await app.visit('/note')]).toEqual([['node', 'web', 'worker', 'worker'], 'live\n']);

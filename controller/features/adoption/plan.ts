@@ -13,6 +13,7 @@ import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
 import { storedValue } from '../../vault/environment.ts';
 import { type DeploymentPlan, hostOf, nextNumber, planRelease, type ReleaseContext } from '../releases/plan.ts';
 import { readRecipe } from '../releases/queries.ts';
+import { reviewRecipe } from '../releases/review-recipe.ts';
 import { versionOfFiles } from '../releases/source.ts';
 import type { NewValue } from '../variables/store-values.ts';
 import type { Draft, Subject } from './draft.ts';
@@ -116,7 +117,7 @@ async function planDraft(
     number: Math.max(nextNumber(context), (project.hallvi?.newest ?? 0) + 1),
     pins: own?.note?.pins,
     adoptedFrom: project.name,
-    recipe: { ...resolved, ...ports },
+    recipe: await reviewRecipe(checkout, { ...resolved, ...ports }, environment.values),
   };
   const options = { acceptDataLoss, adopts: project.name, stack: own && project.name, environment, site: own?.site };
   const deployment = await planRelease(context, 'deploy', release, options);

@@ -2,13 +2,14 @@
 import type { CallPreview, Risk } from '../../contract/owner.ts';
 import { domainLabel } from '../../contract/sites.ts';
 import type { Project, RunningService } from '../../runtime/compose/adoption/projects.ts';
+import { openPorts } from '../../runtime/compose/release.ts';
 import { prepared } from '../releases/commands.ts';
 import type { AdoptionPlan, Findings } from './plan.ts';
 
 export function previewAdoption(plan: AdoptionPlan, findings: Findings): CallPreview {
   const { project: name, deployment } = plan;
   const release = prepared(deployment, undefined).preview;
-  // A port that is kept on loopback is among the public ones, and is not open.
+  // Its ports are open already, which risksOf says.
   const isOfKeptPort = ({ kind, text }: Risk) => kind === 'opens-port' && /^Opens port \d/.test(text);
   return {
     ...release,
@@ -80,15 +81,10 @@ function describeService({ name, image, ports, replicas }: RunningService): stri
 }
 
 function risksOf(
-  { isOwn, takesCopy, recipe, folderWarning }: AdoptionPlan,
+  { isOwn, takesCopy, deployment, folderWarning }: AdoptionPlan,
   { project, places, oneShots }: Findings,
 ): Risk[] {
-  const bound = project.services.flatMap(({ ports }) => ports);
-  const isOnLoopback = (port: number) => {
-    const own = bound.filter(({ published }) => Number(published) === port);
-    return own.length > 0 && own.every(({ host_ip = '' }) => /^(127\.|::1$)/.test(host_ip));
-  };
-  const open = recipe.publicPorts?.filter((port) => !isOnLoopback(port)) ?? [];
+  const open = openPorts(deployment.release.recipe);
   const risks: (Risk | false)[] = [
     {
       kind: 'disrupts',

@@ -13,6 +13,7 @@ import { environmentNames, storedValue, storedValues } from '../../vault/environ
 import { ref } from './commands.ts';
 import { filesOf, recipeRisks } from './preview.ts';
 import { type OpenSource, readSource } from './read-source.ts';
+import { reviewRecipe } from './review-recipe.ts';
 import { lastLiveRelease } from './running.ts';
 
 const result = z.object({
@@ -58,7 +59,7 @@ async function tryOut({ version, folder, recipe: given, noted }: OpenSource, con
   ].filter((each) => typeof each === 'string');
   if (obstacles.length > 0 && missing.length === 0) throw new Refusal(409, obstacles.join(' '));
 
-  const recipe = noted(await completeRecipe(survey));
+  const recipe = noted(await reviewRecipe(folder, await completeRecipe(survey), values));
   const release = { ...version, number: 0, recipe };
   const main = recipe.http === false ? [] : [{ service: recipe.service, port: recipe.port ?? null }];
   const found = {

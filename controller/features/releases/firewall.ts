@@ -5,13 +5,14 @@ import type { CallContext } from '../../operator/command.ts';
 import { markConnection } from '../../providers/connections.ts';
 import { setPublicPorts } from '../../providers/hetzner/firewall.ts';
 import { readExposure } from '../../runtime/compose/exposure.ts';
+import { openPorts } from '../../runtime/compose/release.ts';
 import { apiFor } from '../connections/provider-call.ts';
 import type { DeploymentPlan } from './plan.ts';
 
 /** What the approval says of it, if the deployment may change it. */
 export function describeFirewall({ firewall, release }: DeploymentPlan): string | undefined {
   if (!firewall) return undefined;
-  const ports = release.recipe.publicPorts?.join(', ');
+  const ports = openPorts(release.recipe).join(', ');
   return `Once the release is live, Hetzner’s firewall lets in ${ports ? `ports ${ports}` : 'no port'} for this application`;
 }
 

@@ -23,6 +23,7 @@ import { risksToAccept, withoutBackupFlag } from './data-loss.ts';
 import { chooseLinkPort, planLinks } from './links.ts';
 import { findStack, lastReleaseNumber } from './queries.ts';
 import { readSource } from './read-source.ts';
+import { reviewRecipe } from './review-recipe.ts';
 import { lastLiveRelease, lastObserved, releaseToRollBackTo, rollbackChoices, runningDeployment } from './running.ts';
 import { environmentFor, templateAddresses } from './template-values.ts';
 
@@ -73,7 +74,8 @@ export async function planDeploy(
   const deployed = lastLiveRelease(store, application);
   const release = await readSource(context, ref, async ({ version, folder, recipe, noted }) => {
     const { values, variables } = applicationEnvironment(context, recipe);
-    return { ...version, recipe: noted(await resolveRecipe(folder, recipe, values, variables, deployed?.recipe)) };
+    const resolved = await resolveRecipe(folder, recipe, values, variables, deployed?.recipe);
+    return { ...version, recipe: noted(await reviewRecipe(folder, resolved, values)) };
   });
   // A deploy of a repository has always pulled its web service's tag afresh, which suits an image that CI builds.
   const pins = deployed?.pins?.filter(({ web }) => !web || release.source === 'files');

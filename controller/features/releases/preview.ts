@@ -3,7 +3,7 @@ import type { CallPreview, HostAddress, Risk } from '../../contract/owner.ts';
 import { endpointName, migrationWarning } from '../../contract/releases.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { commandRisks } from '../../operator/risks.ts';
-import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
+import { openPorts, type ResolvedRecipe } from '../../runtime/compose/release.ts';
 import { keptReleases } from '../../runtime/compose/release-scripts.ts';
 import { buildDetails, imageDetails } from './build-details.ts';
 import { linksOf, linkUrl } from './links.ts';
@@ -24,7 +24,7 @@ export function previewOf(plan: DeploymentPlan): CallPreview {
 
 /** A recipe is saved without asking, so this is where the owner chooses to open a port. */
 export function reasonToAsk({ release: { recipe }, replaces }: DeploymentPlan): string | undefined {
-  const ports = recipe.publicPorts?.filter((port) => !replaces?.recipe.publicPorts?.includes(port)) ?? [];
+  const ports = openPorts(recipe).filter((port) => !replaces || !openPorts(replaces.recipe).includes(port));
   const services = recipe.onHostNetwork.filter((name) => !replaces?.recipe.onHostNetwork.includes(name));
   return ports.length + services.length > 0 ? 'It opens a port that is not open now.' : undefined;
 }
@@ -115,7 +115,8 @@ function detailsOf({
     ...(kind === 'deploy' ? buildDetails(recipe) : []),
     ...(variables?.length ? [{ label: 'Variables', value: variables.join(', ') }] : []),
     ...imageDetails(release, updates, logins),
-    { label: 'Public ports', value: recipe.publicPorts?.join(', ') || 'None published' },
+    { label: 'Public ports', value: openPorts(recipe).join(', ') || 'None published' },
+    ...(recipe.loopbackPorts?.length ? [{ label: 'On loopback only', value: recipe.loopbackPorts.join(', ') }] : []),
     ...(backsUp === false && !updates ? [{ label: 'Backup', value: backupOffer }] : []),
     ...(replaces || recipe.http === false
       ? []
@@ -156,9 +157,7 @@ function risksOf({
 /** Only a new release `migrates`. */
 export function recipeRisks(recipe: ResolvedRecipe, host: HostAddress | null, migrates: boolean): Risk[] {
   const risks: (Risk | false)[] = [
-    ...(recipe.publicPorts ?? []).map(
-      (port): Risk => ({ kind: 'opens-port', text: `Opens port ${port} to the internet.` }),
-    ),
+    ...openPorts(recipe).map((port): Risk => ({ kind: 'opens-port', text: `Opens port ${port} to the internet.` })),
     ...recipe.onHostNetwork.map(
       (name): Risk => ({
         kind: 'opens-port',

@@ -12,6 +12,8 @@ export interface ResolvedRecipe extends Recipe {
   secretReaders: string[];
   /** The services that use the server's own network, where no port can be kept to loopback. */
   onHostNetwork: string[];
+  /** Those of `publicPorts` that the Compose files bind to loopback. They keep their numbers, and are not open. */
+  loopbackPorts?: number[];
   /** The services that can control the server. */
   privileged: string[];
   /** All that the approval said its services may do to the server. Absent from a release of an older Hallvi. */
@@ -25,6 +27,9 @@ export interface ResolvedRecipe extends Recipe {
   /** Set if its Compose file is a template of Coolify's. */
   template?: Template;
 }
+
+export const openPorts = ({ publicPorts = [], loopbackPorts = [] }: ResolvedRecipe): number[] =>
+  publicPorts.filter((port) => !loopbackPorts.includes(port));
 
 export interface Template {
   /** The template's path. The first of `composeFiles` stands in for it. */

@@ -10,6 +10,8 @@ import type { AdoptedEnvironment } from './environment.ts';
 import type { Project, RunningMount, RunningPort, RunningService } from './projects.ts';
 
 export const overlayPath = 'compose.adopted.yaml';
+/** Of the key for a volume that the project's files do not name. */
+export const adoptedVolumePrefix = 'adopted-';
 
 export interface Matching {
   project: Project;
@@ -53,7 +55,7 @@ export function writeOverlay(matching: Matching): Overlay {
       const key = written?.type === 'volume' ? written.source : undefined;
       const isKept = key !== undefined && (volumes.get(key) ?? source) === source;
       const [known] = [...volumes].find(([, kept]) => kept === source) ?? [];
-      const chosen = isKept ? key : (known ?? `adopted-${name}${target}`.replace(/[^\w.-]+/g, '-'));
+      const chosen = isKept ? key : (known ?? `${adoptedVolumePrefix}${name}${target}`.replace(/[^\w.-]+/g, '-'));
       volumes.set(chosen, source);
       return isKept ? [] : [{ type: 'volume', source: chosen, ...mounted }];
     }
@@ -139,7 +141,7 @@ function isExternal({ volumes }: ComposeConfig, key: string, name: string): bool
   return Boolean(volumes[key]?.external) && (volumes[key]?.name ?? key) === name;
 }
 
-const portKeys = (ports: RunningPort[]) =>
+export const portKeys = (ports: RunningPort[]) =>
   ports
     .map(({ host_ip, published, target, protocol }) => [host_ip || '0.0.0.0', published, target, protocol].join())
     .sort()
