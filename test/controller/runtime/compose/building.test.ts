@@ -197,6 +197,7 @@ describe('A static site', () => {
     [{ 'server.js': 'http.createServer(answer)' }, ['/srv/server.js']],
     [{ 'requirements.txt': '', 'lib/keys.py': '' }, ['/srv/requirements.txt', '/srv/lib/keys.py']],
     [{ 'data/users.sqlite3': '', 'prod.env': '', 'files/sample.db': '' }, ['/srv/data/users.sqlite3', '/srv/prod.env']],
+    [{ 'files/main.py': '', 'files/sample.db': '', 'files/site.css': '' }, ['/srv/files/main.py']],
     [{ 'js/app.js': 'history.listen(go)', 'api/prices.json': '', 'lessons/loops.py': '' }, []],
   ])('with %j leaves out %j, and says so', async (files, paths) => {
     const { build, buildNotes } = await choose({ ...page, ...files });

@@ -1,5 +1,5 @@
 /** What a project has besides its pages: programs that a static site does not run, and files that it must not publish. */
-import { basename, dirname } from 'node:path/posix';
+import { basename, dirname, extname, join } from 'node:path/posix';
 import { clipped } from '../../../../contract/text.ts';
 import { word } from './instructions.ts';
 import { otherLanguages, type Project } from './project.ts';
@@ -13,6 +13,7 @@ const serverPackage = /"(express|fastify|koa|hono|@hapi\/hapi|@nestjs\/core)"\s*
 const serverSource = /\.(py|pyc|rb|go|rs|java|cs|exs?)$/;
 const privateFile =
   /\.(sqlite3?|db|sql|dump|env|pem|key|p12|pfx)(-wal|-shm|-journal|\.gz|\.bak)?$|(^|\/)id_(rsa|ecdsa|ed25519)$/i;
+const serverFolder = /^(.*?\b(?:backend|server))\//;
 const mostRead = 300;
 
 export interface NotPages {
@@ -31,19 +32,25 @@ export async function findNotPages(project: Project, folder?: string): Promise<N
   const files = await project.find('**/*');
   const all = new Set(files);
   const signs = await programSigns(project, files);
-  const holdsPages = (place: string) => place === '.' || all.has(`${place}/index.html`);
-  const placeOf = (sign: string) => /^(.*?\b(?:backend|server))\//.exec(sign)?.[1] ?? dirname(sign);
+  const published = folder === undefined ? [] : files.filter((file) => isIn(folder, file));
+  const privateFiles = published.filter((file) => privateFile.test(file));
+  const pages = published.filter((file) => file.endsWith('.html') && !serverFolder.test(file));
+  const links = signs.length + privateFiles.length > 0 ? await linksOf(project, pages, folder ?? '.') : [];
+  const holdsPages = (place: string) =>
+    place === '.' ||
+    all.has(`${place}/index.html`) ||
+    (!serverFolder.test(`${place}/`) && links.some((link) => isIn(place, link)));
+  const placeOf = (sign: string) => serverFolder.exec(sign)?.[1] ?? dirname(sign);
   const programs = outermost(signs.map((sign) => (holdsPages(placeOf(sign)) ? sign : placeOf(sign))));
   if (folder === undefined) return { programs, withheld: [] };
 
-  const published = files.filter((file) => isIn(folder, file));
   const amongPages = [...new Set(signs.map(placeOf))].filter(holdsPages);
   const sources = published.filter((file) => serverSource.test(file) && amongPages.some((place) => isIn(place, file)));
   const inside = programs.filter((path) => isIn(folder, path));
-  const rest = (paths: string[]) => paths.filter((file) => !inside.some((path) => isIn(path, file)));
-  const loose = rest([...new Set([...sources, ...published.filter((file) => privateFile.test(file))])]);
-  const linked = loose.length > 0 ? await linkedNames(project, rest(published)) : new Set();
-  return { programs, withheld: [...inside, ...loose.filter((file) => !linked.has(basename(file)))] };
+  const loose = [...new Set([...sources, ...privateFiles])].filter((file) => !inside.some((path) => isIn(path, file)));
+  // A file that a page links to is meant to be downloaded.
+  const linked = new Set(links);
+  return { programs, withheld: [...inside, ...loose].filter((path) => !linked.has(path)) };
 }
 
 /** These are only hints, so a file that is too large or leads out of the commit is passed over. */
@@ -56,13 +63,13 @@ async function programSigns(project: Project, files: string[]): Promise<string[]
   return signs;
 }
 
-/** A file that a page links to is meant to be downloaded. */
-async function linkedNames(project: Project, files: string[]): Promise<Set<string>> {
-  const names = new Set<string>();
-  for (const page of files.filter((file) => file.endsWith('.html')).slice(0, mostRead))
+/** The paths that the pages of the site in `top` link to or load. */
+async function linksOf(project: Project, pages: string[], top: string): Promise<string[]> {
+  const links = new Set<string>();
+  for (const page of pages.toSorted((a, b) => a.length - b.length).slice(0, mostRead))
     for (const [, link = ''] of (await readHint(project, page)).matchAll(/\b(?:href|src)=["']?([^"'\s?#>]+)/g))
-      names.add(basename(link));
-  return names;
+      if (extname(link)) links.add(join(link.startsWith('/') ? top : dirname(page), link));
+  return [...links];
 }
 
 /** The instruction that deletes them, if there are any. */
