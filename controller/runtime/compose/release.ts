@@ -49,8 +49,8 @@ export interface LoneBuild {
   args: string[];
   /** For each id that it mounts, the name of the secret. */
   secrets: Record<string, string>;
-  /** The Dockerfile, if Hallvi wrote it. */
-  generated?: { kind: string; content: string; port: number };
+  /** The Dockerfile, if Hallvi wrote it. `isWorker` is set for a program that seems to listen on no port. */
+  generated?: { kind: string; content: string; port: number; isWorker?: boolean };
 }
 
 /** What an update found under a tag. The release pulls that very image, wherever the tag moves. */

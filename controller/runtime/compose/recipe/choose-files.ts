@@ -13,16 +13,17 @@ import { openProject, type Project } from './generate/project.ts';
 import { pythonManifests } from './generate/python-packages.ts';
 import { committedSite } from './generate/site.ts';
 import { unclear } from './unclear.ts';
-import type { Deployed } from './web/keep.ts';
 
 /** In the order that Compose looks for them. */
 const composeNames = ['compose.yaml', 'compose.yml', 'docker-compose.yml', 'docker-compose.yaml'];
-const dockerfileNames = ['Dockerfile', 'dockerfile', 'Containerfile'];
+export const dockerfileNames = ['Dockerfile', 'dockerfile', 'Containerfile'];
 const loneDockerfileCompose = 'compose.hallvi.yaml';
-const generatedDockerfile = 'Dockerfile.hallvi';
+export const generatedDockerfile = 'Dockerfile.hallvi';
 const forGenerated = ['start', 'dataFolders', 'buildSecrets'] as const;
 
 type ChosenFiles = Pick<ResolvedRecipe, 'composeFiles' | 'dockerfile' | 'build' | 'buildNotes' | 'migrate'>;
+/** The recipe of the last release that went live. */
+type Deployed = Pick<ResolvedRecipe, 'build'>;
 type Files = NonNullable<Recipe['files']>;
 
 /** What a release has besides its commit. An absent env file is there empty, so that no build can copy a secret. */
@@ -86,7 +87,10 @@ async function findOrGenerate(
 
   const found = dockerfileNames.find((name) => project.names.includes(name));
   const dockerfile = saved.dockerfile ?? (found && join(project.path, found));
-  return dockerfile ? committed(project, dockerfile, saved, names) : generated(project, saved, names, deployed);
+  const asksForGenerated = dockerfile === generatedDockerfile && !(await readCommitFile(checkout, dockerfile));
+  return dockerfile && !asksForGenerated
+    ? committed(project, dockerfile, saved, names)
+    : generated(project, saved, names, deployed);
 }
 
 function findComposeFiles({ names, path }: Project, saved: Recipe): string[] | undefined {
@@ -121,9 +125,14 @@ async function committed(project: Project, dockerfile: string, saved: Recipe, na
 async function generated(project: Project, saved: Recipe, names: Names, deployed?: Deployed): Promise<ChosenFiles> {
   const made = await generateDockerfile(project, saved, names, deployed?.build?.generated?.kind === committedSite);
   if (!made) throw await nothingToRun(project);
-  const { kind, content, port, context, migrate, notes } = made;
+  const { kind, content, port, context, migrate, notes, isWorker } = made;
   const { args, secrets } = buildInputs(generatedDockerfile, content, names);
-  const build: LoneBuild = { context, args, secrets, generated: { kind, content, port } };
+  const build: LoneBuild = {
+    context,
+    args,
+    secrets,
+    generated: { kind, content, port, ...(isWorker && { isWorker }) },
+  };
   return { composeFiles: [loneDockerfileCompose], dockerfile: generatedDockerfile, build, buildNotes: notes, migrate };
 }
 

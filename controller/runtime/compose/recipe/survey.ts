@@ -1,15 +1,14 @@
 /** What a commit says, before anything is refused for a missing value or an unclear web service. */
-import { existsSync } from 'node:fs';
-import { join } from 'node:path/posix';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { chooseFiles } from './choose-files.ts';
 import { addFiles } from './commit-files.ts';
 import { declaredEndpoints, type OpenTemplate, openTemplate, requiringPasswords } from './coolify/template.ts';
-import { dockerfilePath, type Reading, readCompose } from './reader/read.ts';
+import { type Reading, readCompose } from './reader/read.ts';
 import { absentSecretFiles, secretNameFor } from './secret-files.ts';
 import type { Choice, Known } from './web/choose.ts';
 import { chooseOrKeep, type Deployed } from './web/keep.ts';
 import { describeServices, type ServiceFacts } from './web/services.ts';
+import { findUnbuilt } from './web/unbuilt.ts';
 
 export interface Survey {
   folder: string;
@@ -47,13 +46,14 @@ export async function surveyCommit(
   const reading = template || deployed ? read : requiringPasswords(read);
   const { config } = reading;
   const services = await describeServices(folder, config, recipe.jobs);
-  const built = Object.values(config.services).map(({ build }) => dockerfilePath(build));
+  // One that has answered HTTP goes on doing so.
+  const isWorker = chosen.build?.generated?.isWorker && (!deployed || deployed.http === false);
   const known = {
     service: chosen.dockerfile ? 'web' : recipe.service,
     port: recipe.port,
-    http: recipe.http ?? impliedHttp(recipe, template),
+    http: recipe.http ?? impliedHttp(recipe, template) ?? (isWorker ? false : undefined),
     declared: template && declaredEndpoints(template, services),
-    hasOtherDockerfile: !chosen.dockerfile && existsSync(join(folder, 'Dockerfile')) && !built.includes('Dockerfile'),
+    unbuilt: chosen.dockerfile ? undefined : await findUnbuilt(folder, recipe.folder ?? '.', services),
     hasUnreadFiles: reading.unread.length > 0,
   };
   return {

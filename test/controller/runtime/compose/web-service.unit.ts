@@ -25,6 +25,12 @@ test.each([
   ['a debugger’s port, if there is no other', { flows: on(5678) }, 'flows:5678'],
   ['the port that PORT names', { api: { ...on(4000, 9100), environment: { PORT: 4000 } } }, 'api:4000'],
   ['an image that has both nginx and PHP', { bin: { image: 'own/nginx-fpm', ...on(8080) } }, 'bin:8080'],
+  [
+    'Portainer’s pages, and not its tunnel',
+    { ui: { image: 'portainer/portainer-ce:lts', ...on(9443, 8000) } },
+    'ui:9000',
+  ],
+  ['the plain port beside one for TLS', { chat: on(8065, 8443) }, 'chat:8065'],
   ['the only service, with its image’s port', { blog: {}, db: { image: 'mysql:8' } }, 'blog:image'],
 ])('chooses %s', async (_what, services, endpoint) => expect(await chosen(services)).toBe(endpoint));
 
@@ -61,6 +67,7 @@ test('a deployed application keeps its web service, and is told of a likelier on
 });
 
 const bare = { files: { Dockerfile: 'FROM node:22' } };
+const nodeApp = { 'package.json': JSON.stringify({ scripts: { start: 'node index.js' } }) };
 const db = { image: 'postgres:17', ...on(5432) };
 
 test.each([
@@ -88,6 +95,10 @@ test.each([
   [{ web: { build: '.' } }, bare, ['web', 'web false']],
   [{ player: { network_mode: 'host' } }, {}, ['player false']],
   [{ db }, bare, ['Dockerfile', 'db false']],
+  [{ panel: on(9443, 8000) }, {}, ['panel 9000', 'panel 8000', 'panel false']],
+  [{ db, adminer: on(8080) }, { files: nodeApp }, ['Dockerfile.hallvi', 'adminer 8080', 'adminer false']],
+  [{ db, adminer: on(8080) }, { files: { 'go.mod': '' } }, ['adminer 8080', 'adminer false']],
+  [{ db }, { files: nodeApp }, ['Dockerfile.hallvi', 'db false']],
 ])('each choice for %j settles the question', async (services, more, expected) => {
   const { choices } = await resolve(services, more).catch((question) => question);
   expect(choices.map(({ recipe }) => Object.values(recipe).join(' '))).toEqual(expected);
@@ -120,3 +131,41 @@ test('a further endpoint is a published API, or a published port whose health ch
   const behindProxy = { lb: { image: 'nginx', ...on(80), depends_on: ['api'] }, api: on(8080) };
   expect((await resolve(behindProxy)).endpoints).toEqual([]);
 });
+
+test('a tool or a port that is deployed stays', async () => {
+  const adminer = { files: nodeApp, deployed: { service: 'adminer', port: 8080 } };
+  expect(await chosen({ db, adminer: on(8080) }, adminer)).toBe('adminer:8080');
+  expect(await chosen({ panel: on(9443, 8000) }, { deployed: { service: 'panel', port: 8000 } })).toBe('panel:8000');
+});
+
+const generated = (files, saved = {}, deployed = undefined) =>
+  resolveRecipe(writeCommit(files), saved, {}, [], deployed);
+const bot = {
+  'package.json': JSON.stringify({ scripts: { start: 'node index.js' }, dependencies: { 'discord.js': '14' } }),
+  'index.js': 'client.login(process.env.TOKEN)',
+};
+const python = { 'requirements.txt': 'requests', 'bot.py': 'bot.run(token)' };
+
+test.each([
+  ['a bot’s library', bot, {}],
+  ['a Procfile’s only process', { ...python, Procfile: 'release: a\nworker: python bot.py' }, {}],
+  ['a bot that listens for events', { ...python, 'bot.py': '@bot.listen()', Procfile: 'worker: python bot.py' }, {}],
+  ['a command that is named so', python, { start: 'python bot.py' }],
+])('with no Dockerfile, %s means no HTTP, release after release', async (_what, files, saved) => {
+  const first = await generated(files, saved);
+  expect(first).toMatchObject({ http: false, notes: [{ label: 'No HTTP' }] });
+  expect(first.buildNotes.join()).not.toContain('is not run');
+  expect((await generated(files, saved, first)).http).toBe(false);
+});
+
+test.each([
+  ['listens too', { 'lib/status.js': 'server.listen(port)' }, {}],
+  ['has a web process', { Procfile: 'web: node index.js' }, {}],
+  ['has a port in its recipe', {}, { port: 3000 }],
+  ['is deployed with a port', {}, {}, { service: 'web', port: 3000 }],
+])('a bot that %s answers HTTP', async (_what, files, saved, deployed) =>
+  expect((await generated({ ...bot, ...files }, saved, deployed)).port).toBe(3000),
+);
+
+test('a Procfile with several processes and no web is refused as that', () =>
+  expect(generated({ ...python, Procfile: 'worker: a\nclock: b' })).rejects.toThrow(/no "web" line.*worker, clock/));

@@ -10,6 +10,7 @@ import { planPython } from './python.ts';
 import { pythonManifests } from './python-packages.ts';
 import { manageScript } from './python-start.ts';
 import { planSite } from './site.ts';
+import { isWorker } from './worker.ts';
 
 export interface Generated {
   kind: string;
@@ -19,6 +20,8 @@ export interface Generated {
   /** A Procfile's release command. */
   migrate: string | undefined;
   notes: string[];
+  /** It seems to listen on no port. */
+  isWorker: boolean;
 }
 
 const defaultPort = 3000;
@@ -39,7 +42,9 @@ export async function generateDockerfile(
       409,
       `The recipe gives the build a secret named ${unknown}, and there is none. Add it, or take it out of the recipe.`,
     );
-  const plan = await choosePlan(project, recipe.start ?? web, inputs, wasSite);
+  const usual = await choosePlan(project, recipe.start ?? web, inputs, wasSite);
+  const [sole, second] = Object.values(others);
+  const plan = usual ?? (sole && !second ? await choosePlan(project, sole, inputs, wasSite) : undefined);
   if (!plan) return undefined;
 
   const { kind, context, server } = plan;
@@ -55,7 +60,11 @@ export async function generateDockerfile(
   const manage = server && (await manageScript(project));
   const notes = [
     ...plan.notes,
-    ...Object.keys(others).map((name) => `The Procfile's "${name}" process is not run. That takes a Compose file.`),
+    ...Object.entries(others).flatMap(([name, command]) =>
+      usual && command !== server?.command
+        ? `The Procfile's "${name}" process is not run. That takes a Compose file.`
+        : [],
+    ),
     ...(manage && !migrate && !server?.command.includes('migrate')
       ? [`Django's migrations are not run. To run them, set the migration command to "python ${manage} migrate".`]
       : []),
@@ -63,7 +72,8 @@ export async function generateDockerfile(
       ? ['The recipe\'s "dataFolders" is not used, because a static site writes nothing.']
       : []),
   ];
-  return { kind, context, content: `${lines.join('\n')}\n`, port, migrate, notes };
+  const mayBeWorker = server && !web && !plan.port && (!usual || (await isWorker(project, server.command)));
+  return { kind, context, content: `${lines.join('\n')}\n`, port, migrate, notes, isWorker: Boolean(mayBeWorker) };
 }
 
 function volumes({ user, workdir }: NonNullable<Plan['server']>, dataFolders: string[]): string[] {
@@ -104,9 +114,13 @@ async function choosePlan(
 }
 
 /** Why `generateDockerfile` made none, and what would let it. */
-export async function whyNotGenerated({ names, read }: Project): Promise<string> {
+export async function whyNotGenerated(project: Project): Promise<string> {
+  const { names, read } = project;
   const orStart = 'Add one, or set the start command in the recipe.';
   const other = names.find((name) => otherLanguages.test(name));
+  const processes = Object.keys(await readProcfile(project));
+  if (!other && names.includes('Procfile') && ['package.json', ...pythonManifests].some((name) => names.includes(name)))
+    return `Its Procfile has no "web" line, and no single other process to run (it has ${processes.join(', ') || 'none'}). ${orStart}`;
   if (!other && pythonManifests.some((name) => names.includes(name)))
     return `Its Python project has no Procfile, and no web application in a file such as main.py or app.py. ${orStart}`;
   if (!other && (await read('package.json')).includes('"@sveltejs/kit"'))

@@ -1,8 +1,9 @@
 /** Chooses the service and port that answer visitors. It chooses only what is plain, and otherwise gives the options. */
 import type { MainEndpoint } from '../../../../contract/releases.ts';
-import { declaredPorts, likelyPorts, mayBeHttp, speaksNoHttp } from './ports.ts';
+import { declaredPorts, likelyPorts, mayBeHttp, speaksNoHttp, unpublishedTwin } from './ports.ts';
 import type { ServiceFacts } from './services.ts';
 import { apiName, applicationName, frontName, sideName } from './signs.ts';
+import type { Unbuilt } from './unbuilt.ts';
 
 /** An answer, or a question. `none` means that nothing in the stack seems to speak HTTP, though something might. */
 export type Choice =
@@ -16,8 +17,8 @@ export interface Known {
   http?: boolean;
   /** The endpoints that a template names, with the main one first. */
   declared?: MainEndpoint[];
-  /** The repository has a Dockerfile at its top that no service builds, which may be the application. */
-  hasOtherDockerfile?: boolean;
+  /** What the repository has that no service builds, and that may be the application. */
+  unbuilt?: Unbuilt;
   /** The stack has services that only the server can read. */
   hasUnreadFiles?: boolean;
 }
@@ -73,7 +74,7 @@ function withoutWebService(services: ServiceFacts[], known: Known): Choice {
   const onHost = own.filter(({ config }) => config.network_mode === 'host');
   const reachable = services.filter(({ kind, config }) => kind !== 'idle' && !config.network_mode);
   const main = mainService(own);
-  const isPlain = !known.hasOtherDockerfile;
+  const isPlain = !known.unbuilt;
   // A missing port says nothing of a service that is on the server's own network, or is named as a site is.
   const mayAnswer = onHost.length > 0 || own.some((it) => isNamedLikeSite(it) && !speaksNoHttp(it));
   if (isPlain && main && known.http === undefined && !mayAnswer) return { kind: 'no-http', service: main };
@@ -105,6 +106,13 @@ export function mainService(services: ServiceFacts[]): string | undefined {
 function withPort(service: ServiceFacts, given: number | undefined): Choice {
   const ports = given ? [given] : likelyPorts(service);
   const declared = declaredPorts(service);
+  const twin = given ? undefined : unpublishedTwin(service);
+  if (twin)
+    return {
+      kind: 'several',
+      reason: `${service.name} seems to serve its pages with TLS, and its port ${ports[0]} may be for something else.`,
+      options: [twin, ...ports].map((port) => ({ service: service.name, port })),
+    };
   if (ports.length === 1 || declared.length === 0) return found(service.name, ports[0]);
   if (ports.length > 1)
     return several(
@@ -171,12 +179,12 @@ function among(possible: ServiceFacts[], known: Known): Choice | undefined {
   const withPorts = strongest(rest)?.filter(({ kind }) => kind === 'tool' || silent.length === 0) ?? [];
 
   // A tool with a port may be the site, or may stand beside an application that names none.
-  if (!strongest(main) && withPorts.length > 0 && (main.length > 0 || known.hasOtherDockerfile))
+  if (!strongest(main) && withPorts.length > 0 && (main.length > 0 || known.unbuilt))
     return several(
       [...main, ...withPorts],
       main.length > 0
         ? undefined
-        : `${names(withPorts)} may be only a tool, since no service builds the repository’s Dockerfile.`,
+        : `${names(withPorts)} may be only a tool, since no service builds the repository’s ${known.unbuilt?.file}.`,
     );
   const candidates = strongest(main) ?? [withPorts, silent].find((list) => list.length > 0);
   if (!candidates) return undefined;

@@ -19,8 +19,7 @@ export function questionFor(
     label: `${service}, on ${port ? `port ${port}` : 'the port that its image exposes'}`,
     recipe: { service, ...(port && { port }) },
   }));
-  if (known.hasOtherDockerfile && canSwitchFiles)
-    choices.unshift({ label: 'The Dockerfile alone, with no Compose file', recipe: { dockerfile: 'Dockerfile' } });
+  if (known.unbuilt?.choice && canSwitchFiles) choices.unshift(known.unbuilt.choice);
   if (main)
     choices.push({ label: `No HTTP at all, with ${main} as the main service`, recipe: { service: main, http: false } });
 

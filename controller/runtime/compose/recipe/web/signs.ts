@@ -47,6 +47,17 @@ export const otherProtocols = new Set([
 ]);
 /** The proxy speaks plain HTTP to the web service. */
 export const tlsPorts = new Set([443, 8443, 9443]);
+/** Where a server that has TLS on an unusual port has the same pages without. */
+export const plainTwins = new Map([
+  [8443, 8080],
+  [9443, 9000],
+]);
+/** Images whose usual Compose file leaves out the port that has their pages in plain HTTP. */
+export const pagePorts = new Map([
+  ['portainer', 9000],
+  ['portainer-ce', 9000],
+  ['portainer-ee', 9000],
+]);
 /** Debuggers and live reload. An application may use one for HTTP, so they count where there is no other port. */
 export const developmentPorts = new Set([2345, 5005, 5678, 5858, 9003, 9229, 9230, 24678, 35729]);
 export const usualWebPorts = new Set([80, 3000, 4000, 5000, 8000, 8080]);
