@@ -15,6 +15,7 @@ import type { JobEnd } from '../../hosts/job.ts';
 import { findEvent } from '../../ledger/history/log.ts';
 import { checkAgent } from '../../runtime/compose/access-log.ts';
 import { readUnkeptData, risksThatStopped } from '../../runtime/compose/data-risks.ts';
+import { warningLabel } from '../../runtime/compose/recipe/warnings.ts';
 import { readSteps } from '../../runtime/compose/steps.ts';
 import { changeApplication, getApplication } from '../../store/applications.ts';
 import { requestToAccept } from './data-loss.ts';
@@ -63,7 +64,9 @@ export async function conclude(
 
   const { headline, cause, nextStep } = describeEnd(plan, result, end, output, context.vault.redact);
   const state = describeServing(plan, result, serving);
-  const notes = plan.kind === 'deploy' ? (plan.release.recipe.buildNotes ?? []) : [];
+  const { notes: aboutCommit = [], buildNotes = [] } = plan.release.recipe;
+  const warnings = aboutCommit.flatMap(({ label, value }) => (label === warningLabel ? value : []));
+  const notes = plan.kind === 'deploy' ? [...warnings, ...buildNotes] : [];
   const summary = [`${headline}. ${state}`, cause, unkept, ...notes].filter(Boolean).join('\n');
   const body = context.vault.redact(summary);
   const causes = [findEvent(store, application.id, 'release', context.executionId)];

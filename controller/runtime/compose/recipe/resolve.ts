@@ -13,6 +13,7 @@ import { committedPath, standIn } from './reader/read.ts';
 import { asList, asMapping } from './reader/values.ts';
 import { secretNameFor } from './secret-files.ts';
 import { type Survey, surveyCommit } from './survey.ts';
+import { warningLabel, warningsOf } from './warnings.ts';
 import { furtherEndpoints } from './web/further.ts';
 import { questionFor } from './web/question.ts';
 
@@ -108,6 +109,7 @@ function notesOf(survey: Survey, { service, http, endpoints = [] }: Serving): No
   const isClosed = http === false && !recipe.publicPorts?.length && config.services[service]?.ports.length;
   const empty = missing.filter(({ required }) => !required).map(({ name }) => name);
   return [
+    ...warningsOf(survey, service).map((value) => ({ label: warningLabel, value })),
     template && { label: 'Template', value: templateNotes(template, served).join(' ') },
     note && { label: 'Web service', value: note },
     http === false &&

@@ -74,6 +74,45 @@ describe('A variable with no value', () => {
   });
 });
 
+describe('A mistake', () => {
+  const files = { 'compose.yaml': compose({ web, migrate: { image: 'a', profiles: ['workers'] } }) };
+
+  test.each([
+    [{ profiles: ['worker'] }, 'profiles has "worker", and this commit has no such profile. It has: workers.'],
+    [{ jobs: ['migrat'] }, 'jobs has "migrat", and this commit has no such service. It has: web, migrate.'],
+    [{ environmentFor: ['wbe'] }, 'environmentFor has "wbe"'],
+    [{ createVolumes: ['data'] }, 'no such external volume. It has: none.'],
+    [{ port: 80 }, 'the server’s side of "80:3000". Give the port inside the container, 3000.'],
+    [{ endpoints: [{ service: 'web', port: 80 }] }, 'the server’s side of "80:3000"'],
+    [{ publicPorts: [3000] }, 'has 3000, which no service publishes. They publish: 80.'],
+  ])('in the recipe %j is named, and stops nothing', async (saved, text) =>
+    expect((await resolve(files, {}, saved)).notes).toEqual([
+      { label: 'Warning', value: expect.stringContaining(text) },
+    ]),
+  );
+
+  test.each([
+    { profiles: ['workers'], port: 3000, publicPorts: [80] },
+    { jobs: ['migrate'], environmentFor: ['web', 'migrate'], port: 81 },
+  ])('is not seen in %j', async (saved) => expect((await resolve(files, {}, saved)).notes).toEqual([]));
+
+  test.each([
+    [{ volume: ['d:/data'] }, {}, 'services.web.volume. Did you mean "volumes"?'],
+    [{ enviroment: { A: 'b' } }, {}, 'services.web.enviroment. Did you mean "environment"?'],
+    [{ 'depends-on': [] }, {}, '"depends_on"'],
+    [{ healthcheck: { retires: 3 } }, {}, 'services.web.healthcheck.retires. Did you mean "retries"?'],
+    [{}, { volume: {} }, 'no key volume.'],
+    [{}, { volumes: { data: { extrenal: true } } }, 'volumes.data.extrenal'],
+  ])('in a Compose key is refused: %j %j', (settings, more, message) =>
+    expect(resolve({ 'compose.yaml': compose({ web: { ...web, ...settings } }, more) })).rejects.toThrow(message),
+  );
+
+  test('may be a key of a newer Compose, which is only named', async () => {
+    const { notes } = await resolve({ 'compose.yaml': compose({ web: { ...web, sandbox: true, 'x-own': 1 } }) });
+    expect(notes).toEqual([{ label: 'Warning', value: expect.stringContaining('key services.web.sandbox. The') }]);
+  });
+});
+
 describe('Access to the server', () => {
   test.each([
     [{ pid: 'host' }, ['shares the server’s processes']],

@@ -9,6 +9,7 @@ import { type ComposeConfig, composeConfig } from '../../stack/compose-config.ts
 import { readCommitFile } from '../commit-files.ts';
 import { type Loading, loadProject, pathInCommit } from './load.ts';
 import { expandPorts, isRemote, refuseTooManyPorts } from './long-syntax.ts';
+import { unknownKeys } from './unknown-keys.ts';
 import { asList, asMapping, asPairs, asText, isMapping, type Mapping, mapValues } from './values.ts';
 import { type Variables, withEnvFile } from './variables.ts';
 
@@ -27,6 +28,10 @@ export interface Reading {
   missing: { name: string; required: boolean; hint?: string }[];
   /** What Compose will refuse, mostly because one of those is empty. */
   problems: string[];
+  /** The paths of keys that only a newer Compose might know. */
+  unknownKeys: string[];
+  /** The profiles of every service, also of those that are turned off. */
+  profilesByService: Record<string, string[]>;
   /** The files whose `include` or `extends` leads outside the commit. */
   unread: string[];
   /** The env files that any service or `include` names, inside the commit. They need not exist. */
@@ -79,6 +84,10 @@ export async function readCompose({ folder, files, values, profiles = [] }: Comp
     !top.startsWith('x-') && !(top === 'services' && turnedOff.includes(service));
   const unset = loading.unset.filter(({ name, required, path }) => required || (counts(path) && !variables.has(name)));
   const envFiles = Object.values(all).flatMap(({ env_file }) => asList(env_file).map((it) => asMapping(it).path));
+  const unknown = unknownKeys(model);
+  const misspelled = unknown.flatMap(({ path, meant }) =>
+    meant ? `Compose has no key ${path}. Did you mean "${meant}"?` : [],
+  );
   return {
     config,
     missing: [...Map.groupBy(unset, ({ name }) => name)].map(([name, uses]) => ({
@@ -86,7 +95,9 @@ export async function readCompose({ folder, files, values, profiles = [] }: Comp
       required: uses.some(({ required }) => required),
       hint: uses.find(({ hint }) => hint)?.hint,
     })),
-    problems: loading.unread.length > 0 ? [] : problemsOf(config),
+    problems: [...misspelled, ...(loading.unread.length > 0 ? [] : problemsOf(config))],
+    unknownKeys: unknown.flatMap(({ path, meant }) => (meant ? [] : path)),
+    profilesByService: mapValues(all, (service) => asList(service.profiles).map(asText)),
     unread: [...new Set(loading.unread)],
     envFiles: [...new Set([...envFiles.flatMap((path) => committedPath(path) ?? []), ...loading.absentEnvFiles])],
   };
