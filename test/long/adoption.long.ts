@@ -271,6 +271,7 @@ volumes: { data: }
     const up = 'docker compose up -d --scale worker=2 web worker node restore oldweb';
     const project = await startByHand(world.server, 'idle', { 'compose.yaml': compose }, { up });
     await project.run('docker wait idle-restore-1 idle-oldweb-1');
+    await project.run("echo 'services: { once: { image: local/busybox:1, command: ls } }' | docker compose -f - up");
     await project.run("docker compose exec web sh -c 'echo live >/data/note'");
     const app = await withoutRepository({ name: 'New idle' });
     expect((await app.ask('/adopt idle')).failure).toContain('each have their own volume or folder at /store');

@@ -122,11 +122,11 @@ export async function inspectProject({ host, signal }: Server, name: string): Pr
   const lines = (await askDocker(host, withParameters(inspectProgram, { project: name }), { signal })).split('\n');
   const all = (word: string) => lines.flatMap((it) => (it.startsWith(`${word} `) ? it.slice(word.length + 1) : []));
   const one = (word: string) => all(word)[0] ?? '';
-  // The newest container says how the project was last started.
   const containers = all('container')
     .map((json) => container.parse(JSON.parse(json)))
     .sort((a, b) => Date.parse(b.Created) - Date.parse(a.Created));
-  const [newest] = containers;
+  // It says how the project was last started. A job that has ended may have had other files.
+  const newest = containers.find(({ State }) => State.Running) ?? containers[0];
   if (!newest) return undefined;
 
   const images = all('image').map((json) => image.parse(JSON.parse(json)));
