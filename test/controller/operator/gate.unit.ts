@@ -90,6 +90,7 @@ describe('the declared commands', () => {
       'dns_lookup',
       'list_coding_machines',
       'list_compose_projects',
+      'list_domains',
       'list_handoffs',
       'read_traffic',
       'read_variables',
