@@ -243,9 +243,9 @@ configs: { front.cjs: { file: ./front.cjs } }`,
 
   chapter('a Compose file that Compose refuses is reported in its words, and changes nothing', async () => {
     const { shop } = world;
-    shop.repository.commit({ 'docker-compose.yml': compose.replace('restart: always', 'restarts: always') });
+    shop.repository.commit({ 'docker-compose.yml': compose.replace('restart: always', 'autostart: always') });
     const { failure } = await shop.ask('/deploy');
-    expect(failure).toMatch(/“Read the Compose file”. It took no traffic[\s\S]*services\.worker.*restarts/);
+    expect(failure).toMatch(/“Read the Compose file”. It took no traffic[\s\S]*services\.worker.*autostart/);
     expect(failure).not.toMatch(/hallvi-proxy|_default/);
   });
 });
