@@ -156,7 +156,7 @@ describeWith(['browser'], "the owner's screens", () => {
       const { host } = await startFreshServer('passwordless');
       const page = await rig.browser.openAsOwner(rig.hallvi, '/applications/new');
       const typed = {
-        Name: 'Wiki',
+        Name: 'Forum',
         Address: host.address,
         User: host.user,
         Port: `${host.port}`,
