@@ -50,7 +50,7 @@ function Fields({ resolvers, acmeDirectory = '', rootCertificates = '' }: Domain
         <label htmlFor={id}>Root certificates to trust, in PEM form</label>
         <textarea
           id={id}
-          className="certificates"
+          className="file-text"
           rows={6}
           spellCheck={false}
           value={typed.rootCertificates}

@@ -84,7 +84,7 @@ function SnippetDialog({ site, send, onClose }: Props & { onClose(): void }): Re
       <Form submit="Save snippet" onSubmit={save} onCancel={onClose}>
         <textarea
           aria-label="Caddy directives"
-          className="certificates"
+          className="file-text"
           rows={10}
           spellCheck={false}
           placeholder={'encode gzip\nheader X-Robots-Tag noindex'}
