@@ -21,6 +21,8 @@ export interface Registration {
   entry: string;
   /** The entry that the file has now, when it is `different`. */
   currentEntry: string | null;
+  /** It is `registered`, with settings that registering again would not bring back. */
+  edited: boolean;
   /** What makes the host load a changed entry. */
   reloadHint: string;
 }

@@ -1,3 +1,5 @@
+import { dateAndTime } from './time.ts';
+
 /** An application that does not serve its visitors, on purpose. */
 export interface Downtime {
   kind: 'teardown' | 'down' | 'maintenance';
@@ -12,9 +14,9 @@ export const downtimeLabels: Record<Downtime['kind'], string> = {
   maintenance: 'In maintenance',
 };
 
-/** Such as "Stopped since 2025-03-01 14:05 UTC". */
+/** Such as "Stopped since 1 Mar 2025, 14:05 UTC". */
 export const describeDowntime = ({ kind, since }: Downtime): string =>
-  `${downtimeLabels[kind]} since ${since.slice(0, 16).replace('T', ' ')} UTC`;
+  `${downtimeLabels[kind]} since ${dateAndTime(since)}`;
 
 export const waysToEnd: Record<Downtime['kind'], string> = {
   teardown: 'Send /deploy to bring it back.',

@@ -12,6 +12,23 @@ export function ago(ms: number): string {
   return `${counted(Math.floor(ms / size), name)} ago`;
 }
 
+const calendar = { day: 'numeric', month: 'short', year: 'numeric' } as const;
+
+/** For a sentence, such as "1 Mar 2025, 14:05 CET". It names the zone, since it may be read in another. */
+export function dateAndTime(at: string | number): string {
+  return new Date(at).toLocaleString('en-GB', {
+    ...calendar,
+    hour: '2-digit',
+    minute: '2-digit',
+    timeZoneName: 'short',
+  });
+}
+
+/** For a sentence, such as "1 Mar 2025". */
+export function calendarDay(at: string | number): string {
+  return new Date(at).toLocaleDateString('en-GB', calendar);
+}
+
 /** A length of time, such as "0.4 s" or "2 min 5 s". */
 export function duration(ms: number): string {
   const seconds = Math.round(ms / 1_000);

@@ -1,4 +1,5 @@
 import { domainRoutes } from '../../controller/contract/routes/domains.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import './access.css';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
@@ -26,12 +27,6 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
   const action = useAction();
   const onServer = host?.kind === 'ssh';
 
-  const button = (label: string, name: 'make_private' | 'public_check') => (
-    <button type="button" className="button" disabled={action.busy} onClick={() => action.run(() => send(name, {}))}>
-      {label}
-    </button>
-  );
-
   return (
     <Page
       wide
@@ -39,8 +34,29 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
       lead="Every address and port, and who can reach it."
       actions={
         <>
-          {answer && answer.domains.length > 0 && button('Make private', 'make_private')}
-          {onServer && button('Check from outside', 'public_check')}
+          {answer && answer.domains.length > 0 && (
+            <ConfirmButton
+              label="Make private"
+              className="button"
+              title="Take it off the internet?"
+              onConfirm={() => send('make_private', {})}
+            >
+              <p>
+                Visitors will no longer reach it at {answer.site.domains.map(domainLabel).join(', ')}. It keeps running,
+                at its private link.
+              </p>
+            </ConfirmButton>
+          )}
+          {onServer && (
+            <button
+              type="button"
+              className="button"
+              disabled={action.busy}
+              onClick={() => action.run(() => send('public_check', {}))}
+            >
+              Check from outside
+            </button>
+          )}
         </>
       }
     >
@@ -53,15 +69,15 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
             <ul className="list">
               {answer.site.domains.map((domain) => (
                 <Address key={domainLabel(domain)} url={domainUrl(domain)} who={whoReaches(domain, answer.site.user)}>
-                  <button
-                    type="button"
+                  <ConfirmButton
+                    label="Remove"
                     className="button quiet small"
                     aria-label={`Remove ${domainLabel(domain)}`}
-                    disabled={action.busy}
-                    onClick={() => action.run(() => send('remove_domain', { domain: domainLabel(domain) }))}
+                    title={`Remove ${domainLabel(domain)}?`}
+                    onConfirm={() => send('remove_domain', { domain: domainLabel(domain) })}
                   >
-                    Remove
-                  </button>
+                    <p>Visitors will no longer reach the application at this address. Its DNS record stays.</p>
+                  </ConfirmButton>
                 </Address>
               ))}
               {answer.privateLink ? (

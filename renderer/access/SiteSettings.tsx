@@ -3,11 +3,10 @@ import { parseInput } from '../../controller/contract/inputs.ts';
 import { domainRoutes } from '../../controller/contract/routes/domains.ts';
 import { type Site, siteUserInput, snippetInput } from '../../controller/contract/sites.ts';
 import { call } from '../api/call.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
-import { Problem } from '../components/Problem.tsx';
-import { useAction } from '../components/useAction.ts';
 import type { Send } from './send.ts';
 
 interface Props {
@@ -20,9 +19,8 @@ interface Props {
 export function SiteSettings(props: Props): ReactNode {
   const { site, send } = props;
   const [open, setOpen] = useState<'password' | 'snippet' | null>(null);
-  const action = useAction();
   const button = (label: string, onClick: () => unknown) => (
-    <button type="button" className="button quiet small" disabled={action.busy} onClick={onClick}>
+    <button type="button" className="button quiet small" onClick={onClick}>
       {label}
     </button>
   );
@@ -32,7 +30,16 @@ export function SiteSettings(props: Props): ReactNode {
       <ul className="list">
         <li className="row">
           <span className="grow">{site.user ? `Visitors sign in as ${site.user}` : 'No password is asked for'}</span>
-          {site.user && button('Turn off', () => action.run(() => send('set_password', {})))}
+          {site.user && (
+            <ConfirmButton
+              label="Turn off"
+              className="button quiet small"
+              title="Stop asking for a password?"
+              onConfirm={() => send('set_password', {})}
+            >
+              <p>Anyone will be able to open this application’s domains.</p>
+            </ConfirmButton>
+          )}
           {button(site.user ? 'Change password…' : 'Set a password…', () => setOpen('password'))}
         </li>
         {site.domains.length > 0 && (
@@ -46,7 +53,6 @@ export function SiteSettings(props: Props): ReactNode {
           </li>
         )}
       </ul>
-      <Problem text={action.problem} />
       {open === 'password' && <PasswordDialog {...props} onClose={() => setOpen(null)} />}
       {open === 'snippet' && <SnippetDialog {...props} onClose={() => setOpen(null)} />}
     </section>

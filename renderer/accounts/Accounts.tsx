@@ -8,11 +8,11 @@ import {
 import { connectionRoutes } from '../../controller/contract/routes/connections.ts';
 import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
-import { useAction } from '../components/useAction.ts';
 import { guides } from './guides.ts';
 import { TokenForm } from './TokenForm.tsx';
 
@@ -36,7 +36,6 @@ export function Accounts(): ReactNode {
 function Account({ provider, connection }: { provider: ProviderName; connection?: ConnectionItem }): ReactNode {
   const { title, baseUrl } = providers[provider];
   const [entering, setEntering] = useState(false);
-  const { problem, run } = useAction();
   const close = () => setEntering(false);
   return (
     <li className="row" aria-label={title}>
@@ -49,16 +48,18 @@ function Account({ provider, connection }: { provider: ProviderName; connection?
             Checked <Age at={connection.connectedAt} />
           </Status>
         )}
-        <Problem text={problem} />
       </div>
       {connection && (
-        <button
-          type="button"
-          className="button quiet"
-          onClick={() => run(() => call(connectionRoutes.disconnect, { provider }))}
+        <ConfirmButton
+          label="Disconnect"
+          title={`Disconnect ${title}?`}
+          onConfirm={() => call(connectionRoutes.disconnect, { provider })}
         >
-          Disconnect
-        </button>
+          <p>
+            Hallvi forgets the token, and can do nothing at {title} until you enter one again. What you have there
+            stays, and so does what it costs.
+          </p>
+        </ConfirmButton>
       )}
       <button type="button" className="button" onClick={() => setEntering(true)}>
         {connection ? 'Replace token' : 'Connect'}

@@ -3,16 +3,31 @@ import { money, unconfirmed } from '../../controller/contract/connections.ts';
 import { hetznerRoutes } from '../../controller/contract/routes/hetzner.ts';
 import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
-import { useAction } from '../components/useAction.ts';
+
+export function StopCounting({ resource, description }: { resource: string; description: string }): ReactNode {
+  return (
+    <ConfirmButton
+      label="Stop counting"
+      className="button quiet small"
+      title={`Stop counting ${description}?`}
+      onConfirm={() => call(hetznerRoutes.forgetCost, { resource })}
+    >
+      <p>
+        This is for something that you deleted at Hetzner. It deletes nothing there: if it still exists, you go on
+        paying for it, and Hallvi no longer shows it.
+      </p>
+    </ConfirmButton>
+  );
+}
 
 /** What an application's calls have rented, and how much more they may without asking. */
 export function Costs({ applicationId }: { applicationId: string }): ReactNode {
   const { answer, problem } = useRead(hetznerRoutes.spending, { applicationId });
   const [typed, setTyped] = useState<string | null>(null);
-  const forgetting = useAction();
   if (!answer) return <Problem text={problem} />;
 
   const currency = answer.costs.find(({ price }) => price)?.price?.currency ?? 'your Hetzner account’s currency';
@@ -28,18 +43,10 @@ export function Costs({ applicationId }: { applicationId: string }): ReactNode {
               {resource.startsWith(unconfirmed) && ' (not confirmed)'}
             </span>
             <span>{price ? money(price) : 'Price unknown'}</span>
-            <button
-              type="button"
-              className="button quiet small"
-              title="For something that you deleted at Hetzner. This deletes nothing there."
-              onClick={() => forgetting.run(() => call(hetznerRoutes.forgetCost, { resource }))}
-            >
-              Stop counting
-            </button>
+            <StopCounting resource={resource} description={description} />
           </li>
         ))}
       </ul>
-      <Problem text={forgetting.problem} />
       <Form
         submit="Save allowance"
         onSubmit={() =>

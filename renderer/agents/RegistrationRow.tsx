@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import type { Registration } from '../../controller/contract/agents.ts';
 import type { McpEntryRoutes } from '../../controller/contract/routes/agents.ts';
 import { call } from '../api/call.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
@@ -28,24 +29,39 @@ export function RegistrationRow<Tested>({
   worked,
   onChange,
 }: RegistrationRowProps<Tested>): ReactNode {
-  const { host, hostName, file, state, entry, currentEntry, reloadHint } = registration;
+  const { host, hostName, file, state, entry, currentEntry, edited, reloadHint } = registration;
   const { busy, problem, run } = useAction();
   const [note, setNote] = useState('');
   const [tone, words] = states[state];
   const hasEntry = state === 'registered' || state === 'different';
 
   /** `work` resolves with what to tell the owner. */
-  function button(label: string, work: () => Promise<string>): ReactNode {
-    const act = async () => {
-      setNote('');
-      setNote(await work().finally(onChange));
-    };
-    return (
-      <button type="button" className="button" disabled={busy} onClick={() => run(act)}>
-        {label}
-      </button>
-    );
+  async function act(work: () => Promise<string>): Promise<void> {
+    setNote('');
+    setNote(await work().finally(onChange));
   }
+  const button = (label: string, work: () => Promise<string>) => (
+    <button type="button" className="button" disabled={busy} onClick={() => run(() => act(work))}>
+      {label}
+    </button>
+  );
+  const askingButton = (label: string, work: () => Promise<string>) => (
+    <ConfirmButton
+      label={label}
+      className="button"
+      disabled={busy}
+      title={`${label} the entry in ${hostName}?`}
+      onConfirm={() => act(work)}
+    >
+      <p>
+        {state === 'different'
+          ? 'This Hallvi did not write it, and'
+          : 'It has settings that Hallvi did not write, so it'}{' '}
+        cannot write it again. <code>{file}</code> has now:
+      </p>
+      <pre>{currentEntry ?? entry}</pre>
+    </ConfirmButton>
+  );
   const register = () =>
     call(routes.register, { host, body: { replace: state === 'different' } }).then(() => reloadHint);
   const remove = () => call(routes.unregister, { host }).then(() => '');
@@ -62,9 +78,9 @@ export function RegistrationRow<Tested>({
           <Status tone={tone}>{words}</Status>
         </span>
         {state === 'absent' && button('Register', register)}
-        {state === 'different' && button('Replace', register)}
+        {state === 'different' && askingButton('Replace', register)}
         {hasEntry && button('Test', test)}
-        {hasEntry && button('Remove', remove)}
+        {hasEntry && (state === 'different' || edited ? askingButton : button)('Remove', remove)}
       </div>
       <p className="small" role="status">
         {note}

@@ -3,11 +3,11 @@ import type { HubConnection } from '../../controller/contract/handoffs.ts';
 import { hubRoutes } from '../../controller/contract/routes/handoffs.ts';
 import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
-import { useAction } from '../components/useAction.ts';
 import { AgentAccess } from './AgentAccess.tsx';
 import { HubForm } from './HubForm.tsx';
 
@@ -27,7 +27,6 @@ export function HubSection(): ReactNode {
 
 function Connected({ hub }: { hub: HubConnection }): ReactNode {
   const [changing, setChanging] = useState(false);
-  const { problem, run } = useAction();
   if (changing) return <HubForm current={hub} onCancel={() => setChanging(false)} />;
   return (
     <section className="panel row" aria-label="Hub">
@@ -37,11 +36,13 @@ function Connected({ hub }: { hub: HubConnection }): ReactNode {
         <Status tone="good">
           Checked <Age at={hub.connectedAt} />
         </Status>
-        <Problem text={problem} />
       </div>
-      <button type="button" className="button quiet" onClick={() => run(() => call(hubRoutes.disconnect))}>
-        Disconnect
-      </button>
+      <ConfirmButton label="Disconnect" title="Disconnect the Hub?" onConfirm={() => call(hubRoutes.disconnect)}>
+        <p>
+          Hallvi forgets its address and token, and stops following the handoffs that were sent there. The agents’
+          sessions go on.
+        </p>
+      </ConfirmButton>
       <button type="button" className="button" onClick={() => setChanging(true)}>
         Change
       </button>

@@ -5,12 +5,11 @@ import { call } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
 import { useRead } from '../api/useRead.ts';
 import { Choices } from '../components/Choices.tsx';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';
-import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
-import { useAction } from '../components/useAction.ts';
 import { ChatGptSignIn } from './ChatGptSignIn.tsx';
 
 export const providerNames: Record<ModelProvider, string> = {
@@ -47,7 +46,6 @@ function ModelForm({ provider }: { provider: ModelProvider }): ReactNode {
   const [contextWindow, setContextWindow] = useState(String(current?.contextWindow ?? ''));
   const [apiKey, setApiKey] = useState('');
   const [answered, setAnswered] = useState(false);
-  const disconnect = useAction();
   const catalog = useRead(modelRoutes.catalog, { provider }).answer?.models;
   const catalogId = useId();
   const unlisted = compatible || (model.trim() !== '' && catalog?.every(({ id }) => id !== model.trim()));
@@ -70,9 +68,12 @@ function ModelForm({ provider }: { provider: ModelProvider }): ReactNode {
 
   const actions = current && (
     <>
-      <button type="button" className="button quiet" onClick={() => disconnect.run(() => call(modelRoutes.disconnect))}>
-        Disconnect
-      </button>
+      <ConfirmButton label="Disconnect" title="Disconnect the model?" onConfirm={() => call(modelRoutes.disconnect)}>
+        <p>
+          Hallvi forgets its settings and its key or sign-in. Pi cannot answer until you connect one again; buttons and
+          commands go on working.
+        </p>
+      </ConfirmButton>
       <span role="status">{answered && <Status tone="good">{current.model} answered with a tool call</Status>}</span>
     </>
   );
@@ -128,7 +129,6 @@ function ModelForm({ provider }: { provider: ModelProvider }): ReactNode {
           onChange={setContextWindow}
         />
       )}
-      <Problem text={disconnect.problem} />
     </Form>
   );
 }

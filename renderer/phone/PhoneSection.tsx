@@ -6,13 +6,13 @@ import { call } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
 import { isThroughTunnel } from '../api/session.ts';
 import { useRead } from '../api/useRead.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Empty } from '../components/Empty.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
-import { useAction } from '../components/useAction.ts';
 
 export function PhoneSection(): ReactNode {
   const { answer, problem } = useRead(phoneRoutes.read);
@@ -66,16 +66,18 @@ function State({ host, port, problem }: PhoneAccess): ReactNode {
 function AccessForm({ access }: { access: PhoneAccess | null }): ReactNode {
   const [host, setHost] = useState(access?.host ?? '');
   const [port, setPort] = useState(String(access?.port ?? defaultPhonePort));
-  const off = useAction();
   const turnOff = (
-    <button
-      type="button"
+    <ConfirmButton
+      label="Turn off"
       className="button"
-      disabled={off.busy}
-      onClick={() => off.run(() => call(phoneRoutes.turnOff))}
+      title="Turn off access from a phone?"
+      onConfirm={() => call(phoneRoutes.turnOff)}
     >
-      Turn off
-    </button>
+      <p>
+        Hallvi forgets the tunnel’s name and port, and signs out every phone. It can be turned on again only at this
+        computer.
+      </p>
+    </ConfirmButton>
   );
   return (
     <Form
@@ -91,7 +93,6 @@ function AccessForm({ access }: { access: PhoneAccess | null }): ReactNode {
         onChange={setHost}
       />
       <Field label="Port on this computer" inputMode="numeric" value={port} onChange={setPort} />
-      <Problem text={off.problem} />
     </Form>
   );
 }

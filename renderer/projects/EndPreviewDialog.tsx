@@ -1,8 +1,7 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { useOverview } from '../api/overview.ts';
-import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
+import { Confirm } from '../components/Confirm.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { submitAndFollow } from './followed.ts';
 import { projectPath } from './members.ts';
@@ -16,14 +15,11 @@ export function EndPreviewDialog({ application, onClose }: ApplicationProps & { 
 
   const end = async () => {
     await submitAndFollow(parent, 'end_preview', { ref: id });
-    onClose();
     if (location !== projectPath(project.id)) navigate(projectPath(project.id));
   };
   return (
-    <Dialog title={`End the preview ${name}?`} onClose={onClose}>
-      <Form submit="End preview" danger onSubmit={end} onCancel={onClose}>
-        <p>It is taken off its server with all that it has stored, and its conversation goes too. Its branch stays.</p>
-      </Form>
-    </Dialog>
+    <Confirm title={`End the preview ${name}?`} submit="End preview" onConfirm={end} onClose={onClose}>
+      <p>It is taken off its server with all that it has stored, and its conversation goes too. Its branch stays.</p>
+    </Confirm>
   );
 }

@@ -3,8 +3,7 @@ import { Link } from 'wouter';
 import { type EnvironmentItem, production } from '../../controller/contract/projects.ts';
 import { plainText } from '../../controller/contract/text.ts';
 import { ApplicationMenu } from '../application/ApplicationMenu.tsx';
-import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
+import { Confirm } from '../components/Confirm.tsx';
 import { ConditionStatus } from '../components/Status.tsx';
 import { describeMode } from '../conversation/ModeButton.tsx';
 import { RowActions } from '../secrets/RowActions.tsx';
@@ -58,22 +57,20 @@ function Environment({
         <PromoteDialog {...{ project, members }} source={item} name={environment} onClose={close} />
       )}
       {open === 'refresh' && (
-        <Dialog title={`Replace the data of ${environment}?`} onClose={close}>
-          <Form
-            submit="Replace its data"
-            danger
-            onSubmit={() => submitAndFollow(application, 'refresh', {}).then(close)}
-            onCancel={close}
-          >
-            <p>
-              All that {application.name} has stored is replaced with production’s newest backup, after the recipe’s
-              scrub command if it has one.{' '}
-              {project.settings.routeOut
-                ? 'It keeps its route out, so it could reach real customers.'
-                : 'It then has no route out, so it cannot reach real customers.'}
-            </p>
-          </Form>
-        </Dialog>
+        <Confirm
+          title={`Replace the data of ${environment}?`}
+          submit="Replace its data"
+          onConfirm={() => submitAndFollow(application, 'refresh', {})}
+          onClose={close}
+        >
+          <p>
+            All that {application.name} has stored is replaced with production’s newest backup, after the recipe’s scrub
+            command if it has one.{' '}
+            {project.settings.routeOut
+              ? 'It keeps its route out, so it could reach real customers.'
+              : 'It then has no route out, so it cannot reach real customers.'}
+          </p>
+        </Confirm>
       )}
     </>
   );

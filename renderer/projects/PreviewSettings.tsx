@@ -4,9 +4,9 @@ import { projectRoutes } from '../../controller/contract/routes/projects.ts';
 import { counted } from '../../controller/contract/text.ts';
 import { modeLabels } from '../../controller/contract/wire.ts';
 import { call } from '../api/call.ts';
+import { Confirm } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { ExactText } from '../components/ExactText.tsx';
-import { Form } from '../components/Form.tsx';
 import { Moment } from '../components/Moment.tsx';
 import { PreviewSettingsForm } from './PreviewSettingsForm.tsx';
 
@@ -15,7 +15,7 @@ export function PreviewSettings({ project }: { project: ProjectView }): ReactNod
   const { count, memoryMegabytes, diskMegabytes, hours, mode, routeOut, domain, user, pullRequests } = settings;
   const [open, setOpen] = useState<'edit' | 'withdraw' | null>(null);
   const close = () => setOpen(null);
-  const withdraw = () => call(projectRoutes.change, { projectId, body: { dataConsent: false } }).then(close);
+  const withdraw = () => call(projectRoutes.change, { projectId, body: { dataConsent: false } });
   return (
     <section className="stack" aria-label="Settings for previews">
       <div className="row wraps">
@@ -67,14 +67,18 @@ export function PreviewSettings({ project }: { project: ProjectView }): ReactNod
         </Dialog>
       )}
       {open === 'withdraw' && (
-        <Dialog title="Withdraw your consent?" onClose={close}>
-          <Form submit="Withdraw consent" onSubmit={withdraw} onCancel={close}>
-            <p>
-              The next copy of a backup asks you again, in every mode. A preview or an environment that has the data
-              already keeps it.
-            </p>
-          </Form>
-        </Dialog>
+        <Confirm
+          title="Withdraw your consent?"
+          submit="Withdraw consent"
+          danger={false}
+          onConfirm={withdraw}
+          onClose={close}
+        >
+          <p>
+            The next copy of a backup asks you again, in every mode. A preview or an environment that has the data
+            already keeps it.
+          </p>
+        </Confirm>
       )}
     </section>
   );

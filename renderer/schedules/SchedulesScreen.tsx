@@ -3,9 +3,9 @@ import { type ReactNode, useState } from 'react';
 import { scheduleRoutes } from '../../controller/contract/routes/schedules.ts';
 import type { ScheduleItem } from '../../controller/contract/schedules.ts';
 import { useRead } from '../api/useRead.ts';
+import { Confirm } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Empty } from '../components/Empty.tsx';
-import { Form } from '../components/Form.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -74,15 +74,14 @@ export function SchedulesScreen({ application }: ApplicationProps): ReactNode {
         </Dialog>
       )}
       {removing && (
-        <Dialog title={`Remove ${removing}?`} onClose={() => setRemoving(null)}>
-          <p tabIndex={-1}>It will not run again. To keep it for later, pause it.</p>
-          <Form
-            submit="Remove"
-            danger
-            onCancel={() => setRemoving(null)}
-            onSubmit={() => submit('remove_schedule', { name: removing }).then(() => setRemoving(null))}
-          />
-        </Dialog>
+        <Confirm
+          title={`Remove ${removing}?`}
+          submit="Remove"
+          onConfirm={() => submit('remove_schedule', { name: removing })}
+          onClose={() => setRemoving(null)}
+        >
+          <p>It will not run again. To keep it for later, pause it.</p>
+        </Confirm>
       )}
     </Page>
   );

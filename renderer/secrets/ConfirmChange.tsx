@@ -3,8 +3,7 @@ import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
 import { variableRoutes } from '../../controller/contract/routes/variables.ts';
 import type { SecretsStored } from '../../controller/contract/secrets.ts';
 import { call } from '../api/call.ts';
-import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
+import { Confirm } from '../components/Confirm.tsx';
 
 const changes = {
   removeSecret: {
@@ -58,10 +57,8 @@ export function ConfirmChange({ applicationId, change, name, onDone, onCancel }:
   const { route, title, submit, danger, text } = changes[change];
   const confirm = async () => onDone((await call(route, { applicationId, name })) ?? {});
   return (
-    <Dialog title={title(name)} onClose={onCancel}>
-      <Form submit={submit} danger={danger} onSubmit={confirm} onCancel={onCancel}>
-        <p>{text}</p>
-      </Form>
-    </Dialog>
+    <Confirm title={title(name)} submit={submit} danger={danger} onConfirm={confirm} onClose={onCancel}>
+      <p>{text}</p>
+    </Confirm>
   );
 }

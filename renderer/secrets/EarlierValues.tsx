@@ -1,10 +1,9 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
 import type { EarlierSecret } from '../../controller/contract/secrets.ts';
 import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
-import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Moment } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
@@ -31,14 +30,7 @@ function EarlierValue({ applicationId, earlier }: { applicationId: string; earli
   const { name, storedAt, replacedAt } = earlier;
   const which = { applicationId, earlierId: String(earlier.id) };
   const reveal = useReveal(`the earlier ${name}`, async () => (await call(secretRoutes.revealEarlier, which)).value);
-  const [forgetting, setForgetting] = useState(false);
   const { problem, run } = useAction();
-  const button = (label: string, onClick: () => void) => (
-    <button type="button" className="button quiet small" aria-label={`${label} the earlier ${name}`} onClick={onClick}>
-      {label}
-    </button>
-  );
-  const close = () => setForgetting(false);
 
   return (
     <li className="stack">
@@ -47,19 +39,27 @@ function EarlierValue({ applicationId, earlier }: { applicationId: string; earli
         <span className="soft small grow">
           From <Moment at={storedAt} /> to <Moment at={replacedAt} />
         </span>
-        {button('Bring back', () => run(() => call(secretRoutes.bringBack, which)))}
-        {button('Forget', () => setForgetting(true))}
+        <button
+          type="button"
+          className="button quiet small"
+          aria-label={`Bring back the earlier ${name}`}
+          onClick={() => run(() => call(secretRoutes.bringBack, which))}
+        >
+          Bring back
+        </button>
+        <ConfirmButton
+          label="Forget value"
+          className="button quiet small"
+          aria-label={`Forget the earlier ${name}`}
+          title={`Forget this value of ${name}?`}
+          onConfirm={() => call(secretRoutes.forgetEarlier, which)}
+        >
+          <p>It cannot be brought back, and once Hallvi restarts it is no longer hidden in output.</p>
+        </ConfirmButton>
         {reveal.button}
       </div>
       {reveal.value}
       <Problem text={problem} />
-      {forgetting && (
-        <Dialog title={`Forget this value of ${name}?`} onClose={close}>
-          <Form submit="Forget value" danger onSubmit={() => call(secretRoutes.forgetEarlier, which)} onCancel={close}>
-            <p>It cannot be brought back, and once Hallvi restarts it is no longer hidden in output.</p>
-          </Form>
-        </Dialog>
-      )}
     </li>
   );
 }

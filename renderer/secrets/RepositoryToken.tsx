@@ -2,6 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { repositoryRoutes } from '../../controller/contract/routes/repository.ts';
 import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -16,11 +17,21 @@ export function RepositoryToken({ applicationId }: { applicationId: string }): R
     <section className="panel stack" aria-label="Repository access">
       <h2>Repository access</h2>
       {answer.hasToken ? (
-        <Form submit="Remove token" danger onSubmit={() => call(repositoryRoutes.removeToken, { applicationId })}>
-          <p className="soft">
+        <div className="row">
+          <p className="soft grow">
             Hallvi reads the repository with a token. It is sent to {answer.origin} only, never to your server or Pi.
           </p>
-        </Form>
+          <ConfirmButton
+            label="Remove token"
+            title="Remove the repository’s token?"
+            onConfirm={() => call(repositoryRoutes.removeToken, { applicationId })}
+          >
+            <p>
+              Hallvi forgets it. If git on this computer cannot read the repository by itself, nothing can be deployed
+              until you enter one again.
+            </p>
+          </ConfirmButton>
+        </div>
       ) : (
         <Form
           submit="Test and save token"

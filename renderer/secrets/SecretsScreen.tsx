@@ -11,9 +11,9 @@ import { call } from '../api/call.ts';
 import { queryOf } from '../api/queries.ts';
 import { sendCommand } from '../api/send-command.ts';
 import { useRead } from '../api/useRead.ts';
+import { Confirm } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Empty } from '../components/Empty.tsx';
-import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
@@ -186,34 +186,32 @@ export function SecretsScreen({ application }: ApplicationProps): ReactNode {
         </Dialog>
       )}
       {task?.kind === 'rotate' && (
-        <Dialog title={`Rotate ${task.name}?`} onClose={close}>
-          <Form
-            submit="Rotate password"
-            onSubmit={() => sendCommand(application, 'rotate', { secret: task.name }).then(showConversation)}
-            onCancel={close}
-          >
-            <p>
-              The database and the application get{' '}
-              {inUse?.outdated.includes(task.name) ? 'the value that you stored' : 'a new password'}, and restart while
-              visitors wait. If a step fails, both get the old one back.
-            </p>
-          </Form>
-        </Dialog>
+        <Confirm
+          title={`Rotate ${task.name}?`}
+          submit="Rotate password"
+          danger={false}
+          onConfirm={() => sendCommand(application, 'rotate', { secret: task.name }).then(showConversation)}
+          onClose={close}
+        >
+          <p>
+            The database and the application get{' '}
+            {inUse?.outdated.includes(task.name) ? 'the value that you stored' : 'a new password'}, and restart while
+            visitors wait. If a step fails, both get the old one back.
+          </p>
+        </Confirm>
       )}
       {task?.kind === 'allow' && (
-        <Dialog title={`Allow ${task.name} in previews?`} onClose={close}>
-          <Form
-            submit="Allow in previews"
-            danger
-            onSubmit={() => allowInPreviews(task.name, true).then(close)}
-            onCancel={close}
-          >
-            <p>
-              Each preview gets its real value when it starts or is updated, so the code of any previewed branch can
-              read and use it. If you stop that later, a preview keeps it until its next update.
-            </p>
-          </Form>
-        </Dialog>
+        <Confirm
+          title={`Allow ${task.name} in previews?`}
+          submit="Allow in previews"
+          onConfirm={() => allowInPreviews(task.name, true)}
+          onClose={close}
+        >
+          <p>
+            Each preview gets its real value when it starts or is updated, so the code of any previewed branch can read
+            and use it. If you stop that later, a preview keeps it until its next update.
+          </p>
+        </Confirm>
       )}
       {task?.kind === 'confirm' && (
         <ConfirmChange applicationId={id} change={task.change} name={task.name} onDone={finish} onCancel={close} />

@@ -3,6 +3,7 @@ import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import { type Webhook, webhookFormats } from '../../controller/contract/watching.ts';
 import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -23,13 +24,16 @@ export function WebhookSection(): ReactNode {
 
 function Connected({ format, host, problem }: Webhook): ReactNode {
   return (
-    <section className="panel">
-      <Form submit="Remove" danger onSubmit={() => call(checkRoutes.removeWebhook)}>
+    <section className="panel row">
+      <div className="grow stack">
         <h2>
           Notifications go to {webhookFormats[format]} at {host}
         </h2>
         <Problem text={problem && `The last message was not delivered: ${problem}`} />
-      </Form>
+      </div>
+      <ConfirmButton label="Remove" title="Remove the webhook?" onConfirm={() => call(checkRoutes.removeWebhook)}>
+        <p>Hallvi forgets its address, and sends no more notifications to {host}.</p>
+      </ConfirmButton>
     </section>
   );
 }

@@ -379,7 +379,7 @@ describeWith(['docker', 'pebble', 'browser'], 'beside other applications', () =>
     await shop.must('/down');
     const page = await (await startBrowser()).openAsOwner(hallvi, `${shop.path}/overview`);
     await page
-      .getByText(/^Stopped since .* UTC/)
+      .getByText(/^Stopped since .* \d\d:\d\d /)
       .nth(1)
       .waitFor();
     await checkScreen(page, 'stopped-in-maintenance');

@@ -9,6 +9,7 @@ import { startCloudflare } from '../support/providers/cloudflare.ts';
 import { startDnsServer } from '../support/providers/dns-server.ts';
 import { startHetzner } from '../support/providers/hetzner.ts';
 import { until } from '../support/scratch.ts';
+import { pressAndConfirm } from './confirm.ts';
 import { openMore } from './owner.ts';
 
 describeWith(['browser'], 'the screens for accounts and domains', () => {
@@ -36,6 +37,12 @@ describeWith(['browser'], 'the screens for accounts and domains', () => {
     await account.getByText('shop.test').waitFor();
     await checkScreen(page, 'accounts');
     await account.getByRole('button', { name: 'Disconnect' }).click();
+    await checkScreen(page, 'confirm');
+    // A stray Enter cancels, and the focus goes back to the button that asked.
+    await page.keyboard.press('Enter');
+    await account.getByRole('dialog').waitFor({ state: 'detached' });
+    await account.locator('button:focus', { hasText: 'Disconnect' }).waitFor();
+    await pressAndConfirm(account, 'Disconnect');
     await account.getByRole('button', { name: 'Connect', exact: true }).waitFor();
 
     await page.getByRole('link', { name: 'Domains' }).click();
@@ -78,7 +85,7 @@ describeWith(['browser'], 'the screens for accounts and domains', () => {
     await page.getByRole('button', { name: 'Save allowance' }).click();
     await page.getByText('past 12.50').waitFor();
     await checkScreen(page, 'costs');
-    await page.getByRole('button', { name: 'Stop counting' }).click();
+    await pressAndConfirm(page, 'Stop counting');
     await until(async () => (await spendingOf(hallvi, app)).costs.length === 0);
     expect(page.problems).toEqual([]);
   });

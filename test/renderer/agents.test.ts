@@ -6,6 +6,7 @@ import { shared } from '../support/clean-up.ts';
 import { startHallvi } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { startProcess } from '../support/processes.ts';
+import { pressAndConfirm } from './confirm.ts';
 
 describeWith(['browser'], 'Settings, Agents', () => {
   const rig = shared(async () => {
@@ -62,9 +63,27 @@ describeWith(['browser'], 'Settings, Agents', () => {
     await click('Cursor', 'Test');
     await shows('Cursor', /did not answer as an MCP server/);
     await checkScreen(rig.page, 'agents-problems');
-    await click('Cursor', 'Replace');
+    await pressAndConfirm(row('Cursor'), 'Replace');
     await shows('Cursor', 'Registered');
     expect(rig.page.problems).toEqual([]);
+  });
+
+  test('an entry that Hallvi did not write, or that was added to, is removed only after a question', async () => {
+    const file = inHome('.cursor/mcp.json');
+    await rig.hallvi.owner('PUT', '/agents/mcp/cursor', { replace: true });
+    const ours = JSON.parse(readFileSync(file, 'utf8')).mcpServers.hallvi;
+    for (const hallvi of [{ command: '/my/wrapper' }, { ...ours, env: { MINE: '/my/wrapper' } }]) {
+      writeFileSync(file, JSON.stringify({ mcpServers: { hallvi } }));
+      await rig.page.evaluate(() => dispatchEvent(new Event('focus')));
+      await shows('Cursor', hallvi.env ? 'Registered' : 'Has a different entry');
+      await click('Cursor', 'Remove');
+      await row('Cursor').getByRole('dialog').getByText('/my/wrapper').waitFor();
+      await checkScreen(rig.page, 'agents-confirm');
+      await click('Cursor', 'Cancel');
+      expect(readFileSync(file, 'utf8')).toContain('/my/wrapper');
+      await pressAndConfirm(row('Cursor'), 'Remove');
+      await shows('Cursor', 'Not registered');
+    }
   });
 
   test('only the owner can change these files, and the entry names the controller’s own port', async () => {

@@ -6,6 +6,7 @@ import { checkScreen, screenshot } from '../support/browser.ts';
 import { shared } from '../support/clean-up.ts';
 import { startFakeHub } from '../support/hapi/fake-hub.ts';
 import { describeWith } from '../support/needs.ts';
+import { pressAndConfirm } from './confirm.ts';
 import { button, openMore, region, startOwner } from './owner.ts';
 
 describeWith(['browser'], 'the screens for handoffs', () => {
@@ -29,7 +30,7 @@ describeWith(['browser'], 'the screens for handoffs', () => {
     expect(readFileSync(join(rig.hallvi.home, '.cursor', 'mcp.json'), 'utf8')).toContain(hub.url);
     await checkScreen(page, 'hub');
 
-    await button(page, 'Disconnect').click();
+    await pressAndConfirm(page, 'Disconnect');
     await page.getByLabel('Hub address').waitFor();
     await button(cursor, 'Remove').click();
     await cursor.waitFor({ state: 'detached' });

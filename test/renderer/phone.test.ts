@@ -7,6 +7,7 @@ import { passphrase, startHallvi } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { freePort } from '../support/scratch.ts';
 import { startCaddy, turnOnPhone } from '../support/tunnel.ts';
+import { pressAndConfirm } from './confirm.ts';
 import { button, link, region } from './owner.ts';
 
 const phoneSized = { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true, ignoreHTTPSErrors: true };
@@ -54,7 +55,7 @@ describeWith(['browser', 'caddy'], 'a phone, behind Caddy', () => {
     await button(page, 'Turn on').click();
     await region(page, 'Phone access').getByText(`https://${host}`).waitFor();
     await checkScreen(page, 'settings-phone');
-    await button(page, 'Turn off').click();
+    await pressAndConfirm(page, 'Turn off');
     await button(page, 'Turn on').waitFor();
     expect((await page.goto(`https://${host}`).catch(() => null))?.ok()).toBeFalsy();
   });

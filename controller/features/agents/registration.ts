@@ -20,6 +20,7 @@ export function registrationOf(account: Account, host: McpHost, server: McpServe
     problem: problem ?? null,
     entry: show(current && state === 'registered' ? current : entryFor(host, server, current)),
     currentEntry: current && state === 'different' ? show(current) : null,
+    edited: state === 'registered' && hasAdditions(current ?? {}, entryFor(host, server)),
     reloadHint: host.reloadHint,
   });
   try {
@@ -70,6 +71,13 @@ function entryFor(host: McpHost, { launch: { command, args, env } }: McpServer, 
   const variables = { ...launch?.env, ...env };
   const ours = { command, args, ...(Object.keys(variables).length > 0 && { env: variables }) };
   return { ...ours, ...host.defaults, ...(launch && current), ...ours };
+}
+
+function hasAdditions({ command: _, env, ...settings }: Entry, fresh: Entry): boolean {
+  const { ELECTRON_RUN_AS_NODE: _runtime, ...variables } = isTable(env) ? env : {};
+  const isIn = (whole: unknown, part: Entry) =>
+    Object.entries(part).every(([name, value]) => isTable(whole) && isDeepStrictEqual(whole[name], value));
+  return !isIn(fresh, settings) || !isIn(fresh.env, variables);
 }
 
 function starts(entry: Entry, { command, args, env }: Launch): boolean {

@@ -1,8 +1,10 @@
 /** No list of destructive commands is complete, so under a plan a backup comes before any that may change something. */
+
 import { z } from 'zod';
 import { type Backup, latestBackup, type ObservedBackups } from '../../contract/backups.ts';
 import { limits } from '../../contract/limits.ts';
 import type { CallPreview } from '../../contract/owner.ts';
+import { dateAndTime } from '../../contract/time.ts';
 import { collectJob, removeJob } from '../../hosts/job.ts';
 import type { CallContext, CallEnd, CommandContext, Runner } from '../../operator/command.ts';
 import type { JobPlan, JobRunner } from '../../operator/job-command.ts';
@@ -82,7 +84,7 @@ export function howToUndo(calls: Execution[]): string | undefined {
   const first = calls.find(backupOf);
   const backup = first && backupOf(first)?.backup;
   if (!backup) return undefined;
-  const taken = `${backup.at.slice(0, 16).replace('T', ' ')} UTC`;
+  const taken = dateAndTime(backup.at);
   return `The backup ${backup.id}, taken ${taken}, has the application’s data from before “${first.intent}”. To go back to it, and lose what was written since, send: /restore ${backup.id}`;
 }
 

@@ -1,7 +1,9 @@
 /** Works out what a restore will run, and what the owner reads of it. Nothing here changes a server. */
+
 import { type Backup, latestBackup, type ObservedBackups } from '../../contract/backups.ts';
 import { limits } from '../../contract/limits.ts';
 import { Refusal } from '../../contract/refusal.ts';
+import { dateAndTime } from '../../contract/time.ts';
 import {
   createContainersScript,
   removalScript,
@@ -112,5 +114,5 @@ function doubtsAbout({ id, lost, unusable }: Backup, { runs }: ObservedBackups):
 export function describeBackup(backup: Backup | undefined): string {
   if (!backup) return 'Hallvi has not seen it. It is looked for in the repository';
   const from = backup.commit ? `, from release ${backup.release} (${backup.commit.slice(0, 7)})` : '';
-  return `${backup.id}, taken ${backup.at.slice(0, 16).replace('T', ' ')} UTC${from}`;
+  return `${backup.id}, taken ${dateAndTime(backup.at)}${from}`;
 }

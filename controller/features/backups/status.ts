@@ -8,7 +8,7 @@ import {
   unacceptedLoss,
 } from '../../contract/backups.ts';
 import { waysToEnd } from '../../contract/downtime.ts';
-import { ago } from '../../contract/time.ts';
+import { ago, calendarDay } from '../../contract/time.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { findStop } from '../downtime/stopped.ts';
@@ -136,7 +136,7 @@ function doubtAbout({ seen, everyMs, clockIsAhead }: Facts): BackupStatus | unde
   }
   if (clockIsAhead) return warning('The last backup is dated in the future', setClock);
   if (seen.nextAt && Date.parse(seen.nextAt) - Date.parse(seen.observedAt) > everyMs + leewayMs)
-    return warning(`The next backup is not due until ${seen.nextAt.slice(0, 10)}`, setClock);
+    return warning(`The next backup is not due until ${calendarDay(seen.nextAt)}`, setClock);
   if (seen.unsent && !seen.running)
     return warning('The data that a restore replaced has not been uploaded', 'Send /backup, which uploads it.');
   if (seen.outdated)

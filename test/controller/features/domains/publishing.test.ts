@@ -1,5 +1,6 @@
 import { Agent } from 'node:https';
 import { expect } from 'vitest';
+import { pressAndConfirm } from '../../../renderer/confirm.ts';
 import { checkScreen, startBrowser } from '../../../support/browser.ts';
 import { shared } from '../../../support/clean-up.ts';
 import { ok, startHallvi } from '../../../support/hallvi.ts';
@@ -179,7 +180,7 @@ describeWith(['docker', 'pebble', 'browser'], 'from a token to a domain with HTT
       await page.getByLabel('Another domain').fill('my_shop.test');
       await page.getByRole('button', { name: 'Publish' }).click();
       await page.getByText('has an underscore').waitFor();
-      await page.getByRole('button', { name: 'Make private' }).click();
+      await pressAndConfirm(page, 'Make private');
       await page.getByText('It is private, at http://127.0.0.1').first().waitFor();
       expect(page.problems).toEqual([]);
     },

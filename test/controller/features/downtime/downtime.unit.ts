@@ -47,7 +47,11 @@ test('a stop is neither green nor red, closes an outage, and alarms come back wh
   expect(condition().tone).toBe('bad');
 
   beginDowntime(store, id, { kind: 'down', since });
-  const stopped = { tone: 'muted', text: 'Stopped since 2025-03-01 14:05 UTC', nextStep: 'Send /up to start it.' };
+  const stopped = {
+    tone: 'muted',
+    text: expect.stringMatching(/^Stopped since [12] Mar 2025, \d\d:\d5 \S+$/),
+    nextStep: 'Send /up to start it.',
+  };
   expect(condition()).toEqual(stopped);
   await check(4);
   expect([condition(), openIncidents(store, id)]).toEqual([stopped, []]);
