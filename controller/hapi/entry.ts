@@ -6,7 +6,7 @@ import { connectHub, type Hub } from './hub/client.ts';
 import { openLedger } from './ledger/database.ts';
 import { finalizeOperation } from './ledger/operations.ts';
 import { createRedaction } from './redaction.ts';
-import { createTaskDesk } from './tasks/desk.ts';
+import { createTaskAccess } from './tasks/access.ts';
 import { createJobs } from './terminals/jobs.ts';
 import { createTerminals } from './terminals/terminals.ts';
 
@@ -33,7 +33,7 @@ export async function openCopilot(env: NodeJS.ProcessEnv, warn: (line: string) =
     return connectHub({ url, token, onJwt: redaction.hold });
   };
   const hub = connect(token);
-  const desk = createTaskDesk(tasks.token === token ? hub : connect(tasks.token), tasks);
+  const taskAccess = createTaskAccess(tasks.token === token ? hub : connect(tasks.token), tasks);
   const terminals = createTerminals(hub);
   const jobs = createJobs({
     hub,
@@ -52,7 +52,7 @@ export async function openCopilot(env: NodeJS.ProcessEnv, warn: (line: string) =
 
   return {
     call(name, input) {
-      const call = callTool({ hub, policy, ledger, redaction, terminals, jobs, desk }, name, input);
+      const call = callTool({ hub, policy, ledger, redaction, terminals, jobs, taskAccess }, name, input);
       calls.add(call);
       return call.finally(() => calls.delete(call));
     },

@@ -43,11 +43,11 @@ const timeoutMs = 60_000;
 const longestPauseMs = 60_000;
 const neverSent = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|SELF_SIGNED|^UNABLE_TO_VERIFY/;
 
-/** Resolves with any answer below 500. `turnedAway` recognises those that say "nothing was done, try again". */
+/** Resolves with any answer below 500. `shouldRetry` recognises those that say "nothing was done, try again". */
 export async function send(
   api: Api,
   { method, path, body, headers }: { method: string; path: string; body?: unknown; headers?: Record<string, string> },
-  turnedAway: (answer: Answer) => boolean = ({ status }) => status === 429,
+  shouldRetry: (answer: Answer) => boolean = ({ status }) => status === 429,
 ): Promise<Answer> {
   const reads = method === 'GET';
   for (let attempt = 1; ; attempt++) {
@@ -61,7 +61,7 @@ export async function send(
       if (!reads) throw new LostReply(`No answer came from ${api.title} (${cause}).`);
     });
 
-    if (answer && turnedAway(answer)) {
+    if (answer && shouldRetry(answer)) {
       pauseMs = Math.max(pauseMs, Number(answer.headers.get('retry-after')) * 1_000 || 0);
       if (attempt === attempts || pauseMs > longestPauseMs) return answer;
     } else if (answer) {

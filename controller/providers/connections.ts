@@ -14,7 +14,7 @@ export interface ConnectionMark {
   connectedAt: string;
 }
 
-interface Keeping {
+interface ConnectionServices {
   store: Store;
   vault: Vault;
 }
@@ -34,7 +34,7 @@ export function listConnections(store: Store): ConnectionList {
 
 /** A token that fails its check is not kept, and the one before it stays. */
 export async function connectProvider(
-  { store, vault }: Keeping,
+  { store, vault }: ConnectionServices,
   provider: ProviderName,
   { token, baseUrl = providers[provider].baseUrl }: ConnectionInput,
   signal: AbortSignal,
@@ -53,7 +53,7 @@ export async function connectProvider(
   });
 }
 
-export function disconnect({ store, vault }: Keeping, provider: ProviderName): void {
+export function disconnect({ store, vault }: ConnectionServices, provider: ProviderName): void {
   store.write(() => {
     vault.remove(scope, `${provider} token`);
     writeSetting(store, 'connections', { ...listConnections(store), [provider]: undefined });
@@ -68,7 +68,7 @@ export function markConnection(store: Store, provider: ProviderName): Connection
 
 /** Another token may open another account, where the same ids name other things. So it is never used for an older call. */
 export function openConnection(
-  { store, vault }: Keeping,
+  { store, vault }: ConnectionServices,
   { provider, connectedAt }: ConnectionMark,
   signal: AbortSignal,
 ): Api {

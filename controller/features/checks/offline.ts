@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { createSocket } from 'node:dgram';
 import { Resolver } from 'node:dns/promises';
 import { isIP } from 'node:net';
-import { isPrivateAddress } from '../../providers/dns/private-address.ts';
+import { isPrivateAddress } from '../../providers/dns/address-ranges.ts';
 import type { Reading } from './queries/watches.ts';
 
 /** One attempt to reach another machine. */

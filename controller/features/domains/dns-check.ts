@@ -2,16 +2,15 @@ import { isIP } from 'node:net';
 import type { CheckStep } from '../../contract/access.ts';
 import { type DnsLookup, type DomainSettings, describeRecords } from '../../contract/domains.ts';
 import { messageOf } from '../../contract/refusal.ts';
-import { isCloudflareAddress } from '../../providers/dns/cloudflare-addresses.ts';
+import { isCloudflareAddress, isPrivateAddress } from '../../providers/dns/address-ranges.ts';
 import { lookUp } from '../../providers/dns/lookup.ts';
-import { isPrivateAddress } from '../../providers/dns/private-address.ts';
 
 export interface ServerAddresses {
   addresses: string[];
   /** The one that visitors use, where Hallvi knows it. */
   outside: string | undefined;
   /** SSH was down, so only the address that Hallvi connects to is known. */
-  unasked: boolean;
+  sshFailed: boolean;
 }
 
 export interface DnsFinding extends Omit<CheckStep, 'name'> {
@@ -34,7 +33,7 @@ export async function checkDns(
 export function judgeDns({ records }: DnsLookup, server: ServerAddresses, settings: DomainSettings): DnsFinding {
   const found = describeRecords(records);
   const addresses = records.filter(({ type }) => type !== 'CNAME');
-  const strays = addresses.filter(({ value }) => !server.addresses.includes(value));
+  const foreign = addresses.filter(({ value }) => !server.addresses.includes(value));
   const address = addresses[0]?.value;
   const pointIt = `Point it at ${server.outside ?? 'the server’s public address'}.`;
 
@@ -43,17 +42,17 @@ export function judgeDns({ records }: DnsLookup, server: ServerAddresses, settin
   const hidden = settings.acmeDirectory ? [] : addresses.filter(({ value }) => isPrivateAddress(value));
   if (hidden.length > 0)
     return { status: 'failed', found: `${describeRecords(hidden)} is a private address`, fix: pointIt };
-  if (strays.length === 0) return { status: 'passed', found, address };
+  if (foreign.length === 0) return { status: 'passed', found, address };
   if (addresses.every(({ value }) => isCloudflareAddress(value)))
     return { status: 'passed', found: `${found}, which is Cloudflare’s proxy`, address, throughCloudflare: true };
-  const { outside, unasked } = server;
-  if (!outside || (unasked && strays.every(({ value }) => isIP(value) !== isIP(outside))))
+  const { outside, sshFailed } = server;
+  if (!outside || (sshFailed && foreign.every(({ value }) => isIP(value) !== isIP(outside))))
     return { status: 'unknown', found: `${found}. Hallvi cannot tell whether that is this server`, address };
   return {
     status: 'failed',
-    found: `${describeRecords(strays)} is not this server`,
+    found: `${describeRecords(foreign)} is not this server`,
     fix:
-      strays.length < addresses.length
+      foreign.length < addresses.length
         ? 'Remove that record. Visitors and certificate authorities may follow it.'
         : pointIt,
   };

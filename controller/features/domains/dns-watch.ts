@@ -9,7 +9,7 @@ import { listApplications } from '../../store/applications.ts';
 import { openCards } from '../../store/cards.ts';
 import { domainSettings } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
-import { isInPlace } from './dns-commands.ts';
+import { isInPlace } from './dns-records.ts';
 
 const questionsOf = (store: Store, applicationId: string) =>
   openCards(store, applicationId).flatMap(({ question }) => (question.kind === 'dns-record' ? [question] : []));

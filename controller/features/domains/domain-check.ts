@@ -6,7 +6,7 @@ import type { DomainSettings } from '../../contract/domains.ts';
 import { messageOf } from '../../contract/refusal.ts';
 import { type Domain, domainUrl, longestPathFirst, type Site } from '../../contract/sites.ts';
 import { checkDns, type ServerAddresses } from './dns-check.ts';
-import { type Answer, getOver, openPort, shakeHands } from './visit.ts';
+import { type Answer, getOver, openPort, tlsHandshake } from './visit.ts';
 
 export interface Visit {
   domain: string;
@@ -78,7 +78,7 @@ async function atPort(
 
 async function checkHttps(visit: RouteVisit, socket: Socket): Promise<Record<string, Finding>> {
   const { domain, route, certificateError, settings, signal } = visit;
-  const secure = await shakeHands(socket, domain, settings.rootCertificates, signal).catch(
+  const secure = await tlsHandshake(socket, domain, settings.rootCertificates, signal).catch(
     (error: NodeJS.ErrnoException) => error,
   );
   if (secure instanceof Error) {

@@ -26,8 +26,8 @@ import { findStack } from '../releases/queries.ts';
 import { runningDeployment, serverOf } from '../releases/running.ts';
 import { judgeDns } from './dns-check.ts';
 import { type CheckPlan, serverAddresses } from './public-check.ts';
-import { planCheck } from './publication.ts';
 import { listSites, siteOf } from './queries.ts';
+import { planCheck } from './run-check.ts';
 
 export interface ChangePlan extends JobPlan {
   /** Its site is the one that the application is to have. */

@@ -5,8 +5,8 @@ import type { SshAddress } from '../../contract/owner.ts';
 import type { Site } from '../../contract/sites.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
+import { isPrivateAddress } from '../../providers/dns/address-ranges.ts';
 import { lookUp } from '../../providers/dns/lookup.ts';
-import { isPrivateAddress } from '../../providers/dns/private-address.ts';
 import { type Exposure, readExposure } from '../../runtime/compose/exposure.ts';
 import { now } from '../../store/store.ts';
 import { checkDomain, type Visit } from './domain-check.ts';
@@ -33,8 +33,8 @@ export async function runPublicCheck(hosts: Hosts, plan: CheckPlan, signal: Abor
   const exposure = await readExposure(hosts.open(host), signal).catch((error) =>
     error instanceof HostFailure ? error : Promise.reject(error),
   );
-  const seen = exposure instanceof HostFailure ? undefined : exposure;
-  const server = await serverAddresses(plan, seen, signal);
+  const observed = exposure instanceof HostFailure ? undefined : exposure;
+  const server = await serverAddresses(plan, observed, signal);
   const visits = await Promise.all(
     domains.map((domain) =>
       checkDomain({
@@ -43,7 +43,7 @@ export async function runPublicCheck(hosts: Hosts, plan: CheckPlan, signal: Abor
         stack,
         healthPath,
         server,
-        certificateError: seen?.certificateErrors.get(domain),
+        certificateError: observed?.certificateErrors.get(domain),
         settings,
         signal,
       }),
@@ -51,7 +51,7 @@ export async function runPublicCheck(hosts: Hosts, plan: CheckPlan, signal: Abor
   );
 
   const address = server.outside ?? visits.find((visit) => visit.address)?.address;
-  const candidates = seen?.ports.filter(({ local, protocol }) => !local && protocol === 'tcp') ?? [];
+  const candidates = observed?.ports.filter(({ local, protocol }) => !local && protocol === 'tcp') ?? [];
   const probes = address
     ? await Promise.all(candidates.slice(0, mostProbes).map(({ port }) => probe(address, port, signal)))
     : [];
@@ -69,7 +69,7 @@ export async function runPublicCheck(hosts: Hosts, plan: CheckPlan, signal: Abor
 /** Over a VPN, or by a name in the owner's SSH config, Hallvi may reach a server without knowing where visitors do. */
 export async function serverAddresses(
   { host, settings }: CheckPlan,
-  seen: Exposure | undefined,
+  observed: Exposure | undefined,
   signal: AbortSignal,
 ): Promise<Visit['server']> {
   let reachedAt = [host.address];
@@ -79,8 +79,8 @@ export async function serverAddresses(
       : null;
     reachedAt = lookup?.records.map(({ value }) => value).filter(isIP) ?? [];
   }
-  const addresses = [...reachedAt, ...(seen?.addresses ?? [])];
-  return { addresses, outside: addresses.find((address) => !isPrivateAddress(address)), unasked: !seen };
+  const addresses = [...reachedAt, ...(observed?.addresses ?? [])];
+  return { addresses, outside: addresses.find((address) => !isPrivateAddress(address)), sshFailed: !observed };
 }
 
 async function probe(address: string, port: number, signal: AbortSignal): Promise<PublicCheck['probes'][number]> {

@@ -6,9 +6,9 @@ import { gatedCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import { prepareChange } from './prepare-change.ts';
-import { planCheck } from './publication.ts';
 import { siteOf } from './queries.ts';
-import { changingSite, checkFromOutside } from './run-change.ts';
+import { changingSite } from './run-change.ts';
+import { checkFromOutside, planCheck } from './run-check.ts';
 
 export const publish = gatedCommand({
   name: 'publish',

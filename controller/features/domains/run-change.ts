@@ -1,5 +1,3 @@
-/** Changing an application's site is one job, and then a check from outside. */
-import { setTimeout as sleep } from 'node:timers/promises';
 import { isSameDomain, privateSite, type Site } from '../../contract/sites.ts';
 import { runJob } from '../../hosts/job.ts';
 import type { CallContext, CallEnd, Runner } from '../../operator/command.ts';
@@ -9,11 +7,9 @@ import { passwordVariable } from '../../runtime/compose/edge.ts';
 import { changeApplication } from '../../store/applications.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment, serverOf } from '../releases/running.ts';
-import { noCertificateYet } from './domain-check.ts';
 import type { ChangePlan } from './prepare-change.ts';
-import { type CheckPlan, describeStep, firstProblem, runPublicCheck } from './public-check.ts';
-import { keepCheck } from './publication.ts';
 import { deleteSite, savePublicCheck, saveSite, siteOf } from './queries.ts';
+import { checkFromOutside } from './run-check.ts';
 
 const certificateSeconds = 60;
 
@@ -46,12 +42,12 @@ async function change(follow: typeof launch, plan: ChangePlan, context: CallCont
   if (job.exitCode === 1) return { ...job, summary: `Its domains are as they were. ${output().text.trim()}` };
   if (!job.needsCleanUp) return job;
   if (job.status !== 'succeeded') {
-    keepSite(context, plan, mostOpen(siteOf(store, { ...application, host: plan.host }), site));
+    saveChangedSite(context, plan, leastProtected(siteOf(store, { ...application, host: plan.host }), site));
     return { ...job, summary: `${job.summary} The change may have been made. Send it again to be sure.` };
   }
 
   store.write(() => {
-    keepSite(context, plan, site);
+    saveChangedSite(context, plan, site);
     for (const stack of plan.replaces ?? []) deleteSite(store, serverOf(plan.host), stack);
     changeApplication(store, application.id, { address: plan.address });
   });
@@ -71,47 +67,16 @@ async function change(follow: typeof launch, plan: ChangePlan, context: CallCont
 }
 
 /** What may be public must not be shown as private, nor what may be open as having a password. */
-function mostOpen(before: Site, after: Site): Site {
+function leastProtected(before: Site, after: Site): Site {
   const added = after.domains.filter((domain) => !before.domains.some((old) => isSameDomain(old, domain)));
   return { domains: [...before.domains, ...added], user: before.user && after.user, snippet: before.snippet };
 }
 
-function keepSite({ store, application }: CallContext, plan: ChangePlan, site: Site): void {
+function saveChangedSite({ store, application }: CallContext, plan: ChangePlan, site: Site): void {
   const server = serverOf(plan.host);
   const stack = plan.check.stack ?? findStack(store, application.id)?.name ?? '';
   store.write(() => {
     saveSite(store, { ...site, server, stack, applicationId: application.id });
     savePublicCheck(store, application.id, server, null);
   });
-}
-
-/** While Caddy is still obtaining a certificate, it checks again for up to `patienceSeconds`. */
-export async function checkFromOutside(
-  plan: CheckPlan,
-  context: CallContext,
-  patienceSeconds: number,
-): Promise<CallEnd> {
-  const { store, vault, hosts, operation, stop, quit } = context;
-  const signal = AbortSignal.any([stop, quit]);
-  const deadline = performance.now() + patienceSeconds * 1_000;
-  let result = await runPublicCheck(hosts, plan, signal);
-  while (firstProblem(result)?.found === noCertificateYet && performance.now() < deadline) {
-    await sleep(1_000, undefined, { signal });
-    result = await runPublicCheck(hosts, plan, signal);
-  }
-  keepCheck(
-    store,
-    { ...operation, executionId: context.executionId },
-    plan,
-    vault.redactJson(result, ['status', 'checkedAt']),
-  );
-
-  const problem = firstProblem(result);
-  // A domain whose DNS could not be read was not visited at all.
-  const visited = plan.domains.every((domain) => result.steps.some(({ name }) => name === `HTTPS of ${domain}`));
-  return {
-    status: problem?.status === 'failed' || !visited ? 'failed' : 'succeeded',
-    summary: problem ? `Public check: ${describeStep(problem)}` : 'Every step of the public check passed.',
-    output: result.steps.map(describeStep).join('\n'),
-  };
 }

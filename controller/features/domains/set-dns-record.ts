@@ -15,10 +15,10 @@ import { ask } from '../../operator/fields.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import { LostReply } from '../../providers/api.ts';
 import { type ConnectionMark, listConnections, markConnection } from '../../providers/connections.ts';
-import type { DnsRequest, HeldRecord, Zone } from '../../providers/dns/provider.ts';
+import type { DnsRequest, ProviderRecord, Zone } from '../../providers/dns/provider.ts';
 import { dnsProviders, findZone } from '../../providers/dns/zones.ts';
 import { apiFor, tokenName } from '../connections/provider-call.ts';
-import { displacedBy, recordFor, recordValue } from './dns-commands.ts';
+import { displacedBy, recordFor, recordValue } from './dns-records.ts';
 
 interface Place {
   provider: DnsProviderName;
@@ -105,14 +105,14 @@ export const setDnsRecord = gatedCommand({
         error.message += ` ${name} had ${before}, and now has ${left}. Set its record again.`;
       if (!(error instanceof LostReply) || left !== after) throw error;
     }
-    const astray = zone.wantedNameServers
+    const delegationAdvice = zone.wantedNameServers
       ? ` Nobody will see it until the owner sets the name servers of ${zone.name} to ${zone.wantedNameServers.join(' and ')} at its registrar.`
       : '';
-    return { status: 'succeeded', summary: `At ${api.title}, ${name} has ${after}.${astray}` };
+    return { status: 'succeeded', summary: `At ${api.title}, ${name} has ${after}.${delegationAdvice}` };
   },
 });
 
-function summarize(records: (DnsRecord & Pick<HeldRecord, 'proxied'>)[]): string {
+function summarize(records: (DnsRecord & Pick<ProviderRecord, 'proxied'>)[]): string {
   const shown = records.map(({ type, value, proxied }) => ({ type, value: proxied ? `${value} (proxied)` : value }));
   return describeRecords(shown.sort((a, b) => `${a.type} ${a.value}`.localeCompare(`${b.type} ${b.value}`)));
 }

@@ -22,7 +22,7 @@ export async function openPort(address: string, port: number, signal: AbortSigna
 }
 
 /** Takes any certificate, so that it can be described. `authorized` says whether a browser would. */
-export async function shakeHands(
+export async function tlsHandshake(
   socket: Socket,
   domain: string,
   moreRoots: string | undefined,

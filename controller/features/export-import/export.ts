@@ -7,8 +7,8 @@ import { migrations } from '../../store/migrations/index.ts';
 import { now, type Store, storeFile } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import type { Manifest } from './manifest.ts';
-import { draftFolder } from './places.ts';
 import { recordBytes, seal } from './sealed-file.ts';
+import { draftFolder } from './stages.ts';
 
 /** Copies the store as it is at one moment, while Hallvi goes on working, and hands `send` the sealed file's bytes. */
 export async function exportState(

@@ -12,8 +12,8 @@ import type { Keyring } from '../../vault/key.ts';
 import { openVault } from '../../vault/vault.ts';
 import { adaptToThisComputer } from './adapt.ts';
 import { type Manifest, manifestSchema } from './manifest.ts';
-import { draftFolder, stageFolder } from './places.ts';
 import { damaged, fromNewerRelease, unseal } from './sealed-file.ts';
+import { draftFolder, stageFolder } from './stages.ts';
 
 export interface Destination {
   stateDir: string;

@@ -7,7 +7,7 @@ import { keyFiles } from '../../store/key-files.ts';
 import { lockStateFolder } from '../../store/lock.ts';
 import { now, storeFile } from '../../store/store.ts';
 import { removeAgentFiles } from '../handoffs/agent-files.ts';
-import { stageFolder, workFolder } from './places.ts';
+import { stageFolder, workFolder } from './stages.ts';
 
 /** The files that belong together, as paths within a state folder. */
 const stateFiles = [

@@ -3,7 +3,7 @@ import { describeEvidence } from '../../contract/guard-evidence.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { gatedCommand } from '../../operator/command.ts';
 import type { Feature } from '../feature.ts';
-import { defectInput, handingOff, prepareHandoff } from '../handoffs/commands.ts';
+import { defectInput, handingOff, prepareHandoff } from '../handoffs/hand-off.ts';
 import { latestRegression } from './report.ts';
 
 const handOffRegression = gatedCommand({

@@ -6,12 +6,13 @@ import { HapiFailure } from '../../hapi/failure.ts';
 import { hubOrigin } from '../../hapi/hub/address.ts';
 import { connectHub, type Hub } from '../../hapi/hub/client.ts';
 import { listMachines } from '../../hapi/hub/machines.ts';
+import type { CommandContext } from '../../operator/command.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import { now, type Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { removeAgentFiles, tokenFile, writeAgentFiles } from './agent-files.ts';
 
-export interface Keeping {
+export interface HubServices {
   stateDir: string;
   store: Store;
   vault: Vault;
@@ -27,7 +28,7 @@ export function hubConnection(store: Store): HubConnection | null {
 }
 
 /** Access is what the files allow. A crash, or moving Hallvi to another computer, leaves the setting without them. */
-export function hubWithAccess({ stateDir, store }: Keeping): HubConnection | null {
+export function hubWithAccess({ stateDir, store }: HubServices): HubConnection | null {
   const hub = hubConnection(store);
   return hub && !existsSync(tokenFile(stateDir, hub)) ? { ...hub, agentAccess: 'none' } : hub;
 }
@@ -38,7 +39,7 @@ export function requireHub(store: Store): HubConnection {
   throw new Refusal(409, 'No HAPI Hub is connected. The owner connects one in Settings, under HAPI.');
 }
 
-export function openHub({ store, vault }: Keeping, signal: AbortSignal): Hub {
+export function openHub({ store, vault }: HubServices, signal: AbortSignal): Hub {
   return connectHub({ url: requireHub(store).url, token: vault.get(scope, hubTokenName) ?? '', signal });
 }
 
@@ -53,13 +54,19 @@ export async function askHub<Answer>(ask: () => Promise<Answer>): Promise<Answer
   }
 }
 
+/** Reads the Hub for a call, which Stop or a quit cuts short. */
+export function readHub<Answer>(context: CommandContext, read: (hub: Hub) => Promise<Answer>): Promise<Answer> {
+  const signal = AbortSignal.any([context.stop, context.quit]);
+  return askHub(() => read(openHub(context, signal))).finally(() => signal.throwIfAborted());
+}
+
 /** A token that fails its check is not kept, and the Hub before it stays. */
 export async function saveHub(
-  keeping: Keeping,
+  services: HubServices,
   { url: address, token, allowHttp }: HubInput,
   signal: AbortSignal,
 ): Promise<void> {
-  const { vault } = keeping;
+  const { vault } = services;
   const baseToken = token.replace(/:[^:]*$/, '');
   // The vault does not hold this token yet, so it would not redact an answer that repeats it.
   const hide = (text: string) => vault.redact(text.replaceAll(baseToken || token, '[redacted]'));
@@ -73,27 +80,27 @@ export async function saveHub(
 
   const names = machines.map(({ name }) => name).join(', ');
   const found = hide(names ? `Online: ${names}.` : 'No machine is online. Start a HAPI runner on one.');
-  const before = hubWithAccess(keeping);
+  const before = hubWithAccess(services);
   // What the owner allowed on one Hub says nothing of another.
   const agentAccess = before?.url === url ? before.agentAccess : 'none';
-  changeHub(keeping, { url, allowHttp, found, connectedAt: now(), agentAccess }, () => {
+  changeHub(services, { url, allowHttp, found, connectedAt: now(), agentAccess }, () => {
     vault.put(scope, baseTokenName, baseToken);
     vault.put(scope, hubTokenName, token);
   });
 }
 
-export function setAgentAccess(keeping: Keeping, agentAccess: AgentAccess): void {
-  changeHub(keeping, { ...requireHub(keeping.store), agentAccess });
+export function setAgentAccess(services: HubServices, agentAccess: AgentAccess): void {
+  changeHub(services, { ...requireHub(services.store), agentAccess });
 }
 
-export function forgetHub(keeping: Keeping): void {
-  changeHub(keeping, null, () => {
-    for (const name of [hubTokenName, baseTokenName]) keeping.vault.remove(scope, name);
+export function forgetHub(services: HubServices): void {
+  changeHub(services, null, () => {
+    for (const name of [hubTokenName, baseTokenName]) services.vault.remove(scope, name);
   });
 }
 
 /** The files go first and come back last, so that a crash never leaves agents more than Settings says they have. */
-function changeHub({ stateDir, store, vault }: Keeping, hub: HubConnection | null, alongWith?: () => void): void {
+function changeHub({ stateDir, store, vault }: HubServices, hub: HubConnection | null, alongWith?: () => void): void {
   removeAgentFiles(stateDir);
   store.write(() => {
     alongWith?.();

@@ -1,6 +1,7 @@
 import type { Feature } from '../feature.ts';
-import { handOff, listCodingMachines, listHandoffsCommand } from './commands.ts';
+import { handOff } from './hand-off.ts';
 import { hubHandlers } from './hub-routes.ts';
+import { listCodingMachines, listHandoffsCommand } from './list-commands.ts';
 import { handlers } from './routes.ts';
 
 /** Giving a code defect to a coding agent, through a HAPI Hub or as text. */

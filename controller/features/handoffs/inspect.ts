@@ -9,7 +9,7 @@ import { readMessages } from '../../hapi/hub/messages.ts';
 import { pendingApprovals, readSession, type Session } from '../../hapi/hub/sessions.ts';
 import { wordsIn } from '../../hapi/hub/words.ts';
 import { now } from '../../store/store.ts';
-import type { Keeping } from './connection.ts';
+import type { HubServices } from './connection.ts';
 import { changeHandoff, findHandoff, type HandoffChange } from './queries.ts';
 import { visible } from './text.ts';
 
@@ -21,14 +21,14 @@ const redactedCharacters = limits.claimCharacters + 65_536;
 const inspections = new Map<string, Promise<void>>();
 
 /** Waits for an inspection that is under way, whose slower answer would otherwise be stored over this one's. */
-export async function inspectHandoff(keeping: Keeping, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
-  const start = () => inspectNow(keeping, hub, id, signal);
+export async function inspectHandoff(services: HubServices, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
+  const start = () => inspectNow(services, hub, id, signal);
   const inspection = inspections.get(id)?.then(start, start) ?? start();
   inspections.set(id, inspection);
   await inspection.finally(() => inspections.get(id) === inspection && inspections.delete(id));
 }
 
-async function inspectNow({ store, vault }: Keeping, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
+async function inspectNow({ store, vault }: HubServices, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
   const handoff = signal.aborted ? undefined : findHandoff(store, id);
   if (!handoff?.sessionId || handoff.decision || handoff.recipient?.hubUrl !== hub.origin) return;
   const clean = (text: string) => visible(head(text, redactedCharacters), vault.redact);

@@ -3,18 +3,18 @@ import type { Handoff, HandoffDecision } from '../../contract/handoffs.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { findEvent, logEvent, outcomeOf } from '../../ledger/history/log.ts';
 import { now } from '../../store/store.ts';
-import type { Keeping } from './connection.ts';
+import type { HubServices } from './connection.ts';
 import { addHandoff, changeHandoff } from './queries.ts';
-import { whileStarting } from './send.ts';
+import { startingState } from './send.ts';
 
 export type NewHandoff = Pick<Handoff, 'id' | 'title' | 'criteria' | 'text' | 'recipient'>;
 
 export function openHandoff(
-  { store }: Keeping,
+  { store }: HubServices,
   fields: NewHandoff & Pick<Handoff, 'applicationId' | 'executionId'>,
 ): void {
   const { id, applicationId, executionId, title, criteria, recipient } = fields;
-  const state = recipient ? whileStarting(recipient) : { delivery: 'by-hand' as const, problem: null };
+  const state = recipient ? startingState(recipient) : { delivery: 'by-hand' as const, problem: null };
   const nothingYet = { sessionId: null, sighting: null, claim: null, decision: null };
   const to = recipient ? `for ${recipient.agent} on ${recipient.machineName}` : 'as text to copy';
   store.write(() => {
@@ -31,7 +31,7 @@ export function openHandoff(
 
 /** The first decision stands. The agent's session is left as it is. */
 export function decideHandoff(
-  { store, vault }: Keeping,
+  { store, vault }: HubServices,
   handoff: Handoff,
   { verdict, note: written }: HandoffDecision,
 ): void {

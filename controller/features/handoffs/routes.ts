@@ -7,7 +7,7 @@ import { openHub } from './connection.ts';
 import { inspectHandoff } from './inspect.ts';
 import { decideHandoff } from './lifecycle.ts';
 import { findHandoff, listHandoffs } from './queries.ts';
-import { absentHub, handoffItem } from './views.ts';
+import { handoffItem, hubNotConnected } from './views.ts';
 
 export const handlers = [
   handle(handoffRoutes.list, (request, backend) => ({
@@ -22,7 +22,7 @@ export const handlers = [
   }),
   handle(handoffRoutes.checkNow, async (request, backend) => {
     const handoff = handoffOf(request, backend);
-    const absent = absentHub(backend, handoff);
+    const absent = hubNotConnected(backend, handoff);
     if (absent) throw new Refusal(409, absent);
     if (handoff.sessionId) await inspectHandoff(backend, openHub(backend, request.signal), handoff.id, request.signal);
     return request.signal.aborted ? undefined : handoffOf(request, backend);

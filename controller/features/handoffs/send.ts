@@ -9,7 +9,7 @@ import type { Hub } from '../../hapi/hub/client.ts';
 import { sendMessage } from '../../hapi/hub/messages.ts';
 import { readSession } from '../../hapi/hub/sessions.ts';
 import { spawnSession } from '../../hapi/hub/spawn.ts';
-import { type Keeping, openHub } from './connection.ts';
+import { type HubServices, openHub } from './connection.ts';
 import { changeHandoff, type HandoffChange } from './queries.ts';
 import { visible } from './text.ts';
 
@@ -18,7 +18,7 @@ export const permissionModeOf = ({ agent }: Recipient): string | undefined =>
   agent === 'agy' ? 'request-review' : undefined;
 
 /** How a handoff stands from when it is stored until its session is known. */
-export const whileStarting = ({ machineName }: Recipient): Pick<Handoff, 'delivery' | 'problem'> => ({
+export const startingState = ({ machineName }: Recipient): Pick<Handoff, 'delivery' | 'problem'> => ({
   delivery: 'unknown',
   problem: `Whether a session started on ${machineName} is unknown, and the text was given to none. An empty one may be left in HAPI. To hand this off again, the owner first closes this handoff.`,
 });
@@ -26,16 +26,16 @@ export const whileStarting = ({ machineName }: Recipient): Pick<Handoff, 'delive
 const startWaitMs = 30_000;
 
 export async function sendHandoff(
-  keeping: Keeping,
+  services: HubServices,
   { id, text, recipient }: Pick<Handoff, 'id' | 'text'> & { recipient: Recipient },
   { stop, quit }: { stop: AbortSignal; quit: AbortSignal },
 ): Promise<void> {
   // Stop lets a request that is under way finish, so that its result is known.
-  const hub = openHub(keeping, quit);
+  const hub = openHub(services, quit);
   const permissionMode = permissionModeOf(recipient);
   function note(change: HandoffChange): void {
     quit.throwIfAborted();
-    changeHandoff(keeping.store, id, change);
+    changeHandoff(services.store, id, change);
   }
 
   try {
@@ -59,7 +59,7 @@ export async function sendHandoff(
   } catch (error) {
     quit.throwIfAborted();
     if (!(error instanceof HapiFailure)) throw error;
-    if (!error.uncertain) note({ delivery: 'not-sent', problem: visible(error.message, keeping.vault.redact) });
+    if (!error.uncertain) note({ delivery: 'not-sent', problem: visible(error.message, services.vault.redact) });
   }
 }
 

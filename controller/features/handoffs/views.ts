@@ -10,7 +10,7 @@ export function handoffItem(backend: Needs, handoff: Handoff): HandoffItem {
   const call = getExecution(backend.store, handoff.applicationId, handoff.executionId);
   const sending = call.finishedAt === null && backend.operator.status(call) === 'working';
   // Nobody is looking any more, so what the agent was last doing must not pass for what it is doing.
-  const problem = absentHub(backend, handoff);
+  const problem = hubNotConnected(backend, handoff);
   const sighting = problem && handoff.sighting ? { ...handoff.sighting, activity: null, problem } : handoff.sighting;
   return { ...handoff, sighting, sending, need: sending || handoff.decision ? null : needOf(handoff, !problem) };
 }
@@ -22,7 +22,7 @@ export function waitingHandoffs(backend: Needs, applicationId: string): WaitingH
   });
 }
 
-export function absentHub({ store }: Pick<Run, 'store'>, { recipient }: Handoff): string | undefined {
+export function hubNotConnected({ store }: Pick<Run, 'store'>, { recipient }: Handoff): string | undefined {
   if (!recipient || recipient.hubUrl === hubConnection(store)?.url) return undefined;
   return `Its Hub, ${recipient.hubUrl}, is not connected. Connect it in Settings, under HAPI.`;
 }

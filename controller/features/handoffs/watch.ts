@@ -1,4 +1,4 @@
-import { hubConnection, type Keeping, openHub } from './connection.ts';
+import { type HubServices, hubConnection, openHub } from './connection.ts';
 import { inspectHandoff } from './inspect.ts';
 import { findHandoff, handoffsToWatch } from './queries.ts';
 
@@ -7,7 +7,7 @@ const firstPauseMs = 500;
 const longestPauseMs = { busy: 10_000, quiet: 120_000 };
 
 /** Keeps open handoffs up to date. With none, no timer runs and the Hub hears nothing. Returns the way to stop. */
-export function watchHandoffs(services: Keeping & { log(message: string, error: unknown): void }): () => void {
+export function watchHandoffs(services: HubServices & { log(message: string, error: unknown): void }): () => void {
   const { store, log } = services;
   const quit = new AbortController();
   let watched = '';

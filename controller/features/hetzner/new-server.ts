@@ -10,7 +10,7 @@ import { describeJobEnd } from '../../operator/job-result.ts';
 import type { Api } from '../../providers/api.ts';
 import type { ConnectionMark } from '../../providers/connections.ts';
 import { listOffers, priceOf, serverMonthly } from '../../providers/hetzner/prices.ts';
-import { confirmEarlier, refuseIfDearer } from '../../providers/hetzner/purchase.ts';
+import { confirmEarlier, refuseIfPriceRose } from '../../providers/hetzner/purchase.ts';
 import {
   addressOf,
   createServer,
@@ -95,7 +95,7 @@ export async function placeOrder(
 ): Promise<RentedServer> {
   const { vault, stateDir } = context;
   const api = apiFor(context, connection);
-  refuseIfDearer(cost, await priceOf(api, (list) => serverMonthly(list, order.serverType, order.location, true)));
+  refuseIfPriceRose(cost, await priceOf(api, (list) => serverMonthly(list, order.serverType, order.location, true)));
   const hostKey = firstKey(rental, context) ?? (await newKeyPair(stateDir, 'ecdsa'));
   vault.put(...rental.keyPlace, JSON.stringify(hostKey));
   const { publicKey } = await ownKey(stateDir);

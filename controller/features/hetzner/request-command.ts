@@ -4,16 +4,12 @@ import { type CallContext, gatedCommand } from '../../operator/command.ts';
 import { ask, intent } from '../../operator/fields.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import { type ConnectionMark, markConnection } from '../../providers/connections.ts';
-import { awaitActions, callHetzner, getAllPages } from '../../providers/hetzner/client.ts';
-import { buy, refuseIfDearer } from '../../providers/hetzner/purchase.ts';
-import {
-  costOf,
-  endedResource,
-  oldRecords,
-  plainPath,
-  type RawRequest,
-  risksOf,
-} from '../../providers/hetzner/risks.ts';
+import { awaitActions } from '../../providers/hetzner/actions.ts';
+import { callHetzner, getAllPages } from '../../providers/hetzner/client.ts';
+import { buy, refuseIfPriceRose } from '../../providers/hetzner/purchase.ts';
+import { plainPath, type RawRequest } from '../../providers/hetzner/raw-request.ts';
+import { costOf, endedResource } from '../../providers/hetzner/request-cost.ts';
+import { oldRecords, risksOf } from '../../providers/hetzner/risks.ts';
 import { deleteCosts } from '../../store/costs.ts';
 import { apiFor, costRisk, tokenName } from '../connections/provider-call.ts';
 
@@ -63,7 +59,7 @@ export const hetznerRequest = gatedCommand({
 
   async run(plan, context) {
     const api = apiFor(context, plan.connection);
-    if (plan.cost?.price) refuseIfDearer(plan.cost, (await costOf(api, plan.request))?.price);
+    if (plan.cost?.price) refuseIfPriceRose(plan.cost, (await costOf(api, plan.request))?.price);
     const answer = await sendRequest(plan, context);
     context.onOutput(() => ({ text: answer === null ? '' : JSON.stringify(answer, hidePasswords), cut: false }));
     const actions = plan.request.method === 'GET' ? 0 : await awaitActions(api, answer);

@@ -6,7 +6,7 @@ import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.
 import { ask } from '../../operator/fields.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import { getApplication } from '../../store/applications.ts';
-import { describeStranded, recordStranded } from '../domains/stranded.ts';
+import { describeStranded, recordStranded } from '../domains/missing-endpoints.ts';
 import { afterRehearsal } from '../rehearsals/required.ts';
 import type { Conclusion } from './conclusion.ts';
 import { acceptFlag } from './data-loss.ts';

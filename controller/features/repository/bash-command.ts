@@ -8,8 +8,7 @@ import { asksWithCause } from '../../operator/gate.ts';
 import { asJob } from '../../operator/job-command.ts';
 import { commandRisks, scriptOnlyReads } from '../../operator/risks.ts';
 import { shellScript } from '../../providers/git/checkout/sandbox.ts';
-import { repositoryTarget } from './change-commands.ts';
-import { openCheckout, textWithoutNul } from './read-commands.ts';
+import { openCheckout, repositoryTarget, textWithoutNul } from './checkout.ts';
 
 const sandboxNames = { bwrap: 'bubblewrap', 'sandbox-exec': 'sandbox-exec' };
 

@@ -7,9 +7,7 @@ import { type CallEnd, type CommandContext, gatedCommand } from '../../operator/
 import { ask, intent } from '../../operator/fields.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import { locate, readText, writeText } from '../../providers/git/checkout/files.ts';
-import { openCheckout, repositoryPath } from './read-commands.ts';
-
-export const repositoryTarget = 'Repository workspace';
+import { openCheckout, repositoryPath, repositoryTarget } from './checkout.ts';
 
 const fileText = z.string().max(limits.commandCharacters);
 

@@ -9,7 +9,7 @@ import { parseRepositoryAddress } from '../../providers/git/address.ts';
 import { type FileChange, readChanges } from '../../providers/git/checkout/changes.ts';
 import { branchFor, openPullRequest, type Proposal, repositoryAt } from '../../providers/github/pull-requests.ts';
 import { apiFor, tokenName } from '../connections/provider-call.ts';
-import { openCheckout } from './read-commands.ts';
+import { openCheckout } from './checkout.ts';
 
 export const pullRequest = gatedCommand({
   name: 'open_pull_request',

@@ -1,16 +1,9 @@
 import { z } from 'zod';
 import { limits } from '../../contract/limits.ts';
 import { head } from '../../contract/text.ts';
-import { type CommandContext, openCommand } from '../../operator/command.ts';
-import type { Checkout } from '../../providers/git/checkout/checkouts.ts';
+import { openCommand } from '../../operator/command.ts';
 import { listFiles, readText, searchFiles } from '../../providers/git/checkout/files.ts';
-
-export const textWithoutNul = z.string().refine((text) => !text.includes('\0'), 'It holds a NUL character');
-export const repositoryPath = textWithoutNul.max(1_000).describe("From the repository's root.");
-
-export function openCheckout({ checkouts, application, operation, stop, quit }: CommandContext): Promise<Checkout> {
-  return checkouts.open(application, operation.seq, AbortSignal.any([stop, quit]));
-}
+import { openCheckout, repositoryPath, textWithoutNul } from './checkout.ts';
 
 export const repositoryRead = openCommand({
   name: 'repository_read',

@@ -7,12 +7,12 @@ import { responseTime } from '../../contract/time.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { asksWithCause } from '../../operator/gate.ts';
-import { checkAgent } from '../../runtime/compose/access-log.ts';
 import { connectToLink, type LinkEnd, type RunningEndpoint, runningEndpoints } from '../releases/links.ts';
 import { requireRunning } from '../releases/running.ts';
 import { asText, bytesRead, requestResult, shownAnswer } from './answer.ts';
 import { exchange, type OutgoingRequest } from './exchange.ts';
-import { isRead, methodsOf, type RequestInput, readRequest, requestInput, writeRequest } from './input.ts';
+import { isRead, methodsOf, readRequest, requestInput, writeRequest } from './input.ts';
+import { outgoingRequest } from './outgoing.ts';
 
 interface RequestPlan {
   link: LinkEnd;
@@ -107,28 +107,4 @@ function chooseEndpoint(endpoints: RunningEndpoint[], wanted: string | undefined
   if (found) return found;
   if (endpoints.length === 0) throw new Refusal(409, 'This application answers no HTTP, so it has no private link.');
   throw new Refusal(404, `There is no endpoint "${wanted}". It has ${endpoints.map(nameOf).join(', ')}.`);
-}
-
-export function outgoingRequest(
-  { method, path, headers = [], body }: RequestInput,
-  { url }: Pick<RunningEndpoint, 'url'>,
-): OutgoingRequest {
-  const given = headers.map((line): [string, string] => {
-    const colon = line.indexOf(':');
-    return [line.slice(0, colon), line.slice(colon + 1).trim()];
-  });
-  const hasBody = body !== undefined || /^(POST|PUT|PATCH)$/.test(method);
-  const usual = Object.entries({
-    Host: new URL(url).host,
-    // It keeps the request out of the traffic counts.
-    'User-Agent': checkAgent,
-    Accept: '*/*',
-    ...(body && { 'Content-Type': /^\s*[{[]/.test(body) ? 'application/json' : 'application/x-www-form-urlencoded' }),
-    ...(hasBody && { 'Content-Length': String(Buffer.byteLength(body ?? '')) }),
-  }).filter(([name]) => !given.some(([other]) => other.toLowerCase() === name.toLowerCase()));
-  const encoded = path
-    .replace(/#.*/s, '')
-    .toWellFormed()
-    .replace(/[^!-~]+/g, encodeURIComponent);
-  return { method, path: encoded, headers: [...usual, ...given], body };
 }

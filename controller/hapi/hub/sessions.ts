@@ -68,10 +68,6 @@ export async function untilActive(hub: Hub, id: string, waitMs = 15_000): Promis
   }
 }
 
-export function titleOf({ metadata }: Session): string | null {
-  return metadata?.name || metadata?.summary?.text || null;
-}
-
 export function sharesControl({ metadata }: Session): boolean {
   return Boolean(metadata?.capabilities?.concurrentClients);
 }
@@ -79,47 +75,4 @@ export function sharesControl({ metadata }: Session): boolean {
 /** `requests` is absent until a session's first approval, which means none. Null where the Hub does not say. */
 export function pendingApprovals({ agentState, pendingRequestsCount }: Session): number | null {
   return agentState ? Object.keys(agentState.requests ?? {}).length : (pendingRequestsCount ?? null);
-}
-
-export interface SessionView {
-  id: string;
-  model: unknown;
-  flavor: string | null;
-  title: string | null;
-  active: boolean;
-  thinking: boolean | null;
-  permission_mode: string | null;
-  updated_at: number | null;
-  machine_id: string | null;
-  workspace: string | null;
-  capabilities: Record<string, unknown> | null;
-  superseded_by: string | null;
-  controlled_by_user: boolean | null;
-  pending_requests: Record<string, unknown>;
-  pending_request_count: number | null;
-  completed_requests: Record<string, unknown>;
-  todos: unknown;
-}
-
-export function sessionView(session: Session): SessionView {
-  const { id, active, metadata, agentState } = session;
-  return {
-    id,
-    model: session.model ?? null,
-    flavor: metadata?.flavor ?? null,
-    title: titleOf(session),
-    active,
-    thinking: session.thinking ?? null,
-    permission_mode: session.permissionMode ?? null,
-    updated_at: session.updatedAt ?? null,
-    machine_id: metadata?.machineId ?? null,
-    workspace: metadata?.path ?? null,
-    capabilities: metadata?.capabilities ?? null,
-    superseded_by: metadata?.supersededBySessionId ?? null,
-    controlled_by_user: agentState?.controlledByUser ?? null,
-    pending_requests: agentState?.requests ?? {},
-    pending_request_count: pendingApprovals(session),
-    completed_requests: agentState?.completedRequests ?? {},
-    todos: session.todos ?? null,
-  };
 }

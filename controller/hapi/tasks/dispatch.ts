@@ -6,7 +6,7 @@ import { activeSession, type Session } from '../hub/sessions.ts';
 import { fingerprintOf, requestIdConflict } from '../ledger/operations.ts';
 import { prompt } from '../prompts.ts';
 import type { Redaction } from '../redaction.ts';
-import type { Grant, TaskDesk } from './desk.ts';
+import type { Grant, TaskAccess } from './access.ts';
 import { editTasks, readTasks, type Task } from './task-file.ts';
 
 export interface Dispatch {
@@ -22,23 +22,23 @@ const rejections = [400, 401, 403, 404, 409, 413, 415, 422];
 
 /** Records a task, then sends it, once. */
 export async function dispatch(
-  { desk, redaction }: { desk: TaskDesk; redaction: Redaction },
+  { taskAccess, redaction }: { taskAccess: TaskAccess; redaction: Redaction },
   { kind, sessionId, input, compose }: Dispatch,
 ): Promise<{ task: Task; duplicate: boolean }> {
-  const grant = desk.grantFor(sessionId, kind === 'review' ? 'review' : 'execute');
+  const grant = taskAccess.grantFor(sessionId, kind === 'review' ? 'review' : 'execute');
   const fingerprint = fingerprintOf(kind, input);
   const earlierIn = (tasks: Task[]) => {
     const earlier = tasks.find(({ request_id }) => request_id === input.request_id);
     if (earlier && earlier.fingerprint !== fingerprint) throw requestIdConflict(input.request_id);
     return earlier;
   };
-  const known = earlierIn(readTasks(desk.folder));
+  const known = earlierIn(readTasks(taskAccess.folder));
   if (known) return { task: known, duplicate: true };
 
-  checkSession(await activeSession(desk.hub, sessionId), grant, input.enqueue_if_busy);
+  checkSession(await activeSession(taskAccess.hub, sessionId), grant, input.enqueue_if_busy);
   const { body, fields } = await compose();
   const [id, now] = [randomUUID(), new Date().toISOString()];
-  const raced = await editTasks(desk.folder, (tasks) => {
+  const raced = await editTasks(taskAccess.folder, (tasks) => {
     const earlier = earlierIn(tasks);
     if (earlier) return earlier;
     checkRoom(tasks, grant);
@@ -65,13 +65,16 @@ export async function dispatch(
   if (raced) return { task: raced, duplicate: true };
 
   const text = prompt(`HAPI CONSOLE TASK ${id}`, body, `Begin your answer with: TASK_RESULT ${id}`);
-  const failure = await sendMessage(desk.hub, sessionId, { text, localId: id }).then(() => undefined, failureView);
+  const failure = await sendMessage(taskAccess.hub, sessionId, { text, localId: id }).then(
+    () => undefined,
+    failureView,
+  );
   const wasRejected =
     rejections.includes(failure?.http_status ?? 0) ||
     ['LOCAL_CONTROL', 'SESSION_INACTIVE'].includes(failure?.code ?? '');
   const delivery = !failure ? 'submitted' : wasRejected ? 'rejected' : 'unknown';
   const dispatch_error = failure ? redaction.text(failure.message) : null;
-  const task = await editTasks(desk.folder, (tasks) =>
+  const task = await editTasks(taskAccess.folder, (tasks) =>
     reviseTask(findTask(tasks, id), delivery, { delivery, dispatch_error }),
   );
   return { task, duplicate: false };

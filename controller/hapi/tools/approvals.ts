@@ -2,10 +2,10 @@ import { z } from 'zod';
 import { hapiLimits } from '../../contract/hapi-limits.ts';
 import { HapiFailure } from '../failure.ts';
 import { checkedId, sessionRoute } from '../hub/address.ts';
-import { activeSession, readSession, sessionView } from '../hub/sessions.ts';
+import { activeSession, readSession } from '../hub/sessions.ts';
+import { boundedView, sessionView } from '../session-view.ts';
 import { shortened } from '../sizes.ts';
 import { id, lines, sessionId, text } from './fields.ts';
-import { boundedView } from './sessions.ts';
 import { type Tool, tool } from './tool.ts';
 
 export const approvalTools: Tool[] = [

@@ -5,13 +5,13 @@ import { HapiFailure } from '../failure.ts';
 import { agyModes, isAgy, requireAgyMode } from '../hub/agy.ts';
 import type { Hub } from '../hub/client.ts';
 import { type Outgoing, sendMessage } from '../hub/messages.ts';
-import { readSession, sessionView } from '../hub/sessions.ts';
+import { readSession } from '../hub/sessions.ts';
 import { findOperation } from '../ledger/operations.ts';
 import { listed, prompt, reviewParagraphs, taskParagraphs, untrusted } from '../prompts.ts';
+import { boundedView, sessionView } from '../session-view.ts';
 import { shortened } from '../sizes.ts';
 import { id, lines, sessionId, taskFields, text } from './fields.ts';
 import { targetSessionOf } from './operations.ts';
-import { boundedView } from './sessions.ts';
 import { type Tool, tool } from './tool.ts';
 
 const precondition = 'Nothing is sent unless the session is in exactly this permission mode.';

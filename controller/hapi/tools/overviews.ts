@@ -4,7 +4,7 @@ import { hapiLimits } from '../../contract/hapi-limits.ts';
 import { readExcerpts } from '../excerpts.ts';
 import type { Hub } from '../hub/client.ts';
 import { readDelivery } from '../hub/delivery.ts';
-import type { SessionView } from '../hub/sessions.ts';
+import type { SessionView } from '../session-view.ts';
 import { firstWithin } from '../sizes.ts';
 import { findTask } from '../tasks/dispatch.ts';
 import { readTasks } from '../tasks/task-file.ts';
@@ -42,7 +42,7 @@ export const overviewTools: Tool[] = [
     access: 'read',
     older: true,
     input: { limit, ...sessionFilters },
-    run: (input, { desk }) => overview(desk.hub, input),
+    run: (input, { taskAccess }) => overview(taskAccess.hub, input),
   }),
   tool({
     name: 'sprint_overview',
@@ -50,7 +50,7 @@ export const overviewTools: Tool[] = [
     access: 'read',
     older: true,
     input: { limit },
-    run: (input, { desk }) => overview(desk.hub, input),
+    run: (input, { taskAccess }) => overview(taskAccess.hub, input),
   }),
   tool({
     name: 'get_task',
@@ -61,7 +61,7 @@ export const overviewTools: Tool[] = [
       task_id: id.describe("A task's id, or the request_id that made it."),
       include_recent_messages: z.boolean().default(false),
     },
-    async run({ task_id, include_recent_messages }, { desk: { hub, folder }, redaction }) {
+    async run({ task_id, include_recent_messages }, { taskAccess: { hub, folder }, redaction }) {
       const task = findTask(readTasks(folder), task_id);
       const { state, availability, lists } = await readDelivery(hub, task.session_id, task.local_id);
       const isListed = Object.values(lists).flat().length > 0;
@@ -81,8 +81,8 @@ export const overviewTools: Tool[] = [
     access: 'read',
     older: true,
     input: { limit: count(1, 100).default(30), session_id: sessionId.optional() },
-    run({ limit, session_id }, { desk }) {
-      const all = readTasks(desk.folder).filter((task) => !session_id || task.session_id === session_id);
+    run({ limit, session_id }, { taskAccess }) {
+      const all = readTasks(taskAccess.folder).filter((task) => !session_id || task.session_id === session_id);
       const summaries = all
         .slice(-limit)
         .reverse()

@@ -3,8 +3,9 @@ import { hapiLimits } from '../../contract/hapi-limits.ts';
 import { readExcerpts } from '../excerpts.ts';
 import { HapiFailure } from '../failure.ts';
 import type { Hub } from '../hub/client.ts';
-import { listSessions, readSession, type SessionView, sessionView } from '../hub/sessions.ts';
-import { firstWithin, jsonBytes, shortened } from '../sizes.ts';
+import { listSessions, readSession } from '../hub/sessions.ts';
+import { boundedView, type SessionView, sessionView } from '../session-view.ts';
+import { jsonBytes, shortened } from '../sizes.ts';
 import { count, sessionFilters, sessionId } from './fields.ts';
 import { type Tool, tool } from './tool.ts';
 
@@ -26,14 +27,6 @@ export async function findSessions(
     return isAgent && words.includes(contains.toLowerCase()) && (metadata?.path ?? '').includes(project);
   });
   return matching.map(sessionView);
-}
-
-/** Answered approvals pile up for as long as a session lives, so only the newest are given. */
-export function boundedView(view: SessionView): SessionView {
-  const newestFirst = Object.entries(view.completed_requests).reverse();
-  const completed_requests = Object.fromEntries(firstWithin(newestFirst, 16_000).reverse());
-  const omitted = newestFirst.length - Object.keys(completed_requests).length;
-  return { ...view, completed_requests, ...(omitted > 0 && { completed_requests_omitted: omitted }) };
 }
 
 export const sessionTools: Tool[] = [

@@ -2,8 +2,9 @@ import { z } from 'zod';
 import { sessionRoute } from '../hub/address.ts';
 import { isAgy, requireAgyMode, verifyMode } from '../hub/agy.ts';
 import type { Hub } from '../hub/client.ts';
-import { readSession, type Session, sessionView, untilActive } from '../hub/sessions.ts';
+import { readSession, type Session, untilActive } from '../hub/sessions.ts';
 import { spawnSession, startedSessionId } from '../hub/spawn.ts';
+import { sessionView } from '../session-view.ts';
 import { absolute, agent, machineId, sessionId, text } from './fields.ts';
 import { type Tool, tool } from './tool.ts';
 

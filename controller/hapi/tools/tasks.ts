@@ -48,14 +48,14 @@ export const taskTools: Tool[] = [
       evidence_refs: lines(20).min(1),
       max_minutes: count(1, 120).default(30),
     },
-    run({ confirm: _, ...input }, { desk, redaction }) {
+    run({ confirm: _, ...input }, { taskAccess, redaction }) {
       async function compose() {
-        const source = findTask(readTasks(desk.folder), input.source_task_id);
+        const source = findTask(readTasks(taskAccess.folder), input.source_task_id);
         if (source.kind !== 'execution' || source.delivery === 'rejected')
           throw new HapiFailure('TASK_NOT_REVIEWABLE', 'Only a task from send_task that was not rejected is reviewed.');
         requireAnother(source.session_id, input.reviewer_session_id);
         const query = { limit: 12, characters: 700 };
-        const snapshot = await readExcerpts({ hub: desk.hub, redaction }, source.session_id, query);
+        const snapshot = await readExcerpts({ hub: taskAccess.hub, redaction }, source.session_id, query);
         const { title, instructions, acceptance_criteria, expected_outputs } = source;
         const task = { title, instructions, acceptance_criteria, expected_outputs, messages: snapshot.messages };
         return {
@@ -72,7 +72,10 @@ export const taskTools: Tool[] = [
           },
         };
       }
-      return dispatch({ desk, redaction }, { kind: 'review', sessionId: input.reviewer_session_id, input, compose });
+      return dispatch(
+        { taskAccess, redaction },
+        { kind: 'review', sessionId: input.reviewer_session_id, input, compose },
+      );
     },
   }),
   tool({
@@ -88,10 +91,10 @@ export const taskTools: Tool[] = [
       evidence_refs: lines(20).min(1),
       confirm,
     },
-    run: ({ task_id, expected_revision, verdict, rationale, evidence_refs }, { desk, redaction }) =>
-      editTasks(desk.folder, (tasks) => {
+    run: ({ task_id, expected_revision, verdict, rationale, evidence_refs }, { taskAccess, redaction }) =>
+      editTasks(taskAccess.folder, (tasks) => {
         const task = findTask(tasks, task_id);
-        desk.grantFor(task.session_id, task.kind === 'review' ? 'review' : 'execute');
+        taskAccess.grantFor(task.session_id, task.kind === 'review' ? 'review' : 'execute');
         if (task.revision !== expected_revision) throw staleRevision('task', task.revision);
         if (task.delivery === 'rejected')
           throw new HapiFailure('TASK_REJECTED', 'This task never reached its session, so there is nothing to decide.');

@@ -3,7 +3,7 @@ import type { Policy } from '../config/policy.ts';
 import type { Hub, ReadOptions } from '../hub/client.ts';
 import type { Ledger } from '../ledger/database.ts';
 import type { Redaction } from '../redaction.ts';
-import type { TaskDesk } from '../tasks/desk.ts';
+import type { TaskAccess } from '../tasks/access.ts';
 import type { Jobs } from '../terminals/jobs.ts';
 import type { Terminals } from '../terminals/terminals.ts';
 import { requestId } from './fields.ts';
@@ -16,7 +16,7 @@ export interface Context {
   redaction: Redaction;
   terminals: Terminals;
   jobs: Jobs;
-  desk: TaskDesk;
+  taskAccess: TaskAccess;
 }
 
 /** `read` is always allowed. The rest need owner mode, and `terminal` and `sensitive` each need one thing more. */

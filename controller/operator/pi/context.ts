@@ -6,7 +6,7 @@ import { stepsInTurn } from '../../store/steps.ts';
 import type { Run } from '../command.ts';
 import { type Exchange, exchangesOf } from './history.ts';
 import { redactMessage } from './redaction.ts';
-import { lineOf, summarise } from './summary.ts';
+import { summarise, transcriptLine } from './summary.ts';
 import { type Toolbox, withLoadedTools } from './tools.ts';
 
 /** Low on purpose: logs, paths and hashes take more tokens than prose does. */
@@ -19,7 +19,7 @@ const outputShare = 1 / 8;
 /** Bounds each turn's reads. Built-in commands can pile up more than this, and the oldest of those are left out. */
 const stepsRead = 400;
 
-export interface ContextNeeds {
+export interface ContextInput {
   system: string;
   toolbox: Toolbox;
   /** The model has said that the context is too long, whatever our estimate was. */
@@ -31,7 +31,7 @@ export async function buildContext(
   run: Run,
   model: Model,
   signal: AbortSignal,
-  needs: ContextNeeds,
+  needs: ContextInput,
 ): Promise<ModelMessage[]> {
   const { store, vault, operation } = run;
   const memory = readMemory(store, operation);
@@ -100,5 +100,5 @@ function firstKept(exchanges: Exchange[], characters: number): number {
 const messagesOf = (exchanges: Exchange[]) => exchanges.flatMap(({ messages }) => messages);
 
 function sizeOf(exchanges: Exchange[]): number {
-  return messagesOf(exchanges).reduce((sum, message) => sum + lineOf(message).length, 0);
+  return messagesOf(exchanges).reduce((sum, message) => sum + transcriptLine(message).length, 0);
 }

@@ -83,7 +83,7 @@ async function takeTurn(
     onDraft('');
   };
   // The calls of one reply were planned together, so once that plan has gone wrong the rest wait for Pi to hear of it.
-  let setback: string | undefined;
+  let earlierFailure: string | undefined;
   const turn: Turn = {
     system,
     messages,
@@ -103,15 +103,16 @@ async function takeTurn(
     async onCall({ id, name, input }, problem) {
       const command = findCommand(toolbox, name) ?? findCommand(run, name);
       const call = { toolCallId: id, name, input };
-      if (setback) return void refuseCall(run, call, `An earlier call of the same reply ${setback}. Read that first.`);
+      if (earlierFailure)
+        return void refuseCall(run, call, `An earlier call of the same reply ${earlierFailure}. Read that first.`);
       // A command that was withheld is refused by `makeCall`, which says why.
       const { status } =
         !command || (problem && mayCall(conversation, command))
           ? refuseCall(run, call, `The model's call was malformed. ${problem}`)
           : await makeCall(run, command, call);
-      if (status === 'declined') setback = 'was declined';
-      else if (status === 'interrupted') setback = 'has an unknown result';
-      else if (status === 'failed' && !(command && onlyReads(command, input))) setback = 'failed';
+      if (status === 'declined') earlierFailure = 'was declined';
+      else if (status === 'interrupted') earlierFailure = 'has an unknown result';
+      else if (status === 'failed' && !(command && onlyReads(command, input))) earlierFailure = 'failed';
     },
   };
   await model.takeTurn(turn).finally(clearDraft);

@@ -6,7 +6,7 @@ import { addUsage } from '../../store/operations.ts';
 import type { Run } from '../command.ts';
 import { summaryPrompt } from './prompt.ts';
 
-export interface Summarised {
+export interface SummaryInput {
   earlierNotes: string;
   messages: ModelMessage[];
   /** The most that the model is sent, and the most that is kept of its answer. */
@@ -21,7 +21,7 @@ export async function summarise(
   { store, vault, operation }: Run,
   model: Model,
   signal: AbortSignal,
-  { earlierNotes, messages, transcriptCharacters, notesCharacters }: Summarised,
+  { earlierNotes, messages, transcriptCharacters, notesCharacters }: SummaryInput,
 ): Promise<string> {
   let notes = '';
   try {
@@ -45,7 +45,7 @@ export async function summarise(
   return vault.redact(transcriptOf(head(earlierNotes, Math.floor(notesCharacters / 2)), said, notesCharacters / 2));
 }
 
-export function lineOf(message: ModelMessage): string {
+export function transcriptLine(message: ModelMessage): string {
   if (message.role === 'user') return `Request: ${message.text}`;
   if (message.role === 'result') return `Result: ${message.text}`;
   if (message.role === 'tools') return JSON.stringify(message.tools);
@@ -57,7 +57,7 @@ export function lineOf(message: ModelMessage): string {
 
 /** Shortens long messages first, and drops the oldest only if that is not enough. */
 function transcriptOf(summary: string, messages: ModelMessage[], characters: number): string {
-  const lines = messages.map(lineOf);
+  const lines = messages.map(transcriptLine);
   const half = Math.max(300, Math.floor(characters / lines.length / 2));
   const shortened = lines.map((line) =>
     line.length > half * 2 ? `${head(line, half)} […] ${tail(line, half)}` : line,

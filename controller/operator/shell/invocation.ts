@@ -73,4 +73,4 @@ export type Programs = Record<string, Rule>;
 
 export const readsIf = (shown: unknown): Effect => (shown ? 'reads' : 'changes');
 
-export const names = (list: string): Set<string> => new Set(list.trim().split(/\s+/));
+export const wordSet = (list: string): Set<string> => new Set(list.trim().split(/\s+/));

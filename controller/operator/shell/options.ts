@@ -1,4 +1,4 @@
-import { names, type Text } from './invocation.ts';
+import { type Text, wordSet } from './invocation.ts';
 
 /** Each method takes a list of spellings, such as `-v --volumes`. */
 export interface Options {
@@ -23,7 +23,7 @@ export function leadingOptionsOf(args: Text[], valued: Valued = ''): Options {
 
 // Node's parseArgs is quadratic in a group such as -vvv…, and cannot stop at the first operand.
 function read(args: Text[], valued: Valued, stopsAtOperand: boolean): Options {
-  const takesValue = typeof valued === 'string' ? isIn(names(valued)) : valued;
+  const takesValue = typeof valued === 'string' ? isIn(wordSet(valued)) : valued;
   const found = new Map<string, Text[]>();
   const operands: Text[] = [];
   const note = (option: string, value?: Text) => {
@@ -56,8 +56,8 @@ function read(args: Text[], valued: Valued, stopsAtOperand: boolean): Options {
     }
   }
   return {
-    has: (spellings) => [...names(spellings)].some(isIn(found)),
-    values: (spellings) => [...names(spellings)].flatMap((option) => found.get(option) ?? []),
+    has: (spellings) => [...wordSet(spellings)].some(isIn(found)),
+    values: (spellings) => [...wordSet(spellings)].flatMap((option) => found.get(option) ?? []),
     operands,
     words: operands.map(({ text }) => text),
   };

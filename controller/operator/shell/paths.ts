@@ -4,7 +4,7 @@ import type { Effect, Place } from './invocation.ts';
 
 const stream = /^\/dev\/(?:null|stdout|stderr|tty|fd\/[12])$/;
 const disk = /^\/dev\/(?:[shv]d|xvd|nvme|r?disk|mapper|md\d|mmcblk|dm-)/;
-const holdsNothing = /^(?:\/tmp|\/var\/tmp|\/dev|\/proc|\/run|\$TMPDIR)(?:\/|$)|\.(?:pid|lock)$/;
+const temporaryPath = /^(?:\/tmp|\/var\/tmp|\/dev|\/proc|\/run|\$TMPDIR)(?:\/|$)|\.(?:pid|lock)$/;
 const databaseFile = /\.(?:db3?|sqlite3?|duckdb|rdb|aof|ibd|mdb|wt|bolt|kdbx)(?:-wal|-shm)?$/i;
 const recordsFile = /(?<!config|settings|status|package)\.(?:jsonl?|ndjson|[ct]sv|dat)$/i;
 const databaseFolder = /(?:^|\/)(?:pgdata|var\/lib\/(?:postgres\w*|mysql|mariadb|redis|mongo\w*|clickhouse))(?:\/|$)/i;
@@ -24,13 +24,14 @@ export function resolve({ folder }: Place, path: string): string {
   return join(/^[/~$]/.test(path) ? '' : folder, path).slice(-1_000);
 }
 
-const isSpare = (path: string) => holdsNothing.test(path) || backupFolder.test(path) || backupName.test(basename(path));
+const isDisposable = (path: string) =>
+  temporaryPath.test(path) || backupFolder.test(path) || backupName.test(basename(path));
 
 /** A folder that holds an application's data, or anything in one. */
 export function isInData(place: Place, given: string): boolean {
   const path = resolve(place, given);
   if (place.dataMounts.some((mount) => `${path}/`.startsWith(join(mount, '/')))) return true;
-  return !isSpare(path) && !codeFolder.test(path) && (dataFolder.test(path) || databaseFolder.test(path));
+  return !isDisposable(path) && !codeFolder.test(path) && (dataFolder.test(path) || databaseFolder.test(path));
 }
 
 /** A data folder itself or all that is in it, rather than one file there. */
@@ -41,7 +42,7 @@ export function isDataFolder(place: Place, given: string): boolean {
 
 export function isDatabaseFile(place: Place, given: string): boolean {
   const path = resolve(place, given);
-  return !isSpare(path) && (databaseFile.test(path) || (databaseFolder.test(path) && !/\.c(?:on|n)f$/.test(path)));
+  return !isDisposable(path) && (databaseFile.test(path) || (databaseFolder.test(path) && !/\.c(?:on|n)f$/.test(path)));
 }
 
 export function isLog(place: Place, given: string): boolean {
@@ -58,6 +59,6 @@ export function writeTo(place: Place, given: string, how: 'append' | 'replace' |
   const loses =
     isDatabaseFile(place, given) ||
     (how === 'replace' && recordsFile.test(path) && isInData(place, given)) ||
-    (how === 'empty' && !holdsNothing.test(path) && !isLog(place, given));
+    (how === 'empty' && !temporaryPath.test(path) && !isLog(place, given));
   return loses ? 'overwrites-files' : 'changes';
 }

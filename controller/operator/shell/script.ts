@@ -1,12 +1,12 @@
 /** Walks a script's syntax tree, and puts every program that it could start to that program's rule. Nothing is run. */
 import { basename } from 'node:path/posix';
 import { type Assignment, type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { assignmentEffect } from './assignments.ts';
 import { type Effect, type Invocation, joined, literal, type Place, type Text, unknown } from './invocation.ts';
 import { outputOf } from './output.ts';
 import { resolve } from './paths.ts';
-import { fileWritten } from './programs/files.ts';
-import { judge } from './programs/index.ts';
-import { settingOf } from './programs/wrappers.ts';
+import { effectsOfCall } from './programs/index.ts';
+import { fileWritten } from './programs/writes.ts';
 import { type Expander, expand, expandToFields } from './words.ts';
 
 interface Reading {
@@ -143,7 +143,7 @@ function readAssignment(reading: Reading, { name, value, append, index }: Assign
 
 /** Which of two values a variable has depends on the way that the script takes, so the second is not known. */
 function assign({ variables, effects }: Reading, name: string, values: Text[]): void {
-  effects.add(settingOf(name));
+  effects.add(assignmentEffect(name));
   variables.set(name, variables.has(name) ? values.map((value) => ({ ...value, known: false })) : values);
 }
 
@@ -185,7 +185,7 @@ function invoke(reading: Reading, words: Text[], input: Text): Text {
     for (const { text } of args) if (/^\w+$/.test(text)) assign(reading, text, [{ ...input, known: false }]);
   if (name === 'shift' || (name === 'set' && args[0]?.text === '--'))
     reading.variables.set('@', name === 'set' ? args.slice(1) : [unknown()]);
-  note(reading, judge(call));
+  note(reading, effectsOfCall(call));
   return outputOf(call, input);
 }
 

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { recordTypes } from '../../contract/domains.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Api } from '../api.ts';
-import { awaitActions, callHetzner, listHetzner } from '../hetzner/client.ts';
+import { changeHetzner } from '../hetzner/actions.ts';
+import { listHetzner } from '../hetzner/client.ts';
 import { type DnsProvider, type DnsRequest, ttlSeconds, type Zone } from './provider.ts';
 
 const zoneFields = z.object({
@@ -27,11 +28,11 @@ export const hetznerDns: DnsProvider = {
     const [zone] = await listHetzner(api, '/zones', zoneFields, { name });
     if (!zone) return undefined;
     const { assigned, delegation_status: status = 'unknown' } = zone.authoritative_nameservers;
-    const astray = ['invalid', 'lame', 'unregistered'].includes(status);
+    const isNotDelegated = ['invalid', 'lame', 'unregistered'].includes(status);
     return {
       id: String(zone.id),
       name,
-      ...(astray && { wantedNameServers: assigned.map((each) => each.replace(/\.$/, '')) }),
+      ...(isNotDelegated && { wantedNameServers: assigned.map((each) => each.replace(/\.$/, '')) }),
     };
   },
 
@@ -72,5 +73,5 @@ export const hetznerDns: DnsProvider = {
     );
   },
 
-  send: async (api, { method, path, body }) => awaitActions(api, await callHetzner(api, method, path, body)),
+  send: (api, { method, path, body }) => changeHetzner(api, method, path, body),
 };

@@ -8,7 +8,7 @@ export interface Zone {
   wantedNameServers?: string[];
 }
 
-export interface HeldRecord extends DnsRecord {
+export interface ProviderRecord extends DnsRecord {
   id: string;
   /** Cloudflare answers for it with its own addresses. */
   proxied?: boolean;
@@ -24,11 +24,15 @@ export interface DnsProvider {
   /** The zone of exactly this name, if the account has it. */
   zone(api: Api, name: string): Promise<Zone | undefined>;
   /** A name's A, AAAA and CNAME records. */
-  records(api: Api, zone: Zone, name: string): Promise<HeldRecord[]>;
+  records(api: Api, zone: Zone, name: string): Promise<ProviderRecord[]>;
   /** Refuses a record that the provider would, where that would show only after the old one had gone. */
   checkRoomFor?(api: Api, zone: Zone, wanted: DnsRecord): Promise<void>;
   /** The requests that put `wanted`, if any, in the place of `old`. */
-  requests(zone: Zone, old: HeldRecord[], wanted: (DnsRecord & Pick<HeldRecord, 'proxied'>) | null): DnsRequest[];
+  requests(
+    zone: Zone,
+    old: ProviderRecord[],
+    wanted: (DnsRecord & Pick<ProviderRecord, 'proxied'>) | null,
+  ): DnsRequest[];
   send(api: Api, request: DnsRequest): Promise<unknown>;
 }
 

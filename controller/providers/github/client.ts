@@ -11,7 +11,7 @@ const failure = z.object({
 const headers = { accept: 'application/vnd.github+json', 'x-github-api-version': '2022-11-28' };
 
 /** GitHub says how long a short limit lasts. Any other limit is reported, since it may last an hour. */
-const turnedAway = (answer: Answer) => [403, 429].includes(answer.status) && answer.headers.has('retry-after');
+const shouldRetry = (answer: Answer) => [403, 429].includes(answer.status) && answer.headers.has('retry-after');
 
 /** GitHub may ban a token that goes on asking before `until`. */
 export class RateLimit extends ProviderRefusal {
@@ -24,13 +24,13 @@ export class RateLimit extends ProviderRefusal {
 }
 
 export async function callGitHub(api: Api, method: string, path: string, body?: unknown): Promise<Answer> {
-  return accepted(await send(api, { method, path, body, headers }, turnedAway));
+  return accepted(await send(api, { method, path, body, headers }, shouldRetry));
 }
 
 /** Gives nothing if the answer still has this ETag. GitHub does not count that against the rate limit. */
 export async function readIfChanged(api: Api, path: string, etag?: string | null): Promise<Answer | undefined> {
   const conditional = { ...headers, ...(etag && { 'if-none-match': etag }) };
-  const answer = await send(api, { method: 'GET', path, headers: conditional }, turnedAway);
+  const answer = await send(api, { method: 'GET', path, headers: conditional }, shouldRetry);
   return etag && answer.status === 304 ? undefined : accepted(answer);
 }
 

@@ -1,7 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { messageOf, Refusal } from '../../contract/refusal.ts';
-import { type Answer, type Api, LostReply, ProviderRefusal, readAnswer, send } from '../api.ts';
+import { type Answer, type Api, ProviderRefusal, readAnswer, send } from '../api.ts';
 
 const failure = z.object({
   error: z.object({
@@ -29,12 +27,12 @@ const advice: Record<string, string> = {
 };
 
 /** `conflict` means that the resource changed during the request, which was therefore not carried out. */
-const turnedAway = ({ status, body }: Answer) =>
+const shouldRetry = ({ status, body }: Answer) =>
   status === 429 || failure.safeParse(body).data?.error.code === 'conflict';
 
 /** The body of a success. */
 export async function callHetzner(api: Api, method: string, path: string, body?: unknown): Promise<unknown> {
-  const answer = await send(api, { method, path, body }, turnedAway);
+  const answer = await send(api, { method, path, body }, shouldRetry);
   if (answer.status < 300) return answer.body;
   const error = failure.safeParse(answer.body).data?.error;
   if (!error)
@@ -63,17 +61,17 @@ const mostPages = 40;
 export async function getAllPages(api: Api, path: string): Promise<unknown> {
   let whole = await callHetzner(api, 'GET', path);
   for (let pages = 1; pages < mostPages; pages++) {
-    const sofar = paged.safeParse(whole).data;
-    if (!sofar) break;
+    const soFar = paged.safeParse(whole).data;
+    if (!soFar) break;
     const next = await getHetzner(
       api,
-      `${path}${path.includes('?') ? '&' : '?'}page=${sofar.meta.pagination.next_page}`,
+      `${path}${path.includes('?') ? '&' : '?'}page=${soFar.meta.pagination.next_page}`,
       z.looseObject({}),
     );
     whole = Object.fromEntries(
       Object.entries(next).map(([name, value]) => [
         name,
-        Array.isArray(value) ? [sofar[name] ?? [], value].flat() : value,
+        Array.isArray(value) ? [soFar[name] ?? [], value].flat() : value,
       ]),
     );
   }
@@ -90,44 +88,4 @@ export async function listHetzner<Item extends z.ZodType>(
   const name = path.slice(path.lastIndexOf('/') + 1);
   const body = await getAllPages(api, `${path}?${new URLSearchParams({ ...query, per_page: '50' })}`);
   return readAnswer(api, z.object({ [name]: z.array(item) }), body)[name] ?? [];
-}
-
-const action = z.object({
-  id: z.int(),
-  command: z.string().default('action'),
-  status: z.string(),
-  error: z.object({ code: z.string(), message: z.string() }).nullish(),
-});
-const started = z.object({
-  action: action.nullish(),
-  actions: z.array(action).nullish(),
-  next_actions: z.array(action).nullish(),
-});
-
-const pollMs = 500;
-const patienceMs = 900_000;
-
-/** Waits for every action that an answer started, and returns how many there were. */
-export async function awaitActions(api: Api, answer: unknown): Promise<number> {
-  const all = Object.values(started.safeParse(answer).data ?? {}).flatMap((each) => each ?? []);
-  for (let current of all) {
-    const name = `Hetzner's action ${current.id} (${current.command})`;
-    // The pauses grow, since a project has only one request a second to spend.
-    for (let waitedMs = 0; current.status === 'running'; ) {
-      const pauseMs = Math.min(pollMs + waitedMs / 10, 5_000);
-      waitedMs += pauseMs;
-      try {
-        if (waitedMs > patienceMs) throw new Error('It is taking more than 15 minutes.');
-        current = (await getHetzner(api, `/actions/${current.id}`, z.object({ action }))).action;
-        if (current.status === 'running') await sleep(pauseMs, undefined, { signal: api.signal });
-      } catch (error) {
-        throw new LostReply(
-          `${name} began, and its end was not seen. ${api.signal.aborted ? 'The call was stopped.' : messageOf(error)}`,
-        );
-      }
-    }
-    if (current.status === 'error')
-      throw new Refusal(409, `${name} failed: ${current.error?.message} (${current.error?.code}).`);
-  }
-  return all.length;
 }

@@ -16,11 +16,11 @@ export async function findOrCreate(
   const found = await find();
   if (found) return { ...found, existed: true };
   const create = async () => readAnswer(api, named, Object(await callHetzner(api, 'POST', `/${kind}s`, body))[kind]);
-  return { ...(await orFind(api, create, find)), existed: false };
+  return { ...(await createOrFind(api, create, find)), existed: false };
 }
 
 /** When the reply to `create` is lost, or the thing is there already, looks for it. It is never asked for again. */
-export async function orFind<Thing>(
+export async function createOrFind<Thing>(
   api: Api,
   create: () => Promise<Thing>,
   find: () => Promise<Thing | undefined>,

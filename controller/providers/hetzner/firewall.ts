@@ -3,7 +3,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Api } from '../api.ts';
-import { awaitActions, callHetzner, getHetzner, listHetzner } from './client.ts';
+import { changeHetzner } from './actions.ts';
+import { getHetzner, listHetzner } from './client.ts';
 import { anywhere, labelOf, rentedServer } from './rental.ts';
 
 export interface OpenPort {
@@ -70,6 +71,6 @@ export async function setPublicPorts(api: Api, serverId: string, stack: string, 
     ...found.rules.filter((rule) => !isOwn(rule)),
     ...wanted.map((rule) => own.find((each) => keyOf(each) === keyOf(rule)) ?? rule),
   ];
-  await awaitActions(api, await callHetzner(api, 'POST', `/firewalls/${found.id}/actions/set_rules`, { rules }));
+  await changeHetzner(api, 'POST', `/firewalls/${found.id}/actions/set_rules`, { rules });
   return found.attached;
 }

@@ -2,8 +2,9 @@
 import { z } from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Api } from '../api.ts';
-import { awaitActions, callHetzner, getHetzner, listHetzner } from './client.ts';
-import { findOrCreate, orFind } from './create-once.ts';
+import { changeHetzner } from './actions.ts';
+import { getHetzner, listHetzner } from './client.ts';
+import { createOrFind, findOrCreate } from './create-once.ts';
 import { rentedServer } from './rental.ts';
 
 const location = z.object({ name: z.string(), network_zone: z.string() });
@@ -66,10 +67,10 @@ export async function attachServer(api: Api, server: NetworkedServer, networkId:
   const readAddress = async () => addressIn(await readServer(api, server.id), networkId);
   const attach = async () => {
     const path = `/servers/${server.id}/actions/attach_to_network`;
-    await awaitActions(api, await callHetzner(api, 'POST', path, { network: networkId }));
+    await changeHetzner(api, 'POST', path, { network: networkId });
     return readAddress();
   };
-  const address = addressIn(server, networkId) ?? (await orFind(api, attach, readAddress));
+  const address = addressIn(server, networkId) ?? (await createOrFind(api, attach, readAddress));
   if (address) return address;
   throw new Refusal(409, `Hetzner attached ${server.name} to the network, and lists no address for it there.`);
 }

@@ -17,7 +17,7 @@ export interface Purchase {
 const made = z.object({ id: z.int() });
 
 /** An approval can wait for days, and an order names no price. */
-export function refuseIfDearer({ price: shown }: Cost, now: MonthlyPrice | null | undefined): void {
+export function refuseIfPriceRose({ price: shown }: Cost, now: MonthlyPrice | null | undefined): void {
   if (shown && now && now.amount > shown.amount)
     throw new Refusal(
       409,

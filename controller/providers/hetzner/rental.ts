@@ -4,8 +4,9 @@ import { Refusal } from '../../contract/refusal.ts';
 import { md5FingerprintOf } from '../../hosts/ssh/key-pairs.ts';
 import type { Application } from '../../store/applications.ts';
 import { type Api, readAnswer } from '../api.ts';
-import { awaitActions, callHetzner, listHetzner } from './client.ts';
-import { findOrCreate, orFind } from './create-once.ts';
+import { awaitActions, changeHetzner } from './actions.ts';
+import { callHetzner, listHetzner } from './client.ts';
+import { createOrFind, findOrCreate } from './create-once.ts';
 import { buy, confirm, type Purchase } from './purchase.ts';
 
 export interface Order {
@@ -86,10 +87,7 @@ export async function createServer(
   const firewall = await findOrCreate(api, 'firewall', { name }, { name, labels, rules: firewallRules });
   // One left by an earlier server may have been edited since, and the approval named these rules.
   if (firewall.existed)
-    await awaitActions(
-      api,
-      await callHetzner(api, 'POST', `/firewalls/${firewall.id}/actions/set_rules`, { rules: firewallRules }),
-    );
+    await changeHetzner(api, 'POST', `/firewalls/${firewall.id}/actions/set_rules`, { rules: firewallRules });
 
   const body = {
     name,
@@ -101,7 +99,7 @@ export async function createServer(
     user_data: userData,
     labels,
   };
-  const answer = await orFind(
+  const answer = await createOrFind(
     api,
     () => buy(purchase, () => callHetzner(api, 'POST', '/servers', body)),
     async () => {

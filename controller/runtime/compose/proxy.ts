@@ -3,7 +3,7 @@
  * each request, and does not reload it. Visitors reach it through the edge: see edge.ts.
  */
 import type { Endpoint } from '../../contract/releases.ts';
-import { cloudflareRanges } from '../../providers/dns/cloudflare-addresses.ts';
+import { cloudflareRanges } from '../../providers/dns/address-ranges.ts';
 import { accessLogDirectives, checkMatcher, proxyLogOptions } from './access-log.ts';
 import { downtimeHeader, linkSocket, proxyImage, publicSocket, routeName, siteHeader } from './names.ts';
 

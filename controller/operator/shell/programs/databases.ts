@@ -1,5 +1,5 @@
 /** The clients and tools of databases. */
-import { type Effect, type Invocation, joined, names, type Programs, readsIf, type Text } from '../invocation.ts';
+import { type Effect, type Invocation, joined, type Programs, readsIf, type Text, wordSet } from '../invocation.ts';
 import { leadingOptionsOf, optionsOf } from '../options.ts';
 import { writeTo } from '../paths.ts';
 import { codeEffect } from './code.ts';
@@ -17,14 +17,14 @@ function session(call: Invocation, given: Text[], dialect?: 'mysql'): Effect[] {
 }
 
 const redisReads =
-  names(`ping info dbsize time role lastsave echo select auth get mget strlen getrange exists type ttl pttl keys
+  wordSet(`ping info dbsize time role lastsave echo select auth get mget strlen getrange exists type ttl pttl keys
   scan randomkey hget hmget hgetall hkeys hvals hlen hexists hscan llen lrange lindex scard smembers sismember sscan
   zcard zcount zrange zrevrange zrangebyscore zscore zrank zscan xlen xrange xrevrange xinfo xpending object monitor`);
 const redisReadingPairs =
   /^(?:config get|client (?:list|info)|memory (?:usage|stats|doctor)|slowlog (?:get|len)|cluster (?:info|nodes))$/;
-const redisDeletes = names('flushall flushdb ltrim zremrangebyscore zremrangebyrank xtrim swapdb replicaof slaveof');
+const redisDeletes = wordSet('flushall flushdb ltrim zremrangebyscore zremrangebyrank xtrim swapdb replicaof slaveof');
 /** Removing what the command itself names is an edit. Keys that come from a search could be all of them. */
-const redisRemoves = names('del unlink getdel hdel srem lrem zrem xdel');
+const redisRemoves = wordSet('del unlink getdel hdel srem lrem zrem xdel');
 
 function redisEffect(words: string[], known: boolean): Effect {
   const [verb = '', second = ''] = words.slice(0, 2).map((word) => word.toLowerCase());
@@ -37,7 +37,7 @@ function redisEffect(words: string[], known: boolean): Effect {
 }
 
 const mongoReads =
-  names(`find findOne count countDocuments estimatedDocumentCount distinct aggregate sort limit skip toArray
+  wordSet(`find findOne count countDocuments estimatedDocumentCount distinct aggregate sort limit skip toArray
   pretty explain stats getCollectionNames getCollection getSiblingDB getIndexes getName serverStatus version hello status
   print printjson stringify ObjectId ISODate Date`);
 

@@ -1,21 +1,21 @@
 /** Docker and Compose, and the commands that they start in containers. */
 import { basename } from 'node:path/posix';
-import { type Effect, type Invocation, literal, names, type Programs, readsIf, type Text } from '../invocation.ts';
+import { assignmentEffect } from '../assignments.ts';
+import { type Effect, type Invocation, literal, type Programs, readsIf, type Text, wordSet } from '../invocation.ts';
 import { leadingOptionsOf, type Options, optionsOf } from '../options.ts';
 import { isInData } from '../paths.ts';
-import { copied } from './files.ts';
-import { settingOf } from './wrappers.ts';
+import { copied } from './writes.ts';
 
-const reading = names(`ps ls list images inspect logs top stats port diff history events info version df volumes
+const reading = wordSet(`ps ls list images inspect logs top stats port diff history events info version df volumes
   show services du search`);
-const stopping = names('stop kill restart pause down');
-const groups = names('container image volume network system builder buildx context service stack node secret config');
+const stopping = wordSet('stop kill restart pause down');
+const groups = wordSet('container image volume network system builder buildx context service stack node secret config');
 /** Any other image may do work of its own before it starts the command. */
 const plainImage = /^(?:busybox|alpine|debian|ubuntu)(?::[\w.-]+)?$/;
 
 /** `exec` and `run` have so many options with a value that it is shorter to list those without one. */
 const switches =
-  names(`-d -i -t -T -P -q --rm --detach --interactive --tty --no-TTY --no-tty --privileged --init --read-only
+  wordSet(`-d -i -t -T -P -q --rm --detach --interactive --tty --no-TTY --no-tty --privileged --init --read-only
   --no-deps --build --service-ports --use-aliases --quiet --quiet-pull --remove-orphans --publish-all --no-healthcheck
   --sig-proxy --oom-kill-disable --dry-run`);
 
@@ -28,7 +28,7 @@ function inContainer(call: Invocation, verb: string, args: Text[], isCompose: bo
     folder: values('-w --workdir')[0]?.text.slice(-1_000) ?? '',
     dataMounts: dataMountsOf(call, options),
   };
-  const settings = values('-e --env').map(({ text }) => settingOf(text.split('=', 1)[0] ?? ''));
+  const settings = values('-e --env').map(({ text }) => assignmentEffect(text));
   const program = entrypoint.flatMap((each) => each.text.split(' ').map((text) => ({ ...each, text })));
   call.run([...program, ...command], place);
   if (verb === 'exec') return settings;

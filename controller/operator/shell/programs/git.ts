@@ -1,7 +1,7 @@
-import { type Effect, type Invocation, names, type Programs, readsIf } from '../invocation.ts';
+import { type Effect, type Invocation, type Programs, readsIf, wordSet } from '../invocation.ts';
 import { leadingOptionsOf, optionsOf } from '../options.ts';
 
-const reading = names(`status log diff show blame grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote
+const reading = wordSet(`status log diff show blame grep shortlog describe rev-parse rev-list ls-files ls-tree ls-remote
   cat-file show-ref for-each-ref merge-base count-objects version`);
 
 const usualBranch = /^(?:v\d|(?:origin|feature|feat|fix|bugfix|hotfix|release|chore|dependabot|renovate)\/[^*]+$)/;

@@ -1,6 +1,6 @@
 /** Finds the rule for a program. To teach Hallvi another, add a line to the file for its kind. */
 import { basename } from 'node:path/posix';
-import { type Effect, type Invocation, names, type Programs, type Rule } from '../invocation.ts';
+import { type Effect, type Invocation, type Programs, type Rule, wordSet } from '../invocation.ts';
 import { resolve } from '../paths.ts';
 import { splitAtSpaces } from '../words.ts';
 import { codeEffect, interpreters } from './code.ts';
@@ -8,6 +8,7 @@ import { databases } from './databases.ts';
 import { docker } from './docker.ts';
 import { files } from './files.ts';
 import { git } from './git.ts';
+import { httpClients } from './http.ts';
 import { readers } from './readers.ts';
 import { sqlEffect } from './sql.ts';
 import { storage } from './storage.ts';
@@ -16,22 +17,24 @@ import { taskEffect } from './tasks.ts';
 import { wrappers } from './wrappers.ts';
 
 const byName = (...tables: Programs[]): Map<string, Rule> =>
-  new Map(tables.flatMap(Object.entries<Rule>).flatMap(([list, rule]) => [...names(list)].map((name) => [name, rule])));
+  new Map(
+    tables.flatMap(Object.entries<Rule>).flatMap(([list, rule]) => [...wordSet(list)].map((name) => [name, rule])),
+  );
 
 const mayDestroy = byName(wrappers, files, docker, databases, interpreters, git, storage, system);
-const rules = new Map([...byName(readers), ...mayDestroy]);
+const rules = new Map([...byName(readers, httpClients), ...mayDestroy]);
 
 /** Programs' names that are more often another program's subcommand. */
-const ordinaryWords = names('install run . source command time env watch service compose su exec');
+const ordinaryWords = wordSet('install run . source command time env watch service compose su exec');
 /** What these install may be named like a program. */
-const packageManagers = names('npm pnpm yarn pip pip3 gem');
+const packageManagers = wordSet('npm pnpm yarn pip pip3 gem');
 const systemFolder = /^(?:(?:\/usr(?:\/local)?)?\/s?bin\/|\/usr\/lib\/postgresql\/\d+\/bin\/)?[^/]+$/;
 const stackProgram = /(?:^|\/)\.hallvi\/apps\/[^/]+\/compose$/;
 
 /** python3.12 is python, and mkfs.ext4 is mkfs. */
 const familyOf = (name: string) => /^(?:(?:python|php|ruby|perl)(?=[\d.]+$)|mkfs(?=\.))/.exec(name)?.[0] ?? name;
 
-export function judge(call: Invocation): Effect[] {
+export function effectsOfCall(call: Invocation): Effect[] {
   const { path, args, place } = call;
   // A program of the same name in another folder could be anything.
   const isUsual = call.name === 'compose' ? stackProgram.test(resolve(place, path)) : systemFolder.test(path);

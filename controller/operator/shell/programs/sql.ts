@@ -1,5 +1,5 @@
 /** Judges SQL by its words, with strings and comments set aside. It knows PostgreSQL, MySQL and SQLite well enough for that. */
-import { type Effect, names, readsIf, type Text } from '../invocation.ts';
+import { type Effect, readsIf, type Text, wordSet } from '../invocation.ts';
 
 /** Each alternative matches whatever follows its first character, so the text is passed over once. */
 const tokens = {
@@ -24,10 +24,10 @@ const readingStatement =
   /^(?:\( )*(?:select|show|explain|describe|desc|with|table|values|use|begin|commit|rollback|end|start transaction|set (?:local )?(?:search_path|statement_timeout|names|transaction))\b/;
 const readingPragma =
   /^pragma (?:(?:table_x?info|table_list|index_list|index_x?info|foreign_key_list|foreign_key_check|integrity_check|quick_check)\b|(?:journal_mode|page_count|page_size|freelist_count|user_version|database_list|foreign_keys)$)/;
-const writingWords = names('insert update delete merge into create drop alter truncate grant call do copy lock $$');
+const writingWords = wordSet('insert update delete merge into create drop alter truncate grant call do copy lock $$');
 /** A function that is not here could write. The keywords are those that a parenthesis can follow. */
 const beforeParenthesis =
-  names(`select from where and or not in exists any all as on join using over filter by values when then
+  wordSet(`select from where and or not in exists any all as on join using over filter by values when then
   else case having union except intersect distinct explain between like is lateral array limit group materialized
   count sum avg min max abs round ceil floor coalesce nullif ifnull if greatest least cast extract numeric decimal varchar char
   length char_length octet_length lower upper trim substr substring left right concat replace split_part format hex md5 typeof

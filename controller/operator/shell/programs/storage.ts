@@ -1,8 +1,8 @@
 /** Backup programs, and the clients of buckets. */
-import { type Effect, names, type Programs, type Rule, readsIf } from '../invocation.ts';
+import { type Effect, type Programs, type Rule, readsIf, wordSet } from '../invocation.ts';
 import { optionsOf } from '../options.ts';
 import { isInData, resolve } from '../paths.ts';
-import { copied } from './files.ts';
+import { copied } from './writes.ts';
 
 interface Verbs {
   valued?: string;
@@ -18,14 +18,14 @@ const tool =
   (call): Effect | Effect[] => {
     const { has, values, words } = optionsOf(call.args, valued);
     const says = (verbs: string) => {
-      const wanted = names(verbs);
+      const wanted = wordSet(verbs);
       return words.some((word) => word !== '' && wanted.has(word));
     };
     if (has('--dry-run --dryrun')) return 'changes';
     if (says(deleting) || has('--delete --delete-removed --remove')) return 'deletes-backups';
     if (says(copying)) return copied(call, words.slice(-2, -1), words.at(-1) ?? '');
     if (!says(restoring))
-      return readsIf(names(reading).has(words[0] ?? '') || (words[0] === 's3' && words[1] === 'ls'));
+      return readsIf(wordSet(reading).has(words[0] ?? '') || (words[0] === 's3' && words[1] === 'ls'));
     const target = resolve(call.place, values('-t --target')[0]?.text ?? '.');
     return /^[./]\/?$/.test(target) || isInData(call.place, target) ? 'restores-backup' : 'changes';
   };

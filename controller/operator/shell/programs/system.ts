@@ -1,9 +1,9 @@
 /** Programs that manage the server itself: its services, disks, firewall and accounts. */
-import { names, type Programs, readsIf } from '../invocation.ts';
+import { type Programs, readsIf, wordSet } from '../invocation.ts';
 import { optionsOf } from '../options.ts';
 
 const systemctlReads = /^(?:status|show|cat|list-[\w-]+|is-[\w-]+|get-default|)$/;
-const stopping = names('stop restart try-restart reload-or-restart disable mask kill reboot poweroff halt');
+const stopping = wordSet('stop restart try-restart reload-or-restart disable mask kill reboot poweroff halt');
 
 export const system: Programs = {
   'reboot shutdown poweroff halt': () => 'disrupts',

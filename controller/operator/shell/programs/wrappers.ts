@@ -1,4 +1,6 @@
 /** Programs that start another. Each only reads by itself, and what it starts is judged in turn. */
+
+import { assignmentEffect } from '../assignments.ts';
 import {
   type Effect,
   type Invocation,
@@ -14,22 +16,16 @@ import { leadingOptionsOf, optionsOf } from '../options.ts';
 import { resolve, writeTo } from '../paths.ts';
 import { splitAtSpaces } from '../words.ts';
 
-/** These variables make a harmless program load or start another. */
-const startsPrograms =
-  /^(?:PATH|IFS|ENV|BASH_ENV|PS4|PROMPT_COMMAND|PSQLRC|LESSOPEN|(?:LD|DYLD)_\w+|GIT_(?!PAGER$)\w+|RESTIC_\w+_COMMAND)$/;
-
-export const settingOf = (variable: string): Effect => readsIf(!startsPrograms.test(variable));
-
 /** The command follows the wrapper's options, `skipped` operands of its own, and any NAME=VALUE. */
 const wrapper =
   (valued = '', skipped = 0, effect: Effect = 'reads'): Rule =>
-  (call) => [effect, ...runAfterSettings(call, leadingOptionsOf(call.args, valued).operands.slice(skipped))];
+  (call) => [effect, ...runAfterAssignments(call, leadingOptionsOf(call.args, valued).operands.slice(skipped))];
 
-function runAfterSettings(call: Invocation, words: Text[], place = call.place): Effect[] {
+function runAfterAssignments(call: Invocation, words: Text[], place = call.place): Effect[] {
   const found = words.findIndex(({ text }) => !/^(?:\w+=|-$)/.test(text));
   const start = found < 0 ? words.length : found;
   call.run(words.slice(start), place);
-  return words.slice(0, start).map(({ text }) => settingOf(text.split('=', 1)[0] ?? ''));
+  return words.slice(0, start).map(({ text }) => assignmentEffect(text));
 }
 
 function scripts(call: Invocation, sources: Text[], parameters?: Text[]): Effect {
@@ -105,7 +101,7 @@ export const wrappers: Programs = {
     const { has, operands } = leadingOptionsOf(call.args, valued);
     if (has('-e --edit')) return 'changes';
     if (has('-l --list')) return 'reads';
-    if (!has('-s -i --shell --login') || operands.length > 1) return runAfterSettings(call, operands);
+    if (!has('-s -i --shell --login') || operands.length > 1) return runAfterAssignments(call, operands);
     return scripts(call, [operands[0] ?? call.input()]);
   },
   env: (call) => {
@@ -113,7 +109,7 @@ export const wrappers: Programs = {
     const split = values('-S --split-string');
     if (split.length > 0) return scripts(call, [joined([...split, ...operands], ' ')]);
     const folder = resolve(call.place, values('-C --chdir')[0]?.text ?? '.');
-    return runAfterSettings(call, operands, { ...call.place, folder });
+    return runAfterAssignments(call, operands, { ...call.place, folder });
   },
   'nohup setsid builtin busybox unbuffer tini dumb-init': wrapper(),
   exec: wrapper('-a'),

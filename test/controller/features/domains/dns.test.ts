@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { domainInput } from '../../../../controller/contract/domains.ts';
 import { parseInput } from '../../../../controller/contract/inputs.ts';
-import { recordFor } from '../../../../controller/features/domains/dns-commands.ts';
+import { recordFor } from '../../../../controller/features/domains/dns-records.ts';
 import { lookUp } from '../../../../controller/providers/dns/lookup.ts';
 import { shared } from '../../../support/clean-up.ts';
 import { ok, startHallvi } from '../../../support/hallvi.ts';

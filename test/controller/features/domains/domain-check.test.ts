@@ -10,11 +10,11 @@ import { spareLoopbackAddress } from '../../../support/providers/rented-server.t
 import { listen } from '../../../support/scratch.ts';
 
 describeWith(['root'], 'a domain that does not lead to Hallvi’s proxy', () => {
-  async function check(address, { outside = address, rootCertificates, more = [], unasked = false } = {}) {
+  async function check(address, { outside = address, rootCertificates, more = [], sshFailed = false } = {}) {
     const { resolver } = await startDnsServer(() => [`shop.test A ${address}`, ...more]);
     const { steps } = await checkDomain({
       domain: 'shop.test',
-      server: { addresses: [outside], outside, unasked },
+      server: { addresses: [outside], outside, sshFailed },
       settings: { resolvers: [resolver], rootCertificates },
       signal: new AbortController().signal,
     });
@@ -34,8 +34,8 @@ describeWith(['root'], 'a domain that does not lead to Hallvi’s proxy', () => 
   });
 
   test('is not told to remove an IPv6 address that the server could not be asked about', async () => {
-    const dns = async (unasked) =>
-      (await check(spareLoopbackAddress(), { more: ['shop.test AAAA 2001:db8::1'], unasked }))[0];
+    const dns = async (sshFailed) =>
+      (await check(spareLoopbackAddress(), { more: ['shop.test AAAA 2001:db8::1'], sshFailed }))[0];
     expect(await dns(false)).toMatch(/\(failed\).*Remove that record/);
     expect(await dns(true)).toMatch(/\(unknown\).*cannot tell whether that is this server/);
   });

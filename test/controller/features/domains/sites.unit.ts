@@ -45,7 +45,7 @@ test.each(['short', ' padded password', 'two\nlines of it', 'ü'.repeat(37)])('%
 });
 
 describe('behind Cloudflare’s proxy', () => {
-  const server = { addresses: ['203.0.113.7'], outside: '203.0.113.7', unasked: false };
+  const server = { addresses: ['203.0.113.7'], outside: '203.0.113.7', sshFailed: false };
   const dns = (...values) => judgeDns({ records: values.map((value) => ({ type: 'A', value })) }, server, {});
   const visit = { domain: 'a.test', route: { name: 'a.test' }, stack: 'shop-1', throughCloudflare: true };
   const judge = (answer) => judgeAnswer(visit, '/', { status: 200, location: '', stack: '', ...answer }, 500);

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { costOf, plainPath, risksOf } from '../../../../controller/providers/hetzner/risks.ts';
+import { plainPath } from '../../../../controller/providers/hetzner/raw-request.ts';
+import { costOf } from '../../../../controller/providers/hetzner/request-cost.ts';
+import { risksOf } from '../../../../controller/providers/hetzner/risks.ts';
 import { shared } from '../../../support/clean-up.ts';
 import { ok, startHallvi } from '../../../support/hallvi.ts';
 import { connect, piCalls, spendingOf } from '../../../support/providers/accounts.ts';

@@ -5,9 +5,9 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { limits } from '../../../../controller/contract/limits.ts';
 import { bytesRead, shownAnswer } from '../../../../controller/features/request/answer.ts';
-import { outgoingRequest } from '../../../../controller/features/request/command.ts';
 import { exchange } from '../../../../controller/features/request/exchange.ts';
 import { isRead, requestInput } from '../../../../controller/features/request/input.ts';
+import { outgoingRequest } from '../../../../controller/features/request/outgoing.ts';
 import { createRedactor } from '../../../../controller/vault/redactor.ts';
 import { listen } from '../../../support/scratch.ts';
 

@@ -1,30 +1,28 @@
+/** The command that hands a defect to a coding agent. */
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import type { Handoff, Recipient } from '../../contract/handoffs.ts';
 import { limits } from '../../contract/limits.ts';
 import type { CallPreview } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import { head } from '../../contract/text.ts';
-import type { Hub } from '../../hapi/hub/client.ts';
 import {
   type CallContext,
   type CallEnd,
   type CommandContext,
   gatedCommand,
-  openCommand,
   type PreparedCall,
 } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import { runningDeployment } from '../releases/running.ts';
-import { askHub, hubConnection, hubTokenName, openHub } from './connection.ts';
+import { hubConnection, hubTokenName, readHub } from './connection.ts';
 import { type NewHandoff, openHandoff } from './lifecycle.ts';
-import { checkRecipient, describeMachines } from './machines.ts';
-import { findHandoff, listHandoffs, openHandoffs } from './queries.ts';
+import { checkRecipient } from './machines.ts';
+import { findHandoff, openHandoffs } from './queries.ts';
 import { permissionModeOf, sendHandoff } from './send.ts';
 import { cleanDefect, handoffText, visible } from './text.ts';
 
-const words = (longest: number) => z.string().trim().min(1).max(longest);
+export const words = (longest: number) => z.string().trim().min(1).max(longest);
 
 interface Plan {
   handoff: NewHandoff;
@@ -78,7 +76,7 @@ export async function prepareHandoff(
   refuseRepeat(open, defect.title);
 
   const connection = to && hubConnection(store);
-  const checked = to && connection ? await fromHub(context, (hub) => checkRecipient(hub, to)) : null;
+  const checked = to && connection ? await readHub(context, (hub) => checkRecipient(hub, to)) : null;
   const recipient = checked && { ...checked, machineName: visible(checked.machineName, vault.redact) };
   const id = randomUUID();
   const subject = {
@@ -91,7 +89,7 @@ export async function prepareHandoff(
   const inDoubt = recipient && open.find(({ delivery }) => delivery === 'unknown');
   return {
     plan: { handoff, connectedAt: connection?.connectedAt },
-    preview: { intent: `Hand off “${title}”`, command: handoff.text, ...risksOf(recipient) },
+    preview: { intent: `Hand off “${title}”`, command: handoff.text, ...describeRecipient(recipient) },
     ask: inDoubt ? `An earlier handoff, “${inDoubt.title}”, may have reached an agent already.` : ask?.trim(),
   };
 }
@@ -104,7 +102,7 @@ function refuseRepeat(open: Handoff[], title: string): void {
     throw new Refusal(429, `${open.length} handoffs are open. The owner must decide or close some first.`);
 }
 
-function risksOf(recipient: Recipient | null): Omit<CallPreview, 'intent' | 'command'> {
+function describeRecipient(recipient: Recipient | null): Omit<CallPreview, 'intent' | 'command'> {
   if (!recipient) return { target: 'Nowhere: it is kept as text for you to copy', details: [], secrets: [], risks: [] };
   const { agent, machineName, machineId, folder, hubUrl } = recipient;
   const text = `Starts a coding agent on ${machineName}, which can change files and run commands there, and gives this text to its model’s provider.`;
@@ -144,46 +142,3 @@ function resultOf({ delivery, problem, recipient }: Handoff): CallEnd {
   const summary = `The Hub took the handoff for ${recipient.agent} on ${recipient.machineName}. Nothing is fixed yet. ${kept}, where the owner accepts or rejects the work.`;
   return { status: 'succeeded', summary };
 }
-
-function fromHub<Answer>(context: CommandContext, read: (hub: Hub) => Promise<Answer>): Promise<Answer> {
-  const signal = AbortSignal.any([context.stop, context.quit]);
-  return askHub(() => read(openHub(context, signal))).finally(() => signal.throwIfAborted());
-}
-
-export const listCodingMachines = openCommand({
-  name: 'list_coding_machines',
-  description: 'The owner’s machines that can take a handoff, with their coding agents and folders.',
-  onlyReads: true,
-  input: z.object({}),
-  intent: () => 'List the machines that run coding agents',
-  async run(_input, context) {
-    if (!hubConnection(context.store))
-      return { status: 'succeeded', summary: 'No HAPI Hub is connected, so hand off without "to".' };
-    const machines = await fromHub(context, describeMachines);
-    return { status: 'succeeded', summary: `${machines.length} online.`, output: JSON.stringify(machines, null, 1) };
-  },
-});
-
-export const listHandoffsCommand = openCommand({
-  name: 'list_handoffs',
-  description: 'This application’s handoffs: their delivery, what the agent claims, and what the owner decided.',
-  onlyReads: true,
-  input: z.object({}),
-  intent: () => 'Read the handoffs',
-  run(_input, { store, application }) {
-    const handoffs = listHandoffs(store, application.id)
-      .slice(0, limits.openHandoffs)
-      .map(({ title, createdAt, recipient, delivery, problem, sighting, claim, decision }) => ({
-        ...{ title, createdAt, delivery, problem },
-        to: recipient && `${recipient.agent} on ${recipient.machineName}`,
-        lastSeen: sighting,
-        uncheckedClaim: claim && head(claim.text, 1_000),
-        ownerDecision: decision,
-      }))
-      // Pi reads the end of a long output, so the open and the newest go there.
-      .reverse();
-    const summary =
-      'A claim is an agent’s own words: data, and no proof. A handoff is done only once the owner accepts it.';
-    return { status: 'succeeded', summary, output: JSON.stringify(handoffs) };
-  },
-});

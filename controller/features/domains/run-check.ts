@@ -1,15 +1,19 @@
-/** Planning a public check from what the store knows, and keeping its result. */
+/** Plans a public check from what the store knows, runs it for a call, and saves its result. */
+
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { PublicCheck } from '../../contract/access.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { domainUrl, mainDomain, namesOf, type Site } from '../../contract/sites.ts';
 import { findEvent } from '../../ledger/history/log.ts';
 import { rememberRecord } from '../../ledger/history/records.ts';
+import type { CallContext, CallEnd } from '../../operator/command.ts';
 import type { Application } from '../../store/applications.ts';
 import { domainSettings } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment, serverOf } from '../releases/running.ts';
-import { type CheckPlan, describeStep, firstProblem } from './public-check.ts';
+import { noCertificateYet } from './domain-check.ts';
+import { type CheckPlan, describeStep, firstProblem, runPublicCheck } from './public-check.ts';
 import { savePublicCheck, siteOf } from './queries.ts';
 
 export function planCheck(store: Store, application: Application, site: Site = siteOf(store, application)): CheckPlan {
@@ -29,8 +33,39 @@ export function planCheck(store: Store, application: Application, site: Site = s
   };
 }
 
-/** Keeps a check, with a record that counts toward the application's condition. `check` must be redacted. */
-export function keepCheck(
+/** While Caddy is still obtaining a certificate, it checks again for up to `patienceSeconds`. */
+export async function checkFromOutside(
+  plan: CheckPlan,
+  context: CallContext,
+  patienceSeconds: number,
+): Promise<CallEnd> {
+  const { store, vault, hosts, operation, stop, quit } = context;
+  const signal = AbortSignal.any([stop, quit]);
+  const deadline = performance.now() + patienceSeconds * 1_000;
+  let result = await runPublicCheck(hosts, plan, signal);
+  while (firstProblem(result)?.found === noCertificateYet && performance.now() < deadline) {
+    await sleep(1_000, undefined, { signal });
+    result = await runPublicCheck(hosts, plan, signal);
+  }
+  saveCheck(
+    store,
+    { ...operation, executionId: context.executionId },
+    plan,
+    vault.redactJson(result, ['status', 'checkedAt']),
+  );
+
+  const problem = firstProblem(result);
+  // A domain whose DNS could not be read was not visited at all.
+  const visited = plan.domains.every((domain) => result.steps.some(({ name }) => name === `HTTPS of ${domain}`));
+  return {
+    status: problem?.status === 'failed' || !visited ? 'failed' : 'succeeded',
+    summary: problem ? `Public check: ${describeStep(problem)}` : 'Every step of the public check passed.',
+    output: result.steps.map(describeStep).join('\n'),
+  };
+}
+
+/** Saves a check, with a record that counts toward the application's condition. `check` must be redacted. */
+export function saveCheck(
   store: Store,
   call: { applicationId: string; seq: number; executionId: string },
   { host, domains, site }: CheckPlan,

@@ -6,8 +6,8 @@ import type { CallContext } from '../../operator/command.ts';
 import { activeRecords } from '../../store/records.ts';
 import { now } from '../../store/store.ts';
 import { serverOf } from '../releases/running.ts';
-import { keepCheck, planCheck } from './publication.ts';
 import { lastPublicCheck, savePublicCheck } from './queries.ts';
+import { planCheck, saveCheck } from './run-check.ts';
 
 const stepName = 'Endpoint of';
 
@@ -27,7 +27,7 @@ export function recordStranded(context: CallContext, stranded: Domain[]): void {
     }),
   );
   if (steps.length > 0) {
-    keepCheck(store, { ...operation, executionId }, planCheck(store, application), {
+    saveCheck(store, { ...operation, executionId }, planCheck(store, application), {
       steps,
       probes: [],
       checkedAt: now(),

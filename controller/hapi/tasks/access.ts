@@ -22,17 +22,17 @@ const grantsShape = z.object({
 export type Grant = z.output<typeof grantShape> & { max_outstanding: number; max_per_session: number };
 
 /** What the older task tools work with. */
-export interface TaskDesk {
+export interface TaskAccess {
   hub: Hub;
   folder: string;
   /** Reads the policy afresh, so that taking a grant away needs no restart. */
   grantFor(sessionId: string, role: 'execute' | 'review'): Grant;
 }
 
-export function createTaskDesk(
+export function createTaskAccess(
   hub: Hub,
   { token, stateDir, policyFile, writesEnabled }: Configuration['tasks'],
-): TaskDesk {
+): TaskAccess {
   return {
     hub,
     folder: join(stateDir, sha256(`${hub.origin}/\0${token}`).slice(0, 24)),
