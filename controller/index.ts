@@ -17,7 +17,7 @@ import { commands, handlers } from './features/index.ts';
 import { createPhonePort } from './features/phone/port.ts';
 import { watchPullRequests } from './features/previews/pull-requests/watcher.ts';
 import { sweepPreviews } from './features/previews/sweeper.ts';
-import { openLinks } from './features/releases/links.ts';
+import { openLinks } from './features/releases/links/listeners.ts';
 import { startTrafficCollector } from './features/traffic/collector.ts';
 import { createHosts } from './hosts/hosts.ts';
 import { createOwnerAccess, type OwnerAccess } from './http/owner-access.ts';

@@ -8,7 +8,7 @@ export const scheduleName = z
   .trim()
   .regex(/^[A-Za-z\d][\w-]{0,39}$/, 'Give up to 40 letters, digits, dashes and underscores, as in nightly-report');
 
-/** The cron expression, the zone and the service are checked where a schedule is used: see runtime/compose/cron.ts. */
+/** The cron expression, the zone and the service are checked where a schedule is used: see runtime/compose/resident/cron.ts. */
 export const scheduleInput = z.strictObject({
   name: scheduleName,
   cron: z.string().trim().min(1).max(200).describe('Five fields, as in "30 4 * * 1-5", or @hourly, @daily and so on.'),

@@ -14,7 +14,7 @@ import type { Keyring } from '../vault/key.ts';
 import type { Watcher } from './auto-deploy/watcher.ts';
 import type { Schedule } from './checks/schedule.ts';
 import type { PhonePort } from './phone/port.ts';
-import type { Links } from './releases/links.ts';
+import type { Links } from './releases/links/listeners.ts';
 import type { TrafficCollector } from './traffic/collector.ts';
 
 /** What routes and views read from and act on. */

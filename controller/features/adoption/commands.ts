@@ -8,18 +8,19 @@ import { stackPath } from '../../runtime/compose/names.ts';
 import { keepResticPassword } from '../backups/keys.ts';
 import { updateAddress } from '../domains/left-sites.ts';
 import { saveSite } from '../domains/queries.ts';
-import { acceptDataLoss, callEnd, deploymentResult } from '../releases/commands.ts';
-import type { Conclusion } from '../releases/conclusion.ts';
+import { callEnd, deploymentResult } from '../releases/as-deployment.ts';
 import { acceptFlag } from '../releases/data-loss.ts';
+import { acceptDataLoss } from '../releases/inputs.ts';
+import { renameStack } from '../releases/queries.ts';
+import { reviseRecipe } from '../releases/recipe/save.ts';
+import type { Conclusion } from '../releases/run/conclusion.ts';
 import {
   cleanUpDeployment,
   resumeDeployment,
   runDeployment,
   watchInterruptedDeployment,
-} from '../releases/deployment.ts';
-import { renameStack } from '../releases/queries.ts';
+} from '../releases/run/deployment.ts';
 import { serverOf } from '../releases/running.ts';
-import { reviseRecipe } from '../releases/save-recipe.ts';
 import { storeValue } from '../variables/store-values.ts';
 import { type AdoptionPlan, planAdoption } from './plan.ts';
 import { previewAdoption } from './preview.ts';

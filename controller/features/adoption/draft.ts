@@ -2,7 +2,7 @@ import type { Recipe } from '../../contract/recipe.ts';
 import type { Site } from '../../contract/sites.ts';
 import type { Takeover } from '../../runtime/compose/adoption/job.ts';
 import type { Project, Server } from '../../runtime/compose/adoption/projects.ts';
-import type { ReleaseNote } from '../../runtime/compose/release-note.ts';
+import type { ReleaseNote } from '../../runtime/compose/deployment/release-note.ts';
 import type { Keeping } from '../../vault/environment.ts';
 import type { NewValue } from '../variables/store-values.ts';
 

@@ -6,9 +6,9 @@ import { readComposeFiles } from '../../runtime/compose/adoption/compose-files.t
 import type { Project, Server } from '../../runtime/compose/adoption/projects.ts';
 import { readServerFiles } from '../../runtime/compose/adoption/server-files.ts';
 import { readSite } from '../../runtime/compose/adoption/site.ts';
+import { type ReleaseNote, readReleaseNote, releaseNoteFile } from '../../runtime/compose/deployment/release-note.ts';
 import { stackPath } from '../../runtime/compose/names.ts';
 import { readCommitBytes } from '../../runtime/compose/recipe/commit-files.ts';
-import { type ReleaseNote, readReleaseNote, releaseNoteFile } from '../../runtime/compose/release-note.ts';
 import { envFileValues } from '../../vault/env-file.ts';
 import { storedKind } from '../../vault/environment.ts';
 import { resticPasswordIn } from '../backups/keys.ts';

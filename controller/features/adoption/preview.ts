@@ -3,7 +3,7 @@ import type { CallPreview, Risk } from '../../contract/owner.ts';
 import { domainLabel } from '../../contract/sites.ts';
 import type { Project, RunningService } from '../../runtime/compose/adoption/projects.ts';
 import { openPorts } from '../../runtime/compose/release.ts';
-import { prepared } from '../releases/commands.ts';
+import { prepared } from '../releases/as-deployment.ts';
 import type { AdoptionPlan, Findings } from './plan.ts';
 
 export function previewAdoption(plan: AdoptionPlan, findings: Findings): CallPreview {

@@ -6,9 +6,9 @@ import type { Hosts } from '../../hosts/hosts.ts';
 import { listProjects } from '../../runtime/compose/adoption/projects.ts';
 import { type Application, listApplications } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
-import { hostOf, type ReleaseContext } from '../releases/plan.ts';
+import type { ReleaseContext } from '../releases/context.ts';
 import { findStack, lastLiveDeployment, otherAdoptedProject } from '../releases/queries.ts';
-import { describeRelease, runningDeployment } from '../releases/running.ts';
+import { describeRelease, hostOf, runningDeployment } from '../releases/running.ts';
 
 /** The Compose projects on an application's server. */
 export async function projectsOn(

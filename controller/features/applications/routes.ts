@@ -9,7 +9,7 @@ import { addApplication, changeApplication, listApplications, loosestPreviewMode
 import { changeWatch } from '../checks/queries/watches.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { refusePreview } from '../projects/members.ts';
-import { keepRecipe } from '../releases/save-recipe.ts';
+import { keepRecipe } from '../releases/recipe/save.ts';
 import { moveApplication } from '../servers/move.ts';
 import { overview } from './overview.ts';
 import { removeApplication } from './removal.ts';

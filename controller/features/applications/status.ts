@@ -9,7 +9,7 @@ import { ago } from '../../contract/time.ts';
 import { type Condition, conditionText } from '../../contract/wire.ts';
 import { describeCard } from '../../operator/cards.ts';
 import type { Run } from '../../operator/command.ts';
-import { knownDataMounts, likelyDataMounts } from '../../runtime/compose/data-mounts.ts';
+import { knownDataMounts, likelyDataMounts } from '../../runtime/compose/backups/data-mounts.ts';
 import type { Application } from '../../store/applications.ts';
 import { openCards } from '../../store/cards.ts';
 import { listDowntimes } from '../../store/downtimes.ts';
@@ -20,7 +20,7 @@ import { waitingCalls } from '../conversations/attention.ts';
 import { findStop } from '../downtime/stopped.ts';
 import { currentGuardReport, evidenceText } from '../guard/report.ts';
 import { waitingHandoffs } from '../handoffs/views.ts';
-import { runningEndpoints } from '../releases/links.ts';
+import { runningEndpoints } from '../releases/links/addresses.ts';
 import { lastObserved, runningDeployment } from '../releases/running.ts';
 
 type Needs = Pick<Run, 'store' | 'operator'>;

@@ -1,4 +1,4 @@
-import { inspectBackupsScript } from '../../runtime/compose/backup-scripts.ts';
+import { inspectBackupsScript } from '../../runtime/compose/backups/scripts.ts';
 import type { Check } from '../checks/check.ts';
 import { programSeconds } from '../checks/check.ts';
 import { saveInspection, stackWithPlan } from './inspect.ts';

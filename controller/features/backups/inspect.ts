@@ -12,7 +12,7 @@ import {
 } from '../../contract/backups.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { answerSeconds, askDocker } from '../../runtime/compose/ask.ts';
-import { inspectBackupsScript, programFormat } from '../../runtime/compose/backup-scripts.ts';
+import { inspectBackupsScript, programFormat } from '../../runtime/compose/backups/scripts.ts';
 import type { Application } from '../../store/applications.ts';
 import { now, type Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';

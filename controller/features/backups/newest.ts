@@ -1,7 +1,7 @@
 import { type Backup, latestBackup } from '../../contract/backups.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import type { BorrowedBackup } from '../../runtime/compose/scratch-scripts.ts';
-import type { ReleaseContext } from '../releases/plan.ts';
+import type { BorrowedBackup } from '../../runtime/compose/backups/scratch-scripts.ts';
+import type { ReleaseContext } from '../releases/context.ts';
 import { findStack } from '../releases/queries.ts';
 import { inspectBackups } from './inspect.ts';
 import { readBackups } from './queries.ts';

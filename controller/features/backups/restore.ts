@@ -9,10 +9,11 @@ import {
   removalScript,
   repositoryOf,
   runScript,
-} from '../../runtime/compose/backup-scripts.ts';
+} from '../../runtime/compose/backups/scripts.ts';
 import { refuseWhileStopped } from '../downtime/stopped.ts';
-import { planDeploy, type ReleaseContext } from '../releases/plan.ts';
-import { previewOf } from '../releases/preview.ts';
+import { previewOf } from '../releases/approval/preview.ts';
+import type { ReleaseContext } from '../releases/context.ts';
+import { planDeploy } from '../releases/plan.ts';
 import { usesDocker } from '../resident/job.ts';
 import { inspectBackups } from './inspect.ts';
 import { readBackups } from './queries.ts';

@@ -13,6 +13,7 @@ import {
 import type { CallPreview, HostAddress, Risk } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
+import { knownDataMounts, likelyDataMounts } from '../../runtime/compose/backups/data-mounts.ts';
 import {
   forgetVolumesScript,
   installScript,
@@ -20,13 +21,13 @@ import {
   removalScript,
   repositoryOf,
   runScript,
-} from '../../runtime/compose/backup-scripts.ts';
-import { knownDataMounts, likelyDataMounts } from '../../runtime/compose/data-mounts.ts';
+} from '../../runtime/compose/backups/scripts.ts';
 import { now } from '../../store/store.ts';
 import { refuseWhileStopped } from '../downtime/stopped.ts';
+import { previewOf } from '../releases/approval/preview.ts';
+import type { ReleaseContext } from '../releases/context.ts';
 import { inspectStack, rememberObserved } from '../releases/inspect.ts';
-import type { DeploymentPlan, ReleaseContext } from '../releases/plan.ts';
-import { previewOf } from '../releases/preview.ts';
+import type { DeploymentPlan } from '../releases/plan.ts';
 import { findStack, type ObservedStack } from '../releases/queries.ts';
 import { serverOf } from '../releases/running.ts';
 import { installStep, usesDocker } from '../resident/job.ts';

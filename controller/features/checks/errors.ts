@@ -1,5 +1,5 @@
 import { counted } from '../../contract/text.ts';
-import { errorRateScript, parseErrorRate } from '../../runtime/compose/error-rate.ts';
+import { errorRateScript, parseErrorRate } from '../../runtime/compose/proxy/error-rate.ts';
 import type { Check } from './check.ts';
 import { endedIncidents, hasOpenIncident } from './queries/incidents.ts';
 

@@ -7,7 +7,7 @@ import { listDowntimes } from '../../store/downtimes.ts';
 import { findUnfinishedExecution } from '../../store/executions.ts';
 import { domainSettings } from '../../store/settings.ts';
 import { siteOf } from '../domains/queries.ts';
-import { linkUrl } from '../releases/links.ts';
+import { linkUrl } from '../releases/links/addresses.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment, serverOf } from '../releases/running.ts';
 

@@ -5,8 +5,8 @@ import { get as httpsGet } from 'node:https';
 import type { LookupFunction } from 'node:net';
 import { createSecureContext, rootCertificates, type SecureContext, TLSSocket } from 'node:tls';
 import { limits } from '../../contract/limits.ts';
-import { checkAgent } from '../../runtime/compose/access-log.ts';
 import { downtimeHeader } from '../../runtime/compose/names.ts';
+import { checkAgent } from '../../runtime/compose/proxy/access-log.ts';
 import type { Contact } from './offline.ts';
 import type { Page } from './subject.ts';
 

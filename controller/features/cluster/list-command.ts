@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { openCommand } from '../../operator/command.ts';
-import { hostOf } from '../releases/plan.ts';
+import { hostOf } from '../releases/running.ts';
 import { membersOf } from './places.ts';
 import { inspectCluster } from './status.ts';
 import { signalOf } from './work.ts';

@@ -2,7 +2,7 @@ import { clusterRoutes } from '../../contract/routes/cluster.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import { now } from '../../store/store.ts';
 import { applicationOf, handle } from '../feature.ts';
-import { hostOf } from '../releases/plan.ts';
+import { hostOf } from '../releases/running.ts';
 import { membersOf } from './places.ts';
 import { clusterServer, inspectCluster } from './status.ts';
 

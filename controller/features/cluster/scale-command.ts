@@ -10,9 +10,11 @@ import { refuseUnscalable } from '../../runtime/compose/stack/scale.ts';
 import { runtimeFor } from '../../runtime/index.ts';
 import type { Scale } from '../../runtime/runtime.ts';
 import { refuseWhileStopped } from '../downtime/stopped.ts';
-import { acceptDataLoss, asDeployment, prepared, readFlag, withFlag } from '../releases/commands.ts';
-import { planRestart, readRelease } from '../releases/plan.ts';
+import { asDeployment, prepared } from '../releases/as-deployment.ts';
+import { acceptDataLoss, readFlag, withFlag } from '../releases/inputs.ts';
+import { planRestart } from '../releases/plan.ts';
 import { requireRunning } from '../releases/running.ts';
+import { readRelease } from '../releases/source/next-release.ts';
 import { ignoredSettings, writeScale } from './describe.ts';
 import { placesOf, scaleOf } from './places.ts';
 

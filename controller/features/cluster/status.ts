@@ -7,8 +7,7 @@ import type { Application } from '../../store/applications.ts';
 import type { Member } from '../../store/clusters.ts';
 import type { Store } from '../../store/store.ts';
 import { observeStack } from '../releases/inspect.ts';
-import { hostOf } from '../releases/plan.ts';
-import { lastObserved } from '../releases/running.ts';
+import { hostOf, lastObserved } from '../releases/running.ts';
 import { membersOf, nameOf } from './places.ts';
 
 /** Asks the application's own server, and rejects with a HostFailure if that does not answer. */

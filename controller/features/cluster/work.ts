@@ -6,7 +6,7 @@ import { runLoneJob } from '../../operator/lone-job.ts';
 import { inspectForSwarm } from '../../runtime/swarm/cluster.ts';
 import { clusterOf } from '../../store/clusters.ts';
 import { getServer, type Server } from '../../store/servers.ts';
-import { hostOf } from '../releases/plan.ts';
+import { hostOf } from '../releases/running.ts';
 import type { Inspected } from './addresses.ts';
 import { nameOf } from './places.ts';
 

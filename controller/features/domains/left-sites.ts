@@ -1,7 +1,7 @@
 /** Sites that are still public on a server that their application has left. */
 import { domainUrl, type LeftSite, mainDomain, namesOf, privateSite } from '../../contract/sites.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
-import type { ServedSite } from '../../runtime/compose/exposure.ts';
+import type { ServedSite } from '../../runtime/compose/proxy/exposure.ts';
 import { type Application, changeApplication, getApplication, listApplications } from '../../store/applications.ts';
 import { listServers } from '../../store/servers.ts';
 import type { Store } from '../../store/store.ts';

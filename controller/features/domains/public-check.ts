@@ -7,7 +7,7 @@ import { HostFailure } from '../../hosts/host.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { isPrivateAddress } from '../../providers/dns/address-ranges.ts';
 import { lookUp } from '../../providers/dns/lookup.ts';
-import { type Exposure, readExposure } from '../../runtime/compose/exposure.ts';
+import { type Exposure, readExposure } from '../../runtime/compose/proxy/exposure.ts';
 import { now } from '../../store/store.ts';
 import { checkDomain, type Visit } from './domain-check.ts';
 import { openPort } from './visit.ts';

@@ -3,7 +3,7 @@ import { runJob } from '../../hosts/job.ts';
 import type { CallContext, CallEnd, Runner } from '../../operator/command.ts';
 import { asJob, jobOf } from '../../operator/job-command.ts';
 import { describeJobEnd } from '../../operator/job-result.ts';
-import { passwordVariable } from '../../runtime/compose/edge.ts';
+import { passwordVariable } from '../../runtime/compose/proxy/edge.ts';
 import { changeApplication } from '../../store/applications.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment, serverOf } from '../releases/running.ts';

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { get as httpGet } from 'node:http';
 import { connect, type Socket } from 'node:net';
 import { connect as connectTls, rootCertificates, type TLSSocket } from 'node:tls';
-import { checkAgent } from '../../runtime/compose/access-log.ts';
 import { downtimeHeader, siteHeader } from '../../runtime/compose/names.ts';
+import { checkAgent } from '../../runtime/compose/proxy/access-log.ts';
 
 const connectMs = 4_000;
 const answerMs = 10_000;

@@ -7,13 +7,12 @@ import { hostLabel } from '../../hosts/hosts.ts';
 import type { CallContext, CallEnd, CommandContext, PreparedCall, Runner } from '../../operator/command.ts';
 import { asJob, type JobPlan } from '../../operator/job-command.ts';
 import { askDocker } from '../../runtime/compose/ask.ts';
+import { readSteps } from '../../runtime/compose/deployment/steps.ts';
 import { downtimeScript, parseDowntimes, type ServedStack } from '../../runtime/compose/downtime.ts';
-import { readSteps } from '../../runtime/compose/steps.ts';
 import { listDowntimes } from '../../store/downtimes.ts';
 import { inspectStack, rememberObserved } from '../releases/inspect.ts';
-import { hostOf } from '../releases/plan.ts';
 import { findStack, listLinks, type ObservedStack } from '../releases/queries.ts';
-import { runningDeployment } from '../releases/running.ts';
+import { hostOf, runningDeployment } from '../releases/running.ts';
 import { rememberDowntimes } from './stopped.ts';
 
 export interface DowntimePlan extends JobPlan {

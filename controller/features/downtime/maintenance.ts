@@ -9,7 +9,7 @@ import { maintenanceScript } from '../../runtime/compose/downtime.ts';
 import { openPorts } from '../../runtime/compose/release.ts';
 import { beginDowntime, findDowntime } from '../../store/downtimes.ts';
 import { siteOf } from '../domains/queries.ts';
-import { linkUrl } from '../releases/links.ts';
+import { linkUrl } from '../releases/links/addresses.ts';
 import {
   type DowntimePlan,
   type Ended,

@@ -9,8 +9,8 @@ import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import { downScript, upScript } from '../../runtime/compose/downtime.ts';
 import { findDowntime } from '../../store/downtimes.ts';
 import { readBackups } from '../backups/queries.ts';
-import { describeServing, visit } from '../releases/conclusion.ts';
 import { recordDeployment, recordServices } from '../releases/records.ts';
+import { describeServing, visit } from '../releases/run/serving.ts';
 import { describeRelease } from '../releases/running.ts';
 import {
   type DowntimePlan,

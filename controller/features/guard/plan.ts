@@ -1,7 +1,7 @@
 /** Whether a new release is guarded, and whether the server may roll it back by itself. */
 import { limits } from '../../contract/limits.ts';
-import { type Deployment, keptReleases } from '../../runtime/compose/release-scripts.ts';
-import { needsResident } from '../../runtime/compose/resident-files.ts';
+import { type Deployment, keptReleases } from '../../runtime/compose/deployment/scripts.ts';
+import { needsResident } from '../../runtime/compose/resident/files.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { lastObserved, runningDeployment } from '../releases/running.ts';

@@ -16,7 +16,7 @@ import {
   saveGuard,
   saveObserved,
 } from '../releases/queries.ts';
-import { keepResult } from '../releases/result.ts';
+import { keepResult } from '../releases/run/result.ts';
 import { lastObserved } from '../releases/running.ts';
 import { type GuardEvent, pastMoment } from '../resident/report.ts';
 import { pathName } from '../traffic/names.ts';

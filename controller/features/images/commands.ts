@@ -5,8 +5,9 @@ import { gatedCommand, openCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
 import type { PulledImage } from '../../runtime/compose/images.ts';
 import type { PinnedImage } from '../../runtime/compose/release.ts';
-import { acceptDataLoss, asDeployment, prepared } from '../releases/commands.ts';
+import { asDeployment, prepared } from '../releases/as-deployment.ts';
 import { acceptFlag, withoutBackupFlag } from '../releases/data-loss.ts';
+import { acceptDataLoss } from '../releases/inputs.ts';
 import { planUpdate } from '../releases/plan.ts';
 import { askRegistries, keepCheck } from './check.ts';
 

@@ -9,7 +9,7 @@ import { readFlags, writeFlags } from '../../operator/arguments.ts';
 import { gatedCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
 import { asksWithCause } from '../../operator/gate.ts';
-import { searchScript } from '../../runtime/compose/log-search.ts';
+import { searchScript } from '../../runtime/compose/logs/search.ts';
 import { type LogSource, logReader, placeOfLogs, readingScript } from './reader.ts';
 import { type Found, searchLogs } from './search.ts';
 import { momentOf } from './since.ts';

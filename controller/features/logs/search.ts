@@ -3,7 +3,7 @@ import type { LogLine } from '../../contract/logs.ts';
 import type { HostAddress } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
-import { readPage, type SearchQuestion, searchScript } from '../../runtime/compose/log-search.ts';
+import { readPage, type SearchQuestion, searchScript } from '../../runtime/compose/logs/search.ts';
 import type { Redactor } from '../../vault/redactor.ts';
 import { fromEachServer, type LogReader, type LogSource, merged, runReading } from './reader.ts';
 

@@ -2,8 +2,8 @@
 import type { CallPreview, Risk } from '../../contract/owner.ts';
 import type { PreviewSettings } from '../../contract/projects.ts';
 import { clipped, counted } from '../../contract/text.ts';
+import { previewOf } from '../releases/approval/preview.ts';
 import type { DeploymentPlan } from '../releases/plan.ts';
-import { previewOf } from '../releases/preview.ts';
 import type { Publishing } from './publish.ts';
 import type { PreviewValues } from './values.ts';
 

@@ -7,8 +7,8 @@ import { type CallContext, type CallEnd, gatedCommand, openCommand } from '../..
 import { asksWithCause } from '../../operator/gate.ts';
 import { getApplication } from '../../store/applications.ts';
 import { projectView } from '../projects/views.ts';
-import { checkout, readCheckout, ref, withCheckout } from '../releases/commands.ts';
-import { hostOf } from '../releases/plan.ts';
+import { checkout, readCheckout, ref, withCheckout } from '../releases/inputs.ts';
+import { hostOf } from '../releases/running.ts';
 import { endNow, removalScript, removed } from './end.ts';
 import { findByRef } from './names.ts';
 import { preparePreview } from './plan.ts';

@@ -4,7 +4,7 @@ import { stopScript } from '../../hosts/job-scripts.ts';
 import { findEvent, logEvent } from '../../ledger/history/log.ts';
 import type { CallContext, Driving, Services } from '../../operator/command.ts';
 import { runLoneJob } from '../../operator/lone-job.ts';
-import { removeStackScript } from '../../runtime/compose/scratch-scripts.ts';
+import { removeStackScript } from '../../runtime/compose/backups/scratch-scripts.ts';
 import { findApplication } from '../../store/applications.ts';
 import { domainSettings } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';

@@ -3,12 +3,13 @@ import { hash } from 'node:crypto';
 import { domainUrl, namesOf, type Site } from '../../contract/sites.ts';
 import type { CallContext } from '../../operator/command.ts';
 import { runLoneJob } from '../../operator/lone-job.ts';
-import { passwordVariable, publishingScript } from '../../runtime/compose/edge.ts';
+import { passwordVariable, publishingScript } from '../../runtime/compose/proxy/edge.ts';
 import type { Application } from '../../store/applications.ts';
 import { domainSettings } from '../../store/settings.ts';
 import { listSites, saveSite, siteOf } from '../domains/queries.ts';
 import { previewPassword, previewSettingsOf } from '../projects/members.ts';
-import type { DeploymentPlan, ReleaseContext } from '../releases/plan.ts';
+import type { ReleaseContext } from '../releases/context.ts';
+import type { DeploymentPlan } from '../releases/plan.ts';
 import { serverOf } from '../releases/running.ts';
 import { slugOf } from './names.ts';
 

@@ -14,14 +14,14 @@ import {
 import { changeDeploymentSettings } from '../../store/deployment-settings.ts';
 import { beginFill, endFill } from '../projects/fill.ts';
 import { previewSettingsOf, projectFor } from '../projects/members.ts';
-import type { Conclusion } from '../releases/conclusion.ts';
+import { linkUrl } from '../releases/links/addresses.ts';
+import type { Conclusion } from '../releases/run/conclusion.ts';
 import {
   cleanUpDeployment,
   resumeDeployment,
   runDeployment,
   watchInterruptedDeployment,
-} from '../releases/deployment.ts';
-import { linkUrl } from '../releases/links.ts';
+} from '../releases/run/deployment.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { endNow } from './end.ts';
 import { type PreviewPlan, refuseTooMany } from './plan.ts';

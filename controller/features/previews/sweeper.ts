@@ -5,7 +5,7 @@ import { HostFailure } from '../../hosts/host.ts';
 import type { Services } from '../../operator/command.ts';
 import type { Operator } from '../../operator/operator.ts';
 import { askDocker } from '../../runtime/compose/ask.ts';
-import { parseSize, sizeScript } from '../../runtime/compose/scratch-scripts.ts';
+import { parseSize, sizeScript } from '../../runtime/compose/backups/scratch-scripts.ts';
 import { findApplication } from '../../store/applications.ts';
 import { listConversations } from '../../store/conversations.ts';
 import { getDeploymentSettings } from '../../store/deployment-settings.ts';

@@ -4,7 +4,7 @@ import { listSecrets, secretsForPreviews } from '../../store/secrets.ts';
 import { deleteVariable, listVariables, saveVariable } from '../../store/variables.ts';
 import { applicationEnvironment, type Environment, type Keeping } from '../../vault/environment.ts';
 import { deriveValues, readOriginal } from '../projects/derived-values.ts';
-import type { ReleaseContext } from '../releases/plan.ts';
+import type { ReleaseContext } from '../releases/context.ts';
 import type { Preview } from './queries.ts';
 
 /** It is sealed with a waiting call. */

@@ -4,10 +4,11 @@ import { findEvent } from '../../ledger/history/log.ts';
 import { type CallContext, type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { ask } from '../../operator/fields.ts';
 import { afterRehearsal } from '../rehearsals/required.ts';
-import { acceptDataLoss, asDeployment, prepared, readFlag, withFlag } from '../releases/commands.ts';
+import { asDeployment, prepared } from '../releases/as-deployment.ts';
+import { acceptDataLoss, readFlag, withFlag } from '../releases/inputs.ts';
 import { type DeploymentPlan, planRelease } from '../releases/plan.ts';
 import { readRecipe } from '../releases/queries.ts';
-import { reviseRecipe } from '../releases/save-recipe.ts';
+import { reviseRecipe } from '../releases/recipe/save.ts';
 import { readPromotion } from './read-promotion.ts';
 
 type PromotionPlan = DeploymentPlan & { notes: string[] };

@@ -8,13 +8,14 @@ import {
   buildSettingsOf,
   inspectImages,
   readBuildSettings,
-} from '../../runtime/compose/promotion.ts';
+} from '../../runtime/compose/deployment/promotion.ts';
 import type { Release } from '../../runtime/compose/release.ts';
 import { type Application, listApplications } from '../../store/applications.ts';
 import { applicationEnvironment } from '../../vault/environment.ts';
 import { listPreviews } from '../previews/queries.ts';
-import { hostOf, type ReleaseContext, readRelease } from '../releases/plan.ts';
-import { serverOf } from '../releases/running.ts';
+import type { ReleaseContext } from '../releases/context.ts';
+import { hostOf, serverOf } from '../releases/running.ts';
+import { readRelease } from '../releases/source/next-release.ts';
 import { idsOf, readRunningImages } from './running-images.ts';
 
 export interface Promotion {

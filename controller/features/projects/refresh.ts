@@ -4,11 +4,12 @@ import { type CallContext, type CommandContext, gatedCommand, type PreparedCall 
 import { asksUnlessBypass } from '../../operator/gate.ts';
 import { applicationEnvironment } from '../../vault/environment.ts';
 import { refuseWhileStopped } from '../downtime/stopped.ts';
-import { asDeployment, callEnd, prepared } from '../releases/commands.ts';
-import type { Conclusion } from '../releases/conclusion.ts';
-import { resumeDeployment, runDeployment } from '../releases/deployment.ts';
-import { type DeploymentPlan, hostOf, nextNumber, planRelease, readRelease } from '../releases/plan.ts';
-import { runningDeployment } from '../releases/running.ts';
+import { asDeployment, callEnd, prepared } from '../releases/as-deployment.ts';
+import { type DeploymentPlan, planRelease } from '../releases/plan.ts';
+import type { Conclusion } from '../releases/run/conclusion.ts';
+import { resumeDeployment, runDeployment } from '../releases/run/deployment.ts';
+import { hostOf, runningDeployment } from '../releases/running.ts';
+import { nextNumber, readRelease } from '../releases/source/next-release.ts';
 import { beginFill, endFill, type Filling, prepareFill } from './fill.ts';
 import { isProduction, productionOf } from './members.ts';
 import { idsOf, readRunningImages } from './running-images.ts';

@@ -4,7 +4,7 @@ import { Refusal } from '../../contract/refusal.ts';
 import { imagePrefix } from '../../runtime/compose/names.ts';
 import type { Release } from '../../runtime/compose/release.ts';
 import { readStackState } from '../../runtime/compose/state.ts';
-import type { ReleaseContext } from '../releases/plan.ts';
+import type { ReleaseContext } from '../releases/context.ts';
 import { findDeployment, findStack } from '../releases/queries.ts';
 
 export interface RunningImage {

@@ -15,7 +15,7 @@ import { serverInput } from '../cluster/add-command.ts';
 import { join, planJoin } from '../cluster/join.ts';
 import { findServer, nameOf } from '../cluster/places.ts';
 import { inspect, progressOf, signalOf } from '../cluster/work.ts';
-import { hostOf } from '../releases/plan.ts';
+import { hostOf } from '../releases/running.ts';
 import { moveApplication } from '../servers/move.ts';
 
 interface Plan {

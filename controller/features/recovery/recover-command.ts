@@ -5,19 +5,16 @@ import { isDown } from '../../contract/releases.ts';
 import { domainLabel } from '../../contract/sites.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { type CommandContext, gatedCommand, type PreparedCall } from '../../operator/command.ts';
-import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
+import { asksWithCause } from '../../operator/gate.ts';
 import { readBackups } from '../backups/queries.ts';
 import { backupStatusOf } from '../backups/status.ts';
 import { serverInput } from '../cluster/add-command.ts';
 import { findServer, membersOf, nameOf } from '../cluster/places.ts';
 import { signalOf } from '../cluster/work.ts';
-import { prepareChange } from '../domains/prepare-change.ts';
-import { listSites, type StoredSite, siteOf } from '../domains/queries.ts';
-import { changingSite } from '../domains/run-change.ts';
 import { findStop } from '../downtime/stopped.ts';
 import { observeStack } from '../releases/inspect.ts';
-import { hostOf } from '../releases/plan.ts';
-import { lastLiveRelease, requireRunning, runningDeployment, serverOf } from '../releases/running.ts';
+import { lastLiveRelease, requireRunning, runningDeployment } from '../releases/running.ts';
+import { siteLeftBehind } from './publish-command.ts';
 
 /** Each time it is prepared it finds the next step that is not done, so it goes on from wherever it was stopped. */
 export const recover = gatedCommand({
@@ -101,32 +98,3 @@ function nextStep(context: CommandContext, serverId: string): PreparedCall['firs
   if (!runs) return { command: 'deploy', input: { ref: release.commit } };
   return siteLeftBehind(context)?.user === null ? { command: 'publish_again', input: {} } : undefined;
 }
-
-/** What it served on an earlier server, if it serves nothing on this one. */
-function siteLeftBehind({ store, application }: CommandContext): StoredSite | undefined {
-  if (siteOf(store, application).domains.length > 0) return undefined;
-  const here = serverOf(hostOf(application));
-  return listSites(store).findLast(
-    (it) => it.applicationId === application.id && it.server !== here && it.domains.length > 0,
-  );
-}
-
-export const publishAgain = gatedCommand({
-  name: 'publish_again',
-  description:
-    'The last step of recover: serve the domains, paths and redirects that the application had on its earlier server.',
-  rules: asksUnlessBypass('It opens the application to the internet.'),
-  input: z.object({}),
-  prepare(_input, context) {
-    const left = siteLeftBehind(context);
-    if (!left) throw new Refusal(409, 'It has no domains on an earlier server that could be published here.');
-    if (left.user)
-      throw new Refusal(
-        409,
-        'Its site had a password, so it is not published without one. Use set_password and add_domain.',
-      );
-    const { domains, snippet } = left;
-    return prepareChange(context, `Publish ${domains.map(domainLabel).join(', ')} again`, { domains, snippet });
-  },
-  ...changingSite,
-});

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { oneLine } from '../../contract/inputs.ts';
 import { gatedCommand } from '../../operator/command.ts';
 import { asksWithCause } from '../../operator/gate.ts';
-import { checkout, readCheckout, ref, withCheckout } from '../releases/commands.ts';
+import { checkout, readCheckout, ref, withCheckout } from '../releases/inputs.ts';
 import { prepareRehearsal } from './plan.ts';
 import { rehearsalResult } from './report.ts';
 import { rehearsing } from './run.ts';

@@ -3,16 +3,18 @@ import { randomBytes } from 'node:crypto';
 import type { CallPreview, Risk } from '../../contract/owner.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import type { PreparedCall } from '../../operator/command.ts';
-import { deploymentScripts } from '../../runtime/compose/release-scripts.ts';
-import { rehearsalScript, removeStackScript, scratchScripts } from '../../runtime/compose/scratch-scripts.ts';
+import { rehearsalScript, removeStackScript, scratchScripts } from '../../runtime/compose/backups/scratch-scripts.ts';
+import { deploymentScripts } from '../../runtime/compose/deployment/scripts.ts';
 import { domainSettings } from '../../store/settings.ts';
 import { newestBackup } from '../backups/newest.ts';
 import { describeBackup } from '../backups/restore.ts';
 import { findStop } from '../downtime/stopped.ts';
 import { readPromotion } from '../projects/read-promotion.ts';
-import { type DeploymentPlan, planRelease, type ReleaseContext, readRelease } from '../releases/plan.ts';
-import { commandOf } from '../releases/preview.ts';
+import { commandOf } from '../releases/approval/preview.ts';
+import type { ReleaseContext } from '../releases/context.ts';
+import { type DeploymentPlan, planRelease } from '../releases/plan.ts';
 import { describeRelease, requireRunning } from '../releases/running.ts';
+import { readRelease } from '../releases/source/next-release.ts';
 import { subjectOf } from './queries.ts';
 
 export interface RehearsalPlan {

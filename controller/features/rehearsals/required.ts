@@ -4,7 +4,8 @@ import { counted } from '../../contract/text.ts';
 import type { PreparedCall } from '../../operator/command.ts';
 import { isProduction } from '../projects/members.ts';
 import { canBackUp } from '../releases/backup-first.ts';
-import type { DeploymentPlan, ReleaseContext } from '../releases/plan.ts';
+import type { ReleaseContext } from '../releases/context.ts';
+import type { DeploymentPlan } from '../releases/plan.ts';
 import { findRehearsal, subjectOf } from './queries.ts';
 import { describeReport, doubtsOf } from './report.ts';
 

@@ -1,7 +1,7 @@
 /** A deployment that would lose data stops by itself. It goes on only when it is sent again, accepting what it found. */
 import { Refusal } from '../../contract/refusal.ts';
-import { type DataRisk, risksThatStopped } from '../../runtime/compose/data-risks.ts';
-import type { Deployment } from '../../runtime/compose/release-scripts.ts';
+import { type DataRisk, risksThatStopped } from '../../runtime/compose/deployment/data-risks.ts';
+import type { Deployment } from '../../runtime/compose/deployment/scripts.ts';
 import type { Scale } from '../../runtime/runtime.ts';
 import type { Application } from '../../store/applications.ts';
 import { readOutput } from '../../store/executions.ts';

@@ -13,11 +13,11 @@ import { environmentNames, storedValue, storedValues } from '../../vault/environ
 import { scalingLines } from '../cluster/describe.ts';
 import { placesOf, scaleOf } from '../cluster/places.ts';
 import { scheduleDetail, scheduleRisks } from '../schedules/preview.ts';
-import { checkout, readCheckout, ref, withCheckout } from './commands.ts';
-import { filesOf, recipeRisks } from './preview.ts';
-import { type OpenSource, readSource } from './read-source.ts';
-import { reviewRecipe } from './review-recipe.ts';
+import { filesOf, recipeRisks } from './approval/preview.ts';
+import { checkout, readCheckout, ref, withCheckout } from './inputs.ts';
+import { reviewRecipe } from './recipe/review.ts';
 import { lastLiveRelease } from './running.ts';
+import { type OpenSource, readSource } from './source/read.ts';
 
 const result = z.object({
   endpoints: z.array(z.object({ service: z.string(), port: z.int().nullable() })),

@@ -14,7 +14,7 @@ import { now } from '../../store/store.ts';
 import { noteGuardsRollback } from '../guard/verdict.ts';
 import type { ObservedStack } from './queries.ts';
 import { findDeployment, findStack, saveObserved } from './queries.ts';
-import { keepResult } from './result.ts';
+import { keepResult } from './run/result.ts';
 import { serverOf } from './running.ts';
 
 export async function inspectStack(

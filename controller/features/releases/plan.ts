@@ -5,22 +5,15 @@ import type { HostAddress } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { DeploymentKind } from '../../contract/releases.ts';
 import { type Domain, mainDomain, type Site, strandedDomains } from '../../contract/sites.ts';
-import type { Hosts } from '../../hosts/hosts.ts';
-import type { JobWatch } from '../../hosts/job.ts';
-import type { Sources } from '../../providers/git/sources.ts';
-import { resolveSurvey } from '../../runtime/compose/recipe/resolve.ts';
-import { surveyCommit } from '../../runtime/compose/recipe/survey.ts';
+import type { Deployment, DeploymentScripts } from '../../runtime/compose/deployment/scripts.ts';
+import { deploymentScripts } from '../../runtime/compose/deployment/scripts.ts';
 import type { PinnedImage, Release } from '../../runtime/compose/release.ts';
-import type { Deployment, DeploymentScripts } from '../../runtime/compose/release-scripts.ts';
-import { deploymentScripts } from '../../runtime/compose/release-scripts.ts';
-import { needsResident } from '../../runtime/compose/resident-files.ts';
-import type { ComposeConfig } from '../../runtime/compose/stack/compose-config.ts';
+import { needsResident } from '../../runtime/compose/resident/files.ts';
 import type { Scale } from '../../runtime/runtime.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
-import { applicationEnvironment, type Environment } from '../../vault/environment.ts';
+import type { Environment } from '../../vault/environment.ts';
 import { listLogins } from '../../vault/registry-logins.ts';
-import type { Vault } from '../../vault/vault.ts';
 import { placesOf, scaleOf } from '../cluster/places.ts';
 import { siteOf } from '../domains/queries.ts';
 import { findStop, refuseWhileStopped } from '../downtime/stopped.ts';
@@ -28,30 +21,14 @@ import { guardTerms } from '../guard/plan.ts';
 import { confinementOf } from '../projects/confinement.ts';
 import { observedResident, readResident } from '../resident/queries.ts';
 import { backsUpFirst, canBackUp, needsEveryService } from './backup-first.ts';
+import type { ReleaseContext } from './context.ts';
 import { risksToAccept, withoutBackupFlag } from './data-loss.ts';
-import { chooseLinkPort, planLinks } from './links.ts';
-import { findStack, lastReleaseNumber, type StoredGuard } from './queries.ts';
-import { readSource } from './read-source.ts';
-import type { Review } from './review-commit.ts';
-import { reviewRecipe } from './review-recipe.ts';
-import { lastLiveRelease, lastObserved, releaseToRollBackTo, rollbackChoices, runningDeployment } from './running.ts';
-import type { Wanted } from './source.ts';
-import { environmentFor, templateAddresses } from './template-values.ts';
-
-export interface ReleaseContext {
-  store: Store;
-  vault: Vault;
-  hosts: Hosts;
-  sources: Sources;
-  application: Application;
-  stop: AbortSignal;
-  quit: AbortSignal;
-}
-
-export interface DeploymentContext extends ReleaseContext, JobWatch {
-  executionId: string;
-  operation: { seq: number };
-}
+import { chooseLinkPort, planLinks } from './links/addresses.ts';
+import { findStack, type StoredGuard } from './queries.ts';
+import { environmentFor, templateAddresses } from './recipe/template-values.ts';
+import { hostOf, lastObserved, releaseToRollBackTo, rollbackChoices, runningDeployment } from './running.ts';
+import { nextNumber, readRelease } from './source/next-release.ts';
+import type { Review } from './source/review.ts';
 
 export interface DeploymentPlan extends Deployment {
   /** The release that is running. */
@@ -103,27 +80,6 @@ export async function planDeploy(
   return { ...(await planRelease(context, 'deploy', release, options)), review };
 }
 
-/** The application's next release, if it were made of that commit. */
-export async function readRelease(
-  context: ReleaseContext,
-  wanted: Wanted,
-): Promise<{ release: Release; config: ComposeConfig; review?: Review }> {
-  const deployed = lastLiveRelease(context.store, context.application);
-  const { review, config, ...release } = await readSource(
-    context,
-    wanted,
-    async ({ version, folder, recipe, noted, review }) => {
-      const { values, variables } = applicationEnvironment(context, recipe);
-      const survey = await surveyCommit(folder, recipe, values, variables, deployed?.recipe);
-      const resolved = await reviewRecipe(folder, await resolveSurvey(survey), values);
-      return { ...version, review, config: survey.reading.config, recipe: noted(resolved) };
-    },
-  );
-  // A deploy of a repository has always pulled its web service's tag afresh, which suits an image that CI builds.
-  const pins = deployed?.pins?.filter(({ web }) => !web || release.source === 'files');
-  return { release: { ...release, number: nextNumber(context), pins }, config, review };
-}
-
 /** An update is the running release again, with `newer` images. Changes that are not yet deployed stay out of it. */
 export function planUpdate(
   context: ReleaseContext,
@@ -140,11 +96,6 @@ export function planUpdate(
     { ...running, number: nextNumber(context), subject, pins, images: undefined, promotedFrom: undefined },
     { ...options, updates },
   );
-}
-
-/** A store from an old export is behind its server, which keeps only its highest numbers. */
-export function nextNumber({ store, application }: ReleaseContext): number {
-  return Math.max(lastReleaseNumber(store, application.id), ...(lastObserved(store, application)?.kept ?? [])) + 1;
 }
 
 /** An upgrade is a deploy of the commit that has the new image. */
@@ -307,11 +258,6 @@ function backsUpBefore(
       `A newer image may change the data for good, and no backup plan is in force on this server. Make one on the Backups screen, or send: /update-images ${options.updates.join(' ')} ${withoutBackupFlag}`,
     );
   return can && !options.withoutBackup;
-}
-
-export function hostOf({ host }: Application): HostAddress {
-  if (!host) throw new Refusal(409, 'This application has no server yet. The owner chooses where it runs in Hallvi.');
-  return host;
 }
 
 /** A name for a Compose project, a folder and a socket, which needs no quoting in any of them. */

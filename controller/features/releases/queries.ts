@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { GuardReport } from '../../contract/guard.ts';
 import type { Recipe } from '../../contract/recipe.ts';
 import type { DeploymentKind, DeploymentResult, ServiceItem } from '../../contract/releases.ts';
-import type { Link } from '../../runtime/compose/proxy.ts';
+import type { Link } from '../../runtime/compose/proxy/proxy.ts';
 import type { Release } from '../../runtime/compose/release.ts';
 import type { StackState } from '../../runtime/compose/state.ts';
 import type { Scale } from '../../runtime/runtime.ts';

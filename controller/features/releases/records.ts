@@ -8,7 +8,7 @@ import type { Release } from '../../runtime/compose/release.ts';
 import { activeRecords, type StoredRecord } from '../../store/records.ts';
 import { now, type Store } from '../../store/store.ts';
 import { findStop } from '../downtime/stopped.ts';
-import { linkUrl } from './links.ts';
+import { linkUrl } from './links/addresses.ts';
 import { findStack, type ObservedStack } from './queries.ts';
 
 /** What has the traffic now, and how it answered through the private link. */

@@ -1,14 +1,14 @@
 import { Refusal } from '../../contract/refusal.ts';
 import { releaseRoutes } from '../../contract/routes/releases.ts';
 import { HostFailure } from '../../hosts/host.ts';
-import { readUnkeptData } from '../../runtime/compose/data-risks.ts';
+import { readUnkeptData } from '../../runtime/compose/deployment/data-risks.ts';
 import { refusalDetail } from '../auto-deploy/attempts.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { observeStack } from './inspect.ts';
 import { findDeployment, findStack } from './queries.ts';
+import { keepRecipe } from './recipe/save.ts';
 import { recordServices } from './records.ts';
 import { lastObserved } from './running.ts';
-import { keepRecipe } from './save-recipe.ts';
 import { deploymentDetail, deployments } from './views.ts';
 
 /** These only read, or change settings. The screens' buttons send requests, as any agent would. */

@@ -103,3 +103,8 @@ export function stackSummary(store: Store, application: Application): string {
     .filter(Boolean)
     .join(' · ');
 }
+
+export function hostOf({ host }: Application): HostAddress {
+  if (!host) throw new Refusal(409, 'This application has no server yet. The owner chooses where it runs in Hallvi.');
+  return host;
+}

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Recipe } from '../../contract/recipe.ts';
 import type { DeploymentDetail, DeploymentItem, Deployments, RecipeChoice } from '../../contract/releases.ts';
-import { readSteps } from '../../runtime/compose/steps.ts';
+import { readSteps } from '../../runtime/compose/deployment/steps.ts';
 import type { Application } from '../../store/applications.ts';
 import { executionsOfOperation, readOutput } from '../../store/executions.ts';
 import { latestRequests } from '../../store/requests.ts';
@@ -12,7 +12,7 @@ import { guardReportOf } from '../guard/report.ts';
 import { deploy, restart, rollback, upgradeDatabase } from './commands.ts';
 import { risksFoundBy } from './data-loss.ts';
 import { dryRun } from './dry-run.ts';
-import { linkUrl, runningLinks } from './links.ts';
+import { linkUrl, runningLinks } from './links/addresses.ts';
 import { callOf, findGuarded, latestDeployments, readRecipe, type StoredDeployment } from './queries.ts';
 import { rollbackChoices, runningDeployment } from './running.ts';
 

@@ -7,7 +7,7 @@ import { responseTime } from '../../contract/time.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { asksWithCause } from '../../operator/gate.ts';
-import { connectToLink, type LinkEnd, type RunningEndpoint, runningEndpoints } from '../releases/links.ts';
+import { connectToLink, type LinkEnd, type RunningEndpoint, runningEndpoints } from '../releases/links/addresses.ts';
 import { requireRunning } from '../releases/running.ts';
 import { asText, bytesRead, requestResult, shownAnswer } from './answer.ts';
 import { exchange, type OutgoingRequest } from './exchange.ts';

@@ -1,5 +1,5 @@
-import { checkAgent } from '../../runtime/compose/access-log.ts';
-import type { RunningEndpoint } from '../releases/links.ts';
+import { checkAgent } from '../../runtime/compose/proxy/access-log.ts';
+import type { RunningEndpoint } from '../releases/links/addresses.ts';
 import type { OutgoingRequest } from './exchange.ts';
 import type { RequestInput } from './input.ts';
 

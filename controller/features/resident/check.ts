@@ -1,4 +1,4 @@
-import { isResidentRunningScript } from '../../runtime/compose/resident-scripts.ts';
+import { isResidentRunningScript } from '../../runtime/compose/resident/scripts.ts';
 import { type Check, programSeconds } from '../checks/check.ts';
 import { findStack } from '../releases/queries.ts';
 import { inspectionScript, takeInspection } from './collect.ts';

@@ -1,7 +1,7 @@
 /** Takes in what the server has done by itself. It changes nothing there, and counts nothing twice. */
 import type { Hosts } from '../../hosts/hosts.ts';
 import { answerSeconds, askDocker } from '../../runtime/compose/ask.ts';
-import { inspectResidentScript, isResidentRunningScript } from '../../runtime/compose/resident-scripts.ts';
+import { inspectResidentScript, isResidentRunningScript } from '../../runtime/compose/resident/scripts.ts';
 import type { Application } from '../../store/applications.ts';
 import { now, type Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';

@@ -1,5 +1,5 @@
 import type { ObservedSchedule } from '../../contract/schedules.ts';
-import type { WatchFile } from '../../runtime/compose/resident-scripts.ts';
+import type { WatchFile } from '../../runtime/compose/resident/scripts.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { serverOf } from '../releases/running.ts';

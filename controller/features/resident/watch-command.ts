@@ -10,11 +10,10 @@ import {
 } from '../../operator/command.ts';
 import { asksUnlessBypass } from '../../operator/gate.ts';
 import type { JobPlan } from '../../operator/job-command.ts';
-import { type WatchFile, watchOffScript, watchOnScript, watchSecrets } from '../../runtime/compose/resident-scripts.ts';
+import { type WatchFile, watchOffScript, watchOnScript, watchSecrets } from '../../runtime/compose/resident/scripts.ts';
 import { serverDestination } from '../checks/incidents/destinations.ts';
-import { hostOf } from '../releases/plan.ts';
 import { findStack } from '../releases/queries.ts';
-import { requireRunning } from '../releases/running.ts';
+import { hostOf, requireRunning } from '../releases/running.ts';
 import { type Ended, installStep, preparedJob, residentJob, unfinished, usesDocker } from './job.ts';
 import { observedResident, setWatchWanted } from './queries.ts';
 import { digestOf, watchFileOf } from './watch-file.ts';

@@ -1,5 +1,5 @@
 import { limits } from '../../contract/limits.ts';
-import type { WatchFile } from '../../runtime/compose/resident-scripts.ts';
+import type { WatchFile } from '../../runtime/compose/resident/scripts.ts';
 import { digest } from '../../runtime/compose/stack/start.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';

@@ -12,8 +12,8 @@ import {
 } from '../../operator/command.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import type { JobPlan } from '../../operator/job-command.ts';
-import { checkSchedules } from '../../runtime/compose/cron.ts';
-import { changeScheduleScript, setScheduleScript } from '../../runtime/compose/resident-scripts.ts';
+import { checkSchedules } from '../../runtime/compose/resident/cron.ts';
+import { changeScheduleScript, setScheduleScript } from '../../runtime/compose/resident/scripts.ts';
 import { requireRunning } from '../releases/running.ts';
 import { collect } from '../resident/collect.ts';
 import { type Ended, installStep, preparedJob, residentJob, unfinished, usesDocker } from '../resident/job.ts';

@@ -4,8 +4,8 @@ import type { CallPreview, Risk } from '../../contract/owner.ts';
 import type { Schedule } from '../../contract/schedules.ts';
 import { duration } from '../../contract/time.ts';
 import { commandRisks } from '../../operator/risks.ts';
-import { describeTimes } from '../../runtime/compose/cron.ts';
 import type { ResolvedRecipe } from '../../runtime/compose/release.ts';
+import { describeTimes } from '../../runtime/compose/resident/cron.ts';
 
 export function scheduleDetail(
   label: string,

@@ -4,7 +4,7 @@ import { type RunStatus, runStatuses, scheduleName } from '../../contract/schedu
 import { type CallContext, type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import type { JobPlan } from '../../operator/job-command.ts';
-import { runNowScript } from '../../runtime/compose/resident-scripts.ts';
+import { runNowScript } from '../../runtime/compose/resident/scripts.ts';
 import { refuseWhileStopped } from '../downtime/stopped.ts';
 import { requireRunning } from '../releases/running.ts';
 import { type Ended, preparedJob, residentJob, unfinished } from '../resident/job.ts';

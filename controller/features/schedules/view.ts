@@ -1,5 +1,5 @@
 import type { ScheduleItem, Schedules } from '../../contract/schedules.ts';
-import { describeTimes } from '../../runtime/compose/cron.ts';
+import { describeTimes } from '../../runtime/compose/resident/cron.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { findStop } from '../downtime/stopped.ts';

@@ -1,7 +1,7 @@
 /** Which secrets hold a database's password, going by their values and names. */
 import { unescape as percentDecode } from 'node:querystring';
-import type { Account } from '../../runtime/compose/database-accounts.ts';
-import type { RunningSecrets } from '../../runtime/compose/secrets-in-use.ts';
+import type { Account } from '../../runtime/compose/secrets/database-accounts.ts';
+import type { RunningSecrets } from '../../runtime/compose/secrets/in-use.ts';
 
 export const databasePasswordName = /(DB|DATABASE|POSTGRES|PG|SQL|MARIA|REDIS|VALKEY|CACHE).*(PASS|PWD?|AUTH)/i;
 /** With the password "postgres", the user and the database often have that value too. */

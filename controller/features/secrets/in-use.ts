@@ -3,12 +3,12 @@ import { Refusal } from '../../contract/refusal.ts';
 import { rotationAdvice, type SecretsInUse } from '../../contract/secrets.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import type { Services } from '../../operator/command.ts';
-import { readRunningSecrets } from '../../runtime/compose/secrets-in-use.ts';
+import { readRunningSecrets } from '../../runtime/compose/secrets/in-use.ts';
 import type { Application } from '../../store/applications.ts';
 import { environmentNames, storedValue } from '../../vault/environment.ts';
 import { findStack } from '../releases/queries.ts';
+import { currentAddresses } from '../releases/recipe/template-values.ts';
 import { runningDeployment } from '../releases/running.ts';
-import { currentAddresses } from '../releases/template-values.ts';
 import { namesFor } from './database-passwords.ts';
 
 const nothing: SecretsInUse = { outdated: [], databasePasswords: [], problem: null };

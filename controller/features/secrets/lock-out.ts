@@ -1,17 +1,18 @@
 /** A database keeps the password that it was made with, so a release with another one would be shut out of it. */
 import { Refusal } from '../../contract/refusal.ts';
 import { findEvent } from '../../ledger/history/log.ts';
-import { type Account, accountsOf, type ServiceSettings } from '../../runtime/compose/database-accounts.ts';
+import type { StepLog } from '../../runtime/compose/deployment/steps.ts';
+import { type Account, accountsOf, type ServiceSettings } from '../../runtime/compose/secrets/database-accounts.ts';
 import {
   readNextSettings,
   readRunningSecrets,
   type StackOnHost,
   signIn,
-} from '../../runtime/compose/secrets-in-use.ts';
-import type { StepLog } from '../../runtime/compose/steps.ts';
+} from '../../runtime/compose/secrets/in-use.ts';
 import { anySecretChangedSince } from '../../store/secrets.ts';
 import { releaseValues } from '../../vault/environment.ts';
-import type { DeploymentContext, DeploymentPlan } from '../releases/plan.ts';
+import type { DeploymentContext } from '../releases/context.ts';
+import type { DeploymentPlan } from '../releases/plan.ts';
 import { callOf } from '../releases/queries.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { namesFor, passwordInUrl } from './database-passwords.ts';

@@ -4,17 +4,17 @@ import { secretName } from '../../contract/inputs.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { type CallContext, type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { asksUnlessBypass } from '../../operator/gate.ts';
-import { readNextSettings, type StackOnHost, signIn, storePasswords } from '../../runtime/compose/secrets-in-use.ts';
+import { readNextSettings, type StackOnHost, signIn, storePasswords } from '../../runtime/compose/secrets/in-use.ts';
 import { replaceSecret } from '../../vault/application-secrets.ts';
 import { releaseValues } from '../../vault/environment.ts';
-import type { Conclusion } from '../releases/conclusion.ts';
+import type { Conclusion } from '../releases/run/conclusion.ts';
 import {
   cleanUpDeployment,
   refuseIfOvertaken,
   resumeDeployment,
   runDeployment,
   watchInterruptedDeployment,
-} from '../releases/deployment.ts';
+} from '../releases/run/deployment.ts';
 import { breaksUrl, withPassword } from './database-passwords.ts';
 import { nextPassword } from './lock-out.ts';
 import { planRotation, previewRotation, type RotationPlan, servicesOf } from './rotation-plan.ts';

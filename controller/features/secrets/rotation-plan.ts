@@ -2,7 +2,7 @@
 
 import type { CallPreview } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import type { Account } from '../../runtime/compose/database-accounts.ts';
+import type { Account } from '../../runtime/compose/secrets/database-accounts.ts';
 import {
   fitsOneLine,
   type RunningSecrets,
@@ -11,15 +11,16 @@ import {
   type StackOnHost,
   signIn,
   storePasswordsScript,
-} from '../../runtime/compose/secrets-in-use.ts';
+} from '../../runtime/compose/secrets/in-use.ts';
 import { listSecrets } from '../../store/secrets.ts';
 import { findVariable } from '../../store/variables.ts';
 import { earlierValues } from '../../vault/application-secrets.ts';
 import { storedValues } from '../../vault/environment.ts';
 import { generateSecret } from '../../vault/generate.ts';
 import { refuseWhileStopped } from '../downtime/stopped.ts';
-import { type DeploymentPlan, planRestart, type ReleaseContext } from '../releases/plan.ts';
-import { previewOf } from '../releases/preview.ts';
+import { previewOf } from '../releases/approval/preview.ts';
+import type { ReleaseContext } from '../releases/context.ts';
+import { type DeploymentPlan, planRestart } from '../releases/plan.ts';
 import { describeRelease } from '../releases/running.ts';
 import { databasePasswordName, namesFor, withPassword } from './database-passwords.ts';
 

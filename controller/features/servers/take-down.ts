@@ -5,7 +5,7 @@ import type { Services } from '../../operator/command.ts';
 import { runLoneJob } from '../../operator/lone-job.ts';
 import { markConnection, openConnection } from '../../providers/connections.ts';
 import { setPublicPorts } from '../../providers/hetzner/firewall.ts';
-import { publishingScript } from '../../runtime/compose/edge.ts';
+import { publishingScript } from '../../runtime/compose/proxy/edge.ts';
 import { closePortsScript } from '../../runtime/compose/state.ts';
 import type { Server } from '../../store/servers.ts';
 import { domainSettings } from '../../store/settings.ts';

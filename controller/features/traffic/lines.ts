@@ -1,4 +1,4 @@
-/** What one line of the access log says. runtime/compose/access-log.ts decides its fields. */
+/** What one line of the access log says. runtime/compose/proxy/access-log.ts decides its fields. */
 import { isbot } from 'isbot';
 import { botName, pathName } from './names.ts';
 

@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { limits } from '../../contract/limits.ts';
 import type { Host } from '../../hosts/host.ts';
-import { accessLogScript } from '../../runtime/compose/access-log.ts';
+import { accessLogScript } from '../../runtime/compose/proxy/access-log.ts';
 import type { LogCursor } from './queries.ts';
 
 export interface LogPiece {

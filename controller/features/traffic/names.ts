@@ -1,6 +1,6 @@
 /** The names under which requests are listed. Visitors choose this text, and it may hold a secret or a person's name. */
 import { limits } from '../../contract/limits.ts';
-import { loggedCharacters } from '../../runtime/compose/access-log.ts';
+import { loggedCharacters } from '../../runtime/compose/proxy/access-log.ts';
 
 const masked = ':id';
 const deepest = 6;

@@ -9,9 +9,9 @@ import maintenance from '../../remote/downtime/maintenance.sh';
 import teardown from '../../remote/downtime/teardown.sh';
 import up from '../../remote/downtime/up.sh';
 import { askDocker } from './ask.ts';
-import { systemPaths } from './data-mounts.ts';
+import { systemPaths } from './backups/data-mounts.ts';
 import { proxyImage } from './names.ts';
-import { proxyParameters, type Site } from './proxy.ts';
+import { proxyParameters, type Site } from './proxy/proxy.ts';
 
 export interface ServedStack extends Site {
   /** False if its release answers no HTTP. */

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { addDeployment, addStack } from '../../../controller/features/releases/queries.ts';
 import { recordServices } from '../../../controller/features/releases/records.ts';
-import { keepResult } from '../../../controller/features/releases/result.ts';
+import { keepResult } from '../../../controller/features/releases/run/result.ts';
 import { logResult } from '../../../controller/operator/events.ts';
 import { addApplication } from '../../../controller/store/applications.ts';
 import { openStore } from '../../../controller/store/store.ts';

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { systemPaths } from '../../../controller/runtime/compose/data-mounts.ts';
+import { systemPaths } from '../../../controller/runtime/compose/backups/data-mounts.ts';
 import { findProgram } from '../../support/needs.ts';
 import { projectRoot, scratchFolder } from '../../support/scratch.ts';
 

@@ -5,10 +5,10 @@ import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { backupSettings } from '../../../controller/contract/backups.ts';
 import { withParameters } from '../../../controller/hosts/parameters.ts';
-import { installScript } from '../../../controller/runtime/compose/backup-scripts.ts';
-import { afterCutOff, deploymentScripts } from '../../../controller/runtime/compose/release-scripts.ts';
+import { installScript } from '../../../controller/runtime/compose/backups/scripts.ts';
+import { afterCutOff, deploymentScripts } from '../../../controller/runtime/compose/deployment/scripts.ts';
+import { readSteps } from '../../../controller/runtime/compose/deployment/steps.ts';
 import { currentScript } from '../../../controller/runtime/compose/state.ts';
-import { readSteps } from '../../../controller/runtime/compose/steps.ts';
 import { findProgram } from '../../support/needs.ts';
 import { clearedEnvironment, scratchFolder } from '../../support/scratch.ts';
 

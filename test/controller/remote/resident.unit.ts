@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { webhookFormats } from '../../../controller/contract/watching.ts';
 import { chatIdOf, messageBody } from '../../../controller/features/checks/incidents/webhook.ts';
-import { checkSchedules, cronFields, describeTimes } from '../../../controller/runtime/compose/cron.ts';
+import { checkSchedules, cronFields, describeTimes } from '../../../controller/runtime/compose/resident/cron.ts';
 import { describeWith } from '../../support/needs.ts';
 import { projectRoot, scratchFolder } from '../../support/scratch.ts';
 

@@ -2,9 +2,9 @@
 import type { CallPreview } from '../../../contract/owner.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import type { PullRequestHead } from '../../../providers/github/open-pull-requests.ts';
-import type { ReleaseContext } from '../../releases/plan.ts';
-import type { OpenSource } from '../../releases/read-source.ts';
-import { resolveSource, type Wanted } from '../../releases/source.ts';
+import type { ReleaseContext } from '../../releases/context.ts';
+import type { OpenSource } from '../../releases/source/read.ts';
+import { resolveSource, type Wanted } from '../../releases/source/resolve.ts';
 import { listFollowed } from './queries.ts';
 
 export interface Fork {

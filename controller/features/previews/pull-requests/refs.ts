@@ -1,7 +1,7 @@
 /** `refs/pull/7/head` names a pull request. With `@COMMIT` after it, it is refused once the head has moved. */
 import { Refusal } from '../../../contract/refusal.ts';
 import { findPullRequest, type PullRequestHead } from '../../../providers/github/open-pull-requests.ts';
-import type { ReleaseContext } from '../../releases/plan.ts';
+import type { ReleaseContext } from '../../releases/context.ts';
 import { findFollowed } from './queries.ts';
 import { openRepository } from './repository.ts';
 

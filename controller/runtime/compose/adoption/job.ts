@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { withParameters } from '../../../hosts/parameters.ts';
 import takeOver from '../../../remote/adopt/take-over.sh';
-import { systemPaths } from '../data-mounts.ts';
+import { systemPaths } from '../backups/data-mounts.ts';
 import type { Project } from './projects.ts';
 import { mostComparedFiles } from './server-files.ts';
 

@@ -1,8 +1,8 @@
 /** What the proxy on a server serves to the public for one stack. */
 import { z } from 'zod';
 import type { Site } from '../../../contract/sites.ts';
-import { routesComment } from '../edge.ts';
 import { proxyFolder } from '../names.ts';
+import { routesComment } from '../proxy/edge.ts';
 import type { Project, Server } from './projects.ts';
 import { readServerFiles } from './server-files.ts';
 

@@ -1,7 +1,7 @@
 /** What a release would do with its services, as far as the commit alone can say. */
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path/posix';
-import { engineSigns, systemPaths } from '../data-mounts.ts';
+import { engineSigns, systemPaths } from '../backups/data-mounts.ts';
 import { stackPath } from '../names.ts';
 import type { Release } from '../release.ts';
 import { arrange } from '../stack/arrangement.ts';

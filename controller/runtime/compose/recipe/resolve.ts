@@ -3,8 +3,8 @@
 import { dirname, join } from 'node:path/posix';
 import { Refusal } from '../../../contract/refusal.ts';
 import { clipped } from '../../../contract/text.ts';
-import { checkSchedules } from '../cron.ts';
 import type { ResolvedRecipe } from '../release.ts';
+import { checkSchedules } from '../resident/cron.ts';
 import { arrange } from '../stack/arrangement.ts';
 import type { ComposeConfig, ComposeService } from '../stack/compose-config.ts';
 import { controlsServer, hostAccessOf } from '../stack/host-access.ts';

@@ -4,7 +4,7 @@
  */
 
 import { relative } from 'node:path/posix';
-import { systemPaths } from '../data-mounts.ts';
+import { systemPaths } from '../backups/data-mounts.ts';
 import { asList, asMapping, asText, mapValues } from '../recipe/reader/values.ts';
 import { type ComposeConfig, type ComposeService, replicasOf } from './compose-config.ts';
 import { boundFolder, repositoryPath, unescapeDollars } from './mounts.ts';

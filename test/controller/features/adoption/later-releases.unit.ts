@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { reasonToAsk, recipeRisks } from '../../../../controller/features/releases/preview.ts';
-import { reviewRecipe } from '../../../../controller/features/releases/review-recipe.ts';
+import { reasonToAsk, recipeRisks } from '../../../../controller/features/releases/approval/preview.ts';
+import { reviewRecipe } from '../../../../controller/features/releases/recipe/review.ts';
 import { resolveRecipe } from '../../../../controller/runtime/compose/recipe/resolve.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 

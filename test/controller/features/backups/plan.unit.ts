@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { backupSettings } from '../../../../controller/contract/backups.ts';
 import { planBackups } from '../../../../controller/features/backups/commands.ts';
 import { judgeBackups } from '../../../../controller/features/backups/status.ts';
-import { likelyDataMounts } from '../../../../controller/runtime/compose/data-mounts.ts';
+import { likelyDataMounts } from '../../../../controller/runtime/compose/backups/data-mounts.ts';
 
 describe('a plan', () => {
   test('is read from its slash form as it would be from typed input', () => {

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { logReader } from '../../../../controller/features/logs/reader.ts';
 import { localHost } from '../../../../controller/hosts/local.ts';
-import { containerLog } from '../../../../controller/runtime/compose/container-log.ts';
+import { containerLog } from '../../../../controller/runtime/compose/logs/container-log.ts';
 import { createRedactor } from '../../../../controller/vault/redactor.ts';
 import { button } from '../../../renderer/owner.ts';
 import { checkScreen, startBrowser } from '../../../support/browser.ts';

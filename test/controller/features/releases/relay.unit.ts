@@ -3,7 +3,7 @@ import { Agent, createServer as createHttpServer, request } from 'node:http';
 import { connect, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
-import { relay } from '../../../../controller/features/releases/relay.ts';
+import { relay } from '../../../../controller/features/releases/links/relay.ts';
 import { cleanUp } from '../../../support/clean-up.ts';
 
 async function portOf(server) {

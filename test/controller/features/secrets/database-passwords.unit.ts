@@ -5,7 +5,7 @@ import {
   passwordInUrl,
   withPassword,
 } from '../../../../controller/features/secrets/database-passwords.ts';
-import { accountsOf, engineOf } from '../../../../controller/runtime/compose/database-accounts.ts';
+import { accountsOf, engineOf } from '../../../../controller/runtime/compose/secrets/database-accounts.ts';
 
 test.each([
   ['DB_PASSWORD', 'postgres', 'n/w'],

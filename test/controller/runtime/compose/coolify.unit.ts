@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Compose's variables
 import { createHmac } from 'node:crypto';
 import { expect, test } from 'vitest';
-import { templateAddresses } from '../../../../controller/features/releases/template-values.ts';
+import { templateAddresses } from '../../../../controller/features/releases/recipe/template-values.ts';
 import { generateValues } from '../../../../controller/runtime/compose/recipe/coolify/generate.ts';
 import { resolveRecipe } from '../../../../controller/runtime/compose/recipe/resolve.ts';
 import { surveyCommit } from '../../../../controller/runtime/compose/recipe/survey.ts';

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { readSteps } from '../../../../controller/runtime/compose/deployment/steps.ts';
 import { resolveRecipe } from '../../../../controller/runtime/compose/recipe/resolve.ts';
-import { readSteps } from '../../../../controller/runtime/compose/steps.ts';
 import { makeRepository } from '../../../support/repository.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
 

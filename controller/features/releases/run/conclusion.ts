@@ -1,0 +1,158 @@
+/** How a deployment ended. The server's word on which release has the traffic counts for more than an exit code. */
+
+import { describeDowntime, waysToEnd } from '../../../contract/downtime.ts';
+import { messageOf } from '../../../contract/refusal.ts';
+import type { DeploymentResult } from '../../../contract/releases.ts';
+import type { JobEnd } from '../../../hosts/job.ts';
+import { findEvent } from '../../../ledger/history/log.ts';
+import { readUnkeptData } from '../../../runtime/compose/deployment/data-risks.ts';
+import { warningLabel } from '../../../runtime/compose/recipe/warnings.ts';
+import { changeApplication, getApplication } from '../../../store/applications.ts';
+import { findDowntime } from '../../../store/downtimes.ts';
+import { endStop } from '../../downtime/stopped.ts';
+import { describeTerms } from '../../guard/report.ts';
+import { collect } from '../../resident/collect.ts';
+import { readResident } from '../../resident/queries.ts';
+import type { DeploymentContext } from '../context.ts';
+import { inspectStack, rememberObserved } from '../inspect.ts';
+import { linkUrl } from '../links/addresses.ts';
+import type { DeploymentPlan } from '../plan.ts';
+import { findDeployment, type ObservedStack } from '../queries.ts';
+import { recordDeployment, recordServices, type Serving } from '../records.ts';
+import { describeEnd } from './describe-end.ts';
+import { keepResult } from './result.ts';
+import { describeServing, visit } from './serving.ts';
+
+export interface Conclusion {
+  result: DeploymentResult;
+  summary: string;
+  exitCode?: number;
+}
+
+export async function conclude(
+  plan: DeploymentPlan,
+  context: Omit<DeploymentContext, 'stop' | 'onOutput'>,
+  end: JobEnd,
+  output: string,
+): Promise<Conclusion> {
+  const { store, hosts, application, quit } = context;
+  const observed = await inspectStack(hosts, plan.host, plan.stack, quit).catch(messageOf);
+  quit.throwIfAborted();
+  if (typeof observed !== 'string' && observed.currentId && observed.currentId === plan.guard?.rollback?.id)
+    return concludeRolledBack(plan, context, observed);
+  const result = resultOf(plan, end, typeof observed === 'string' ? undefined : observed);
+
+  store.write(() => {
+    keepResult(store, application.id, plan.id, result);
+    if (typeof observed !== 'string') rememberObserved(store, application.id, observed);
+    if (result === 'live') endStop(store, application.id);
+    const [{ address }, link] = [getApplication(store, application.id), linkUrl(plan.linkPort)];
+    if (result === 'live' && (!address || address === link)) {
+      const wanted = plan.release.recipe.http === false ? null : link;
+      if (wanted !== address) changeApplication(store, application.id, { address: wanted });
+    }
+  });
+  const hasResident = plan.installsResident || readResident(store, application.id).observed;
+  const [serving, unkept]: [Serving, string, unknown?] =
+    typeof observed === 'string'
+      ? [{ kind: 'unobserved', reason: observed }, '']
+      : await Promise.all([
+          visit(plan, context, observed),
+          result === 'live' ? warnOfUnkeptData(plan, context, observed) : '',
+          // If this fails, the next round of checks tries again.
+          hasResident ? collect(context, application, quit).catch(() => {}) : undefined,
+        ]);
+  quit.throwIfAborted();
+
+  const { headline, cause, nextStep } = describeEnd(plan, result, end, output, context.vault.redact);
+  const state = describeServing(plan, result, serving);
+  const { notes: aboutCommit = [], buildNotes = [] } = plan.release.recipe;
+  const warnings = aboutCommit.flatMap(({ label, value }) => (label === warningLabel ? value : []));
+  const notes = plan.kind === 'deploy' ? [...(plan.review?.notes ?? []), ...warnings, ...buildNotes] : [];
+  const { guard } = findDeployment(store, application.id, plan.id) ?? {};
+  const summary = [
+    `${headline}. ${state}`,
+    result === 'live' && describeDowntimes(plan, context),
+    result === 'live' &&
+      guard &&
+      `${describeTerms(guard)} /status gives its verdict, as does this request when it is read again.`,
+    cause,
+    ...(result === 'live' ? (output.match(/(?<=^Warning: )The (server|old replicas) .*/gm) ?? []) : []),
+    unkept,
+    ...notes,
+  ]
+    .filter(Boolean)
+    .join('\n');
+  const body = context.vault.redact(summary);
+  const causes = [findEvent(store, application.id, 'release', context.executionId)];
+  recordDeployment(store, application.id, {
+    result,
+    serving,
+    headline,
+    nextStep,
+    hasUnkeptData: unkept !== '',
+    body,
+    operationSeq: context.operation.seq,
+    causes,
+  });
+  if (typeof observed !== 'string') recordServices(store, application.id, observed, causes);
+  return { result, summary, ...(end.kind === 'exited' && { exitCode: end.exitCode }) };
+}
+
+/** It took the traffic while Hallvi was off, and the guard has taken that away again. */
+async function concludeRolledBack(
+  plan: DeploymentPlan,
+  context: Omit<DeploymentContext, 'stop' | 'onOutput'>,
+  observed: ObservedStack,
+): Promise<Conclusion> {
+  const { store, application, quit } = context;
+  store.write(() => {
+    keepResult(store, application.id, plan.id, 'live');
+    rememberObserved(store, application.id, observed);
+  });
+  await collect(context, application, quit).catch(() => quit.throwIfAborted());
+  const found = findDeployment(store, application.id, plan.id)?.guard?.verdict?.summary;
+  return {
+    result: 'failed',
+    summary: found ?? `Release ${plan.release.number} took the traffic, and the server’s guard rolled it back.`,
+  };
+}
+
+/** A release must not end a stop unnoticed, nor seem to be public while visitors are turned away. */
+function describeDowntimes(
+  { endsDowntime: ended }: DeploymentPlan,
+  { store, application }: Pick<DeploymentContext, 'store' | 'application'>,
+): string {
+  const maintenance = findDowntime(store, application.id, 'maintenance');
+  return [
+    ended?.kind === 'down' && 'It had been stopped, and now runs again.',
+    ended?.kind === 'teardown' && 'It had been torn down, so it has no domain and no backup plan until you add them.',
+    maintenance && `${describeDowntime(maintenance)}. ${waysToEnd.maintenance}`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+function resultOf(plan: DeploymentPlan, end: JobEnd, observed: ObservedStack | undefined): DeploymentResult {
+  if (observed ? observed.currentId === plan.id : end.kind === 'exited' && end.exitCode === 0) return 'live';
+  if (end.kind === 'unknown') return 'unknown';
+  if (end.kind === 'stopped' || end.kind === 'never-started') return observed ? 'stopped' : 'unknown';
+  return 'failed';
+}
+
+/** The best time to hear of it is the first release, while there is nothing to lose. */
+async function warnOfUnkeptData(
+  { host, stack }: DeploymentPlan,
+  { hosts, quit }: Pick<DeploymentContext, 'hosts' | 'quit'>,
+  { services }: ObservedStack,
+): Promise<string> {
+  const unkept = await readUnkeptData(hosts.open(host), stack, quit).catch(() => []);
+  // What a cluster's replicas have is in the old ones, which are still stopping.
+  return unkept
+    .filter(({ service }) => services.some((it) => it.name === service && it.role !== 'job' && !it.instances))
+    .map(
+      ({ service, what, path }) =>
+        `Not kept: ${service} has ${what} at ${path}, which is in no volume. Mount one there.`,
+    )
+    .join('\n');
+}

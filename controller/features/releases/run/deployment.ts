@@ -1,0 +1,225 @@
+/** Runs a deployment that has passed the gate: send, one job, then inspect the server and say what is true. */
+
+import { messageOf, Refusal } from '../../../contract/refusal.ts';
+import { clipped } from '../../../contract/text.ts';
+import { HostFailure } from '../../../hosts/host.ts';
+import type { Hosts } from '../../../hosts/hosts.ts';
+import { collectJob, type Job, type JobEnd, type JobWatch, removeJob, runJob } from '../../../hosts/job.ts';
+import { giveUpAfterMs } from '../../../operator/clean-up.ts';
+import type { AfterCall } from '../../../operator/command.ts';
+import { sendDeployment } from '../../../runtime/compose/deployment/send.ts';
+import { createStepLog, cutOffLine, type StepLog } from '../../../runtime/compose/deployment/steps.ts';
+import { getApplication, listApplications } from '../../../store/applications.ts';
+import { type Execution, readOutput } from '../../../store/executions.ts';
+import { releaseValues } from '../../../vault/environment.ts';
+import { loginsFile } from '../../../vault/registry-logins.ts';
+import { refuseLockOut } from '../../secrets/lock-out.ts';
+import type { DeploymentContext } from '../context.ts';
+import type { DeploymentPlan } from '../plan.ts';
+import {
+  addDeployment,
+  addLinks,
+  addStack,
+  callOf,
+  findDeployment,
+  latestDeployments,
+  readRecipe,
+  saveGuard,
+} from '../queries.ts';
+import { storeGeneratedValues } from '../recipe/template-values.ts';
+import { runningDeployment, serverOf } from '../running.ts';
+import { exportSource } from '../source/resolve.ts';
+import { type Conclusion, conclude } from './conclusion.ts';
+import { type CutOff, endedInOrder, keepTrying, recover, recoverIfCutOff } from './recovery.ts';
+import { keepResult } from './result.ts';
+
+const timeoutSeconds = 3_600;
+/** After Stop the job puts the old release back, and ends as soon as it has. */
+const graceSeconds = 600;
+const recoverySeconds = 300;
+
+/** `beforeJob` runs once all is sent, and may still refuse. */
+export async function runDeployment(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  beforeJob = refuseLockOut,
+): Promise<Conclusion> {
+  begin(plan, context);
+  const log = createStepLog((text) => context.onOutput(() => ({ text, cut: false })));
+  try {
+    const signal = AbortSignal.any([context.stop, context.quit]);
+    if (plan.kind === 'deploy') storeGeneratedValues(context, plan.release.recipe);
+    await send({ ...plan, guard: await sendGuard(plan, context, signal) }, context, log, signal);
+    await beforeJob(plan, context, log);
+  } catch (error) {
+    context.quit.throwIfAborted();
+    const stopped = context.stop.aborted;
+    if (!stopped && !(error instanceof Refusal || error instanceof HostFailure)) {
+      keepResult(context.store, context.application.id, plan.id, 'failed');
+      throw error;
+    }
+    if (!stopped) log.write(`${messageOf(error)}\n`);
+    log.end(stopped ? 'stopped' : 'failed');
+    return conclude(plan, context, stopped ? { kind: 'stopped' } : { kind: 'not-sent', reason: '' }, log.text());
+  }
+  return follow(plan, context, (job, watch) => runJob(job, { command: plan.scripts.job, secrets: {} }, watch));
+}
+
+export function send(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  log: StepLog,
+  signal: AbortSignal,
+): Promise<void> {
+  const source = plan.sourceId ? getApplication(context.store, plan.sourceId) : context.application;
+  return sendDeployment(plan, {
+    host: context.hosts.open(plan.host),
+    open: context.hosts.open,
+    secrets: { ...plan.addresses, ...releaseValues(context, plan) },
+    logins: loginsFile(context, plan.logins ?? []),
+    savedRecipe: readRecipe(context.store, context.application.id),
+    exportCommit: () => exportSource({ ...context, application: source }, plan.release, signal),
+    log,
+    signal,
+  });
+}
+
+/** Puts the guard's rollback on the server, ready to run. If that cannot be done, the guard only alerts. */
+async function sendGuard(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  signal: AbortSignal,
+): Promise<DeploymentPlan['guard']> {
+  const { store, application } = context;
+  if (!plan.guard) return undefined;
+  let { rollback, ...guard } = plan.guard;
+  try {
+    if (rollback && runningDeployment(store, application)?.release.number !== rollback.release.number)
+      throw new Refusal(409, 'it is no longer the one that this replaces');
+    if (rollback)
+      await send(
+        rollback,
+        context,
+        createStepLog(() => {}),
+        signal,
+      );
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    const why = clipped(context.vault.redact(error.message), 200);
+    guard = { ...guard, whyNoRollback: `release ${rollback?.release.number} could not be made ready (${why})` };
+    rollback = undefined;
+  }
+  saveGuard(store, application.id, plan.id, {
+    guard: { ...guard, rollback: rollback && { id: rollback.id, release: rollback.release } },
+  });
+  return { ...guard, rollback };
+}
+
+/** After a crash. The job has gone on without Hallvi, and is never started again. */
+export function resumeDeployment(plan: DeploymentPlan, context: DeploymentContext): Promise<Conclusion> {
+  begin(plan, context);
+  return follow(plan, context, collectJob);
+}
+
+/** A rollback may have gone ahead while the call waited. What starts the running release again would then undo it. */
+export function refuseIfOvertaken(
+  { kind, updates, replaces }: DeploymentPlan,
+  { store, application }: DeploymentContext,
+): void {
+  const running = runningDeployment(store, application)?.release;
+  if ((kind !== 'restart' && !updates) || !running || !replaces || running.number === replaces.number) return;
+  throw new Refusal(
+    409,
+    `Nothing ran. This was prepared for release ${replaces.number}, and release ${running.number} is running now. Send it again.`,
+  );
+}
+
+function jobOf(plan: DeploymentPlan, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
+  return { id: executionId, host: hosts.open(plan.host), timeoutSeconds, graceSeconds, asRoot: false };
+}
+
+function begin(
+  { id, kind, host, stack, linkPort, links = [], release, scale }: DeploymentPlan,
+  context: DeploymentContext,
+): void {
+  const { store, executionId } = context;
+  const applicationId = context.application.id;
+  const replaces = runningDeployment(store, context.application)?.release.number ?? null;
+  store.write(() => {
+    addStack(store, applicationId, stack, linkPort);
+    addLinks(store, applicationId, links);
+    const server = serverOf(host);
+    addDeployment(store, { id, applicationId, executionId, kind, server, release, replaces }, scale);
+  });
+}
+
+async function follow(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  attach: (job: Job, watch: JobWatch) => Promise<JobEnd>,
+): Promise<Conclusion> {
+  let output = () => ({ text: '', cut: false });
+  const end = await attach(jobOf(plan, context), {
+    ...context,
+    onOutput(read) {
+      output = read;
+      context.onOutput(read);
+    },
+  });
+  if (!endedInOrder(end)) await recoverAtOnce(plan, context, output());
+  return conclude(plan, context, end, output().text);
+}
+
+const cutOffOf = (plan: DeploymentPlan, context: { hosts: Hosts; executionId: string }): CutOff => ({
+  job: jobOf(plan, context),
+  script: plan.scripts.job,
+});
+
+/** What this cannot do in a few minutes is left to `cleanUpDeployment`. */
+async function recoverAtOnce(
+  plan: DeploymentPlan,
+  context: DeploymentContext,
+  before: { text: string; cut: boolean },
+): Promise<void> {
+  await recover(cutOffOf(plan, context), {
+    quit: AbortSignal.any([context.quit, AbortSignal.timeout(recoverySeconds * 1_000)]),
+    onOutput: (read) => context.onOutput(() => ({ ...before, text: `${before.text}\n${cutOffLine}\n${read().text}` })),
+  }).catch(() => context.quit.throwIfAborted());
+}
+
+/** Visitors may be held, so a job that was cut off is recovered without waiting for Continue, which then says how it ended. */
+export async function watchInterruptedDeployment(plan: DeploymentPlan, context: AfterCall): Promise<void> {
+  const { store, quit } = context;
+  const execution = callOf(store, context);
+  const attempt = () => recoverIfCutOff(cutOffOf(plan, context), { quit, onOutput() {} });
+  await keepTrying(attempt, () => stillMatters(plan, context, execution), quit);
+}
+
+function stillMatters(plan: DeploymentPlan, { store, applicationId }: AfterCall, execution: Execution): boolean {
+  const host = listApplications(store).find(({ id }) => id === applicationId)?.host;
+  const isRecent = Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs;
+  return isRecent && Boolean(host && serverOf(host) === serverOf(plan.host));
+}
+
+/** Once the call has ended. If its server was away then, this waits for it, puts things back and says what is true. */
+export async function cleanUpDeployment(plan: DeploymentPlan, context: AfterCall): Promise<void> {
+  const { store, applicationId, quit } = context;
+  const execution = callOf(store, context);
+  const isWanted = () => stillMatters(plan, context, execution);
+  const { exitCode } = execution;
+  const neverBegan = exitCode === null && findDeployment(store, applicationId, plan.id)?.result === 'failed';
+  if (!neverBegan && (exitCode === null || !endedInOrder({ kind: 'exited', exitCode }))) {
+    let hadWork = false;
+    await keepTrying(
+      () => recover(cutOffOf(plan, context), { quit, onOutput: () => (hadWork = true) }),
+      isWanted,
+      quit,
+    );
+    if (hadWork && isWanted() && latestDeployments(store, applicationId, 1)[0]?.id === plan.id) {
+      const application = getApplication(store, applicationId);
+      const late = { ...context, application, operation: { seq: execution.operationSeq } };
+      await conclude(plan, late, { kind: 'unknown', reason: '' }, readOutput(store, execution));
+    }
+  }
+  await removeJob(jobOf(plan, context), quit);
+}
