@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { Route, Switch, useRoute } from 'wouter';
+import { Redirect, Route, Switch, useRoute } from 'wouter';
 import { AddApplicationScreen } from './add-application/AddApplicationScreen.tsx';
 import { useLoadedOverview } from './api/overview.ts';
 import { useSession } from './api/session.ts';
@@ -9,6 +9,7 @@ import { HomeScreen } from './home/HomeScreen.tsx';
 import { ApprovalScreen } from './phone/ApprovalScreen.tsx';
 import { ProjectScreen } from './projects/ProjectScreen.tsx';
 import { ReviewScreen } from './review/ReviewScreen.tsx';
+import { ServersScreen } from './server/ServersScreen.tsx';
 import { SettingsLayout } from './settings/SettingsLayout.tsx';
 import { NotFound } from './shell/NotFound.tsx';
 import { Shell } from './shell/Shell.tsx';
@@ -28,14 +29,16 @@ export function App(): ReactNode {
       <Switch>
         <Route path="/" component={HomeScreen} />
         <Route path="/welcome/model" component={FirstModelScreen} />
-        <Route path="/applications/new" component={AddApplicationScreen} />
+        <Route path="/applications/new/:id?" component={AddApplicationScreen} />
         <Route path="/applications/:id/approvals/:executionId">
           {({ id }) => <WithApplication id={id} screen={ApprovalScreen} />}
         </Route>
-        <Route path="/applications/:id/:tab?">
-          {({ id }) => <WithApplication id={id} screen={ApplicationLayout} />}
-        </Route>
+        <Route path="/applications/:id/*?">{({ id }) => <WithApplication id={id} screen={ApplicationLayout} />}</Route>
         <Route path="/projects/:id">{({ id }) => <ProjectScreen key={id} id={id} />}</Route>
+        <Route path="/servers" component={ServersScreen} />
+        <Route path="/settings/servers">
+          <Redirect replace to="/servers" />
+        </Route>
         <Route path="/settings/:section?" component={SettingsLayout} />
         <Route component={NotFound} />
       </Switch>

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { globSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, test } from 'vitest';
-import { openMore } from './renderer/owner.ts';
+import { goTo } from './renderer/owner.ts';
 import { startBrowser } from './support/browser.ts';
 import { shared } from './support/clean-up.ts';
 import { startDockerServer } from './support/docker-server.ts';
@@ -118,16 +118,13 @@ describeWith(['browser', 'docker'], 'In a real browser', () => {
 
     const page = await browser.openAsOwner(hallvi, shop.path);
     await page.getByText('reply <b/id').waitFor();
-    const tabs = page.getByRole('navigation', { name: 'Tabs' });
-    const inRow = await tabs.getByRole('link').allTextContents();
-    await tabs.getByRole('button').click();
-    const underMore = await page.getByRole('menuitemradio').allTextContents();
-    await page.keyboard.press('Escape');
+    const titles = ['Conversation', 'Overview', 'Traffic', 'Deployments', 'Logs', 'Terminal', 'Backups', 'History'];
+    titles.push('Handoffs', 'General', 'Variables', 'Domains', 'Server', 'Schedules', 'Alerts', 'Servers', 'Home');
 
     const awaited = { Deployments: 'subject', Logs: 'log', History: 'record', Overview: 'record' };
     let shown = '';
-    for (const title of [...inRow, ...underMore]) {
-      await (inRow.includes(title) ? tabs.getByRole('link', { name: title }).click() : openMore(page, title));
+    for (const title of titles) {
+      await goTo(page, title);
       await page
         .getByText(`${awaited[title] ?? 'name'} <b/id`)
         .first()

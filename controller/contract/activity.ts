@@ -1,4 +1,4 @@
-/** What the Activity and Overview screens read. */
+/** What the History and Overview screens read. */
 import type { CallStatus, Evidence, PermissionMode, RecordCheck, RecordItem } from './wire.ts';
 
 export const activityStatuses = [

@@ -1,4 +1,5 @@
 /** The ledger's events and report, in HALO's names, and Hallvi's own history as the owner's screen reads it. */
+import type { ActivityItem } from './activity.ts';
 
 export const eventKinds = ['observe', 'outcome', 'remember', 'recall', 'act', 'revise'] as const;
 export type EventKind = (typeof eventKinds)[number];
@@ -93,6 +94,8 @@ export interface HistoryPage {
   events: HistoryEvent[];
   /** The `before` that reads on. A search may stop short of a full page and still have one. */
   older: number | null;
+  /** By the id of each event that is the latest about a call. */
+  calls: Record<string, ActivityItem>;
 }
 
 export interface Why {

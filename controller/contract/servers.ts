@@ -11,6 +11,8 @@ export const serverInput = z.object({
   privateAddress: z.union([z.ipv4(), z.ipv6()], 'Give the private address as an IP address.').nullish(),
 });
 
+export const serverChange = serverInput.extend({ name: serverInput.shape.name.nullable() }).partial().strict();
+
 export interface ServerItem {
   id: string;
   name: string | null;
@@ -29,6 +31,25 @@ export interface ServerList {
   leftSites: LeftSite[];
   /** What removed applications rented, beside those servers. */
   leftCosts: Cost[];
+}
+
+/** What a server says of itself now. A figure that it does not give is null. */
+export interface ServerUsage {
+  observedAt: string;
+  /** Why no shell answered. `refused` is about signing in, and not about the server's health. */
+  failure: { refused: boolean; message: string } | null;
+  /** The load average of five minutes. */
+  load: { average: number; cores: number } | null;
+  memory: Space | null;
+  /** The fuller of the disks that hold the home folder and Docker's data. */
+  disk: Space | null;
+}
+
+export interface Space {
+  percentUsed: number;
+  freeBytes: number;
+  /** By the limits of the checks. */
+  status: 'passed' | 'warning' | 'failed';
 }
 
 /** It is billed, and nothing that Hallvi knows runs there. */

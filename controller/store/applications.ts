@@ -17,6 +17,8 @@ export interface Application {
   permissionMode: PermissionMode;
   /** When a timed Bypass lapses. */
   bypassUntil: string | null;
+  /** The mode that holds with no timed Bypass. */
+  lastingMode: PermissionMode;
   /** Its releases wait for the owner in every mode. */
   releasesAsk: boolean;
   serverId: string | null;
@@ -34,7 +36,7 @@ export interface Application {
   updatedAt: string;
 }
 
-type Row = Omit<Application, 'host' | 'releasesAsk' | 'filledFrom'> & {
+type Row = Omit<Application, 'host' | 'releasesAsk' | 'filledFrom' | 'lastingMode'> & {
   host: string | null;
   releasesAsk: 0 | 1;
   filledFrom: string | null;
@@ -53,6 +55,7 @@ function fromRow(store: Store, row: Row): Application {
     host: row.host ? JSON.parse(row.host) : null,
     releasesAsk: row.releasesAsk === 1,
     permissionMode,
+    lastingMode: row.permissionMode,
     bypassUntil: bypassing && permissionMode === 'bypass' ? row.bypassUntil : null,
     filledFrom: row.filledFrom ? JSON.parse(row.filledFrom) : null,
   };
@@ -111,15 +114,26 @@ export function changeApplication(
   store.announce({ topic: 'application', applicationId: id });
 }
 
-/** With `lapsesAt`, Bypass holds until then and the mode before it comes back. */
+/** With `lapsesAt`, Bypass holds until then, and the last mode that was not Bypass comes back. */
 export function setPermissionMode(store: Store, id: string, mode: PermissionMode, lapsesAt: string | null): void {
   store.run(
     `UPDATE applications SET bypassUntil = @lapsesAt, updatedAt = @at,
-       permissionMode = CASE WHEN @lapsesAt IS NULL THEN @mode WHEN permissionMode = 'bypass' THEN 'pi-decides' ELSE permissionMode END
+       modeBeforeBypass = iif(permissionMode = 'bypass', modeBeforeBypass, permissionMode),
+       permissionMode = CASE
+         WHEN @lapsesAt IS NULL THEN @mode
+         WHEN permissionMode = 'bypass' THEN coalesce(modeBeforeBypass, 'pi-decides')
+         ELSE permissionMode END
      WHERE id = @id`,
     { id, mode, lapsesAt, at: now() },
   );
   store.announce({ topic: 'application', applicationId: id });
+}
+
+/** Those that have lapsed are among them until `setPermissionMode` clears them. */
+export function listTimedBypasses(store: Store): { id: string; bypassUntil: string; lastingMode: PermissionMode }[] {
+  return store.all(
+    'SELECT id, bypassUntil, permissionMode AS lastingMode FROM applications WHERE bypassUntil IS NOT NULL',
+  );
 }
 
 export function setReleasesAsk(store: Store, id: string, releasesAsk: boolean): void {

@@ -130,6 +130,10 @@ export function executionAt(store: Store, seq: number): Execution {
   return store.get('SELECT * FROM executions WHERE seq = ?', seq) as Execution;
 }
 
+export function findExecution(store: Store, id: string): Execution | undefined {
+  return store.get('SELECT * FROM executions WHERE id = ?', id);
+}
+
 export function getExecution(store: Store, applicationId: string, id: string): Execution {
   const execution = store.get<Execution>(
     'SELECT * FROM executions WHERE id = ? AND applicationId = ?',

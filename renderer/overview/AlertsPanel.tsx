@@ -3,6 +3,7 @@ import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import { type ServerWatch, webhookFormats } from '../../controller/contract/watching.ts';
 import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -105,13 +106,14 @@ function EditAlerts({
     onSaved();
   };
   const useSettings = watch.alerts && watch.webhook && (
-    <button
-      type="button"
+    <ConfirmButton
+      label="Use the webhook in Settings"
       className="button"
-      onClick={() => call(checkRoutes.removeAlerts, { applicationId }).then(finish)}
+      title="Forget this application’s own alerts?"
+      onConfirm={() => call(checkRoutes.removeAlerts, { applicationId }).then(finish)}
     >
-      Use the webhook in Settings
-    </button>
+      <p>Hallvi forgets its webhook and heartbeat addresses.</p>
+    </ConfirmButton>
   );
   return (
     <Dialog title={`Alerts of ${application.name}`} onClose={onClose}>

@@ -1,67 +1,59 @@
-import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import './overview.css';
 import { type ReactNode, useState } from 'react';
+import { Link } from 'wouter';
+import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import type { ChartSpan } from '../../controller/contract/watching.ts';
 import { useRead } from '../api/useRead.ts';
 import { serverName } from '../application/server-name.ts';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { WebLink } from '../components/WebLink.tsx';
-import { describeMode } from '../conversation/ModeButton.tsx';
 import { isPreview } from '../projects/members.ts';
+import { Services } from '../services/Services.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { TrafficSummary } from '../traffic/TrafficSummary.tsx';
-import { AlertsPanel } from './AlertsPanel.tsx';
 import { Charts } from './Charts.tsx';
 import { ChecksPanel } from './ChecksPanel.tsx';
-import { EditChecks } from './EditChecks.tsx';
-import { EditDetails } from './EditDetails.tsx';
 import { OpenIncident, PastIncidents } from './Incidents.tsx';
 import { Records } from './Records.tsx';
 
 export function OverviewScreen({ application }: ApplicationProps): ReactNode {
-  const { id, address, host, repositoryUrl } = application;
+  const { id, address, host, isReleased } = application;
   const [span, setSpan] = useState<ChartSpan>('24h');
   const { answer: health, problem } = useRead(checkRoutes.health, { applicationId: id, query: { span } });
-  const [editing, setEditing] = useState<'details' | 'checks' | null>(null);
-  const onClose = () => setEditing(null);
   const incidents = health?.incidents ?? [];
-  const actions = (
+  const lead = (
     <>
-      <button type="button" className="button" onClick={() => setEditing('checks')}>
-        Check settings
-      </button>
-      <button type="button" className="button" onClick={() => setEditing('details')}>
-        Edit details
-      </button>
+      {address ? <WebLink url={address} /> : 'No address yet'} · {serverName(host)}
     </>
   );
   return (
-    <Page title="Overview" wide actions={!isPreview(application) && actions}>
-      {editing === 'details' && <EditDetails application={application} onClose={onClose} />}
-      {editing === 'checks' && health && <EditChecks application={application} settings={health} onClose={onClose} />}
+    <Page title="Overview" lead={lead} wide>
       <Problem text={problem} />
       {incidents.map((incident) => !incident.endedAt && <OpenIncident key={incident.id} incident={incident} />)}
       {health && !isPreview(application) && <ChecksPanel application={application} health={health} />}
+      {isReleased && !isPreview(application) && <AlertsNotice application={application} />}
+      {isReleased && <Services application={application} />}
       {health?.watched && (
         <Charts history={health.history} span={span} onSpan={setSpan}>
           {/* Traffic is counted by the hour. */}
           {span !== '1h' && <TrafficSummary applicationId={id} range={span} marks={health.history.releases} />}
         </Charts>
       )}
-      {health?.watched && <AlertsPanel application={application} />}
       <PastIncidents incidents={incidents.filter(({ endedAt }) => endedAt)} />
-      <dl className="facts">
-        <dt>Address</dt>
-        <dd>{address ? <WebLink url={address} /> : 'None yet'}</dd>
-        <dt>Runs on</dt>
-        <dd>{serverName(host)}</dd>
-        <dt>Repository</dt>
-        <dd>{repositoryUrl ?? 'None'}</dd>
-        <dt>Permissions</dt>
-        <dd>{describeMode(application)}</dd>
-      </dl>
       <Records application={application} />
     </Page>
+  );
+}
+
+/** Shown only if an outage could go unheard. */
+function AlertsNotice({ application: { id } }: ApplicationProps): ReactNode {
+  const { answer } = useRead(checkRoutes.serverWatch, { applicationId: id });
+  if (!answer?.isPossible || (answer.installed && !answer.problem)) return null;
+  return (
+    <p className={answer.problem ? 'panel waiting' : 'soft'}>
+      {answer.problem ?? 'Nobody hears of an outage while this computer is off.'}{' '}
+      <Link href={`/applications/${id}/settings/alerts`}>{answer.problem ? 'See alerts' : 'Set up alerts'}</Link>
+    </p>
   );
 }

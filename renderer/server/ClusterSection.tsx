@@ -4,8 +4,7 @@ import { type ClusterServer, clusterRoutes } from '../../controller/contract/rou
 import { serverRoutes } from '../../controller/contract/routes/servers.ts';
 import type { ServerItem } from '../../controller/contract/servers.ts';
 import { useRead } from '../api/useRead.ts';
-import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
+import { Confirm } from '../components/Confirm.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
@@ -46,7 +45,7 @@ export function ClusterSection({ application, round, onUnreachable }: ClusterPro
   async function remove({ id: serverId, state }: ClusterServer): Promise<void> {
     await submit('remove_from_cluster', { server: stored.find((each) => each.id === serverId)?.name ?? serverId });
     // For a server that cannot be told, the answer says what is left to do there.
-    (state === 'down' ? showRequest : close)();
+    if (state === 'down') showRequest();
   }
 
   return (
@@ -107,7 +106,7 @@ export function ClusterSection({ application, round, onUnreachable }: ClusterPro
           onClose={close}
         >
           It needs Docker, and a private network with this application’s server. Nothing moves there until you scale a
-          service on the Services screen.
+          service on the Overview.
         </ChooseServerDialog>
       )}
       {open === 'recover' && (
@@ -124,10 +123,14 @@ export function ClusterSection({ application, round, onUnreachable }: ClusterPro
         </ChooseServerDialog>
       )}
       {open && typeof open === 'object' && (
-        <Dialog title={`Remove ${open.name} from the cluster?`} onClose={close}>
-          <p tabIndex={-1}>Its replicas move to the other servers first. It stays under Settings, Servers.</p>
-          <Form submit="Remove from cluster" danger onSubmit={() => remove(open)} onCancel={close} />
-        </Dialog>
+        <Confirm
+          title={`Remove ${open.name} from the cluster?`}
+          submit="Remove from cluster"
+          onConfirm={() => remove(open)}
+          onClose={close}
+        >
+          <p>Its replicas move to the other servers first. It stays under Servers.</p>
+        </Confirm>
       )}
     </section>
   );

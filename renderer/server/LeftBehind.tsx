@@ -27,7 +27,7 @@ export function LeftBehind(): ReactNode {
         <Status tone="warning">No application uses these</Status>
         <p>{lines.join(' ')}</p>
       </div>
-      <Link href="/settings/servers" className="button">
+      <Link href="/servers" className="button">
         See servers
       </Link>
     </section>

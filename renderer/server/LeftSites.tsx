@@ -2,8 +2,7 @@ import { type ReactNode, useState } from 'react';
 import { serverRoutes } from '../../controller/contract/routes/servers.ts';
 import { type LeftSite, leftSiteLabel } from '../../controller/contract/sites.ts';
 import { call } from '../api/call.ts';
-import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
+import { Confirm } from '../components/Confirm.tsx';
 import { Status } from '../components/Status.tsx';
 
 export function LeftSites({ sites }: { sites: LeftSite[] }): ReactNode {
@@ -50,18 +49,17 @@ function TakeDown({ site, onWarning, onClose }: TakeDownProps): ReactNode {
       ? call(serverRoutes.takeDown, { serverId: server.id, stack }).then(({ warning }) => onWarning(warning))
       : call(serverRoutes.forgetSite, { stack });
   return (
-    <Dialog title={`${server ? 'Take down' : 'Forget'} ${leftSiteLabel(site)}`} onClose={onClose}>
+    <Confirm
+      title={`${server ? 'Take down' : 'Forget'} ${leftSiteLabel(site)}`}
+      submit={server ? 'Take it down' : 'Forget it'}
+      onConfirm={submit}
+      onClose={onClose}
+    >
       <p>
         {server
           ? `${server.label} stops serving it at once. ${effect} Its data and its DNS records stay.`
           : 'It stays public. To take it down, connect its server to an application again.'}
       </p>
-      <Form
-        submit={server ? 'Take it down' : 'Forget it'}
-        danger
-        onSubmit={() => submit().then(onClose)}
-        onCancel={onClose}
-      />
-    </Dialog>
+    </Confirm>
   );
 }

@@ -8,37 +8,57 @@ import { ExportImportSection } from '../export-import/ExportImportSection.tsx';
 import { HubSection } from '../hub/HubSection.tsx';
 import { ModelScreen } from '../model/ModelScreen.tsx';
 import { PhoneSection } from '../phone/PhoneSection.tsx';
-import { ServersSection } from '../server/ServersSection.tsx';
 import { AboutSection } from './AboutSection.tsx';
 import { ConnectionsSection } from './ConnectionsSection.tsx';
 import { LogsSection } from './LogsSection.tsx';
 import { PassphraseSection } from './PassphraseSection.tsx';
 import { WebhookSection } from './WebhookSection.tsx';
 
-export interface SettingsSection {
+interface Section {
   /** Follows /settings. */
   path: string;
   title: string;
-  /** Goes under More. */
-  seldom?: boolean;
+  /** Other words by which the command palette finds it. */
+  keywords?: string;
   screen: ComponentType;
 }
 
-/** The sections of Settings, in the order of its tabs. It opens at the first. */
-export const sections: readonly SettingsSection[] = [
-  { path: '/model', title: 'Model', screen: ModelScreen },
-  { path: '/connections', title: 'Connections', screen: ConnectionsSection },
-  { path: '/servers', title: 'Servers', screen: ServersSection },
-  { path: '/domains', title: 'Domains', screen: DomainsSection },
-  { path: '/agents', title: 'Agents', screen: AgentsScreen },
-  { path: '/ledger', title: 'Ledger', screen: LedgerSection },
-  { path: '/hapi', title: 'HAPI', screen: HubSection },
-  { path: '/desktop', title: 'Desktop', screen: DesktopSection },
-  { path: '/webhook', title: 'Webhook', screen: WebhookSection },
-  { path: '/phone', title: 'Phone', screen: PhoneSection },
-  { path: '/secrets-key', title: 'Secrets key', screen: SecretsKeySection, seldom: true },
-  { path: '/passphrase', title: 'Passphrase', screen: PassphraseSection },
-  { path: '/moving', title: 'Export and import', screen: ExportImportSection, seldom: true },
-  { path: '/logs', title: 'Logs', screen: LogsSection, seldom: true },
-  { path: '/about', title: 'About', screen: AboutSection, seldom: true },
+/** Hallvi's own settings, in the order of the side list. It opens at the first. */
+export const groups: readonly { title: string; views: Section[] }[] = [
+  {
+    title: 'Accounts',
+    views: [
+      { path: '/model', title: 'Model', keywords: 'Pi API key ChatGPT Claude', screen: ModelScreen },
+      { path: '/connections', title: 'Connections', keywords: 'Hetzner Cloudflare GitHub', screen: ConnectionsSection },
+      { path: '/domains', title: 'Domains', keywords: 'DNS resolvers certificate authority', screen: DomainsSection },
+    ],
+  },
+  {
+    title: 'Coding agents',
+    views: [
+      { path: '/agents', title: 'Agents', keywords: 'MCP CLI', screen: AgentsScreen },
+      { path: '/ledger', title: 'Ledger', screen: LedgerSection },
+      { path: '/hapi', title: 'HAPI', keywords: 'Hub', screen: HubSection },
+    ],
+  },
+  {
+    title: 'Notifications',
+    views: [
+      { path: '/desktop', title: 'Desktop', keywords: 'notifications tray login', screen: DesktopSection },
+      { path: '/webhook', title: 'Webhook', keywords: 'alerts ntfy Slack Discord Telegram', screen: WebhookSection },
+      { path: '/phone', title: 'Phone', keywords: 'tunnel', screen: PhoneSection },
+    ],
+  },
+  {
+    title: 'Hallvi',
+    views: [
+      { path: '/passphrase', title: 'Passphrase', keywords: 'password', screen: PassphraseSection },
+      { path: '/secrets-key', title: 'Secrets key', keywords: 'keyring', screen: SecretsKeySection },
+      { path: '/moving', title: 'Export and import', keywords: 'move', screen: ExportImportSection },
+      { path: '/logs', title: 'Logs', screen: LogsSection },
+      { path: '/about', title: 'About', keywords: 'version', screen: AboutSection },
+    ],
+  },
 ];
+
+export const sections: readonly Section[] = groups.flatMap(({ views }) => views);

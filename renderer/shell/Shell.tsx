@@ -1,5 +1,5 @@
 import './shell.css';
-import { GitBranch, House, LogOut, Menu, Plus, Settings, Sparkles, X } from 'lucide-react';
+import { GitBranch, House, LogOut, Menu, Plus, Server, Settings, Sparkles, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'wouter';
 import type { OwnerApplication } from '../../controller/contract/owner.ts';
@@ -9,6 +9,7 @@ import { signOut } from '../api/sign-in.ts';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
 import icon from '../icon.svg';
+import { PaletteButton } from '../palette/PaletteButton.tsx';
 import { grouped, isPreview, memberName, projectPath } from '../projects/members.ts';
 import type { ApplicationProps } from './WithApplication.tsx';
 
@@ -30,6 +31,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
             Menu
           </button>
         </p>
+        <PaletteButton onOpen={close} />
         <SidebarLink href="/" onClick={close}>
           <House size={14} aria-hidden />
           <span className="grow">Home</span>
@@ -38,6 +40,10 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
               {waiting}
             </span>
           )}
+        </SidebarLink>
+        <SidebarLink href="/servers" onClick={close}>
+          <Server size={14} aria-hidden />
+          Servers
         </SidebarLink>
         <h2 className="soft small">Applications</h2>
         {grouped(applications).map((members) => (

@@ -6,7 +6,7 @@ import { medians, report } from './measure.ts';
 
 /** From a click in the sidebar to the frame after the one that first holds the last answer. */
 async function timeOpening(page, name, lastAnswer) {
-  await page.getByRole('link', { name: 'Settings' }).click();
+  await page.getByRole('navigation', { name: 'Hallvi' }).getByRole('link', { name: 'Settings' }).click();
   await page.getByRole('group', { name: 'Provider' }).waitFor();
   return page.getByRole('link', { name }).evaluate(async (link, lastAnswer) => {
     const frame = () => new Promise(requestAnimationFrame);

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { button, link, openMore, region, startOwner } from '../renderer/owner.ts';
+import { button, goTo, link, region, startOwner } from '../renderer/owner.ts';
 import { checkScreen } from '../support/browser.ts';
 import { startPrivateNetwork } from '../support/cluster.ts';
 import { startDockerServer } from '../support/docker-server.ts';
@@ -39,7 +39,7 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     await network.plugIn(first, '192.168.77.1');
     await network.plugIn(second, '192.168.77.2');
     const shop = await addRepository({ hallvi, server: first }, files, { name: 'Shop' });
-    const [page] = await Promise.all([open('/settings/servers'), shop.must('/deploy')]);
+    const [page] = await Promise.all([open('/servers'), shop.must('/deploy')]);
     await shop.change({ permissionMode: 'always-ask' });
     page.setDefaultTimeout(90_000);
     const [dialog, cluster] = [page.getByRole('dialog'), region(page, 'Cluster')];
@@ -80,9 +80,10 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     await checkAtEachWidth('add-server');
     await field('Private address').fill('192.168.77.9');
     await button(dialog, 'Trust this key and add server').click();
-    await page.getByText('Private address 192.168.77.9 · No application').waitFor();
+    await row('second').getByText('Private address 192.168.77.9').waitFor();
+    await row('second').getByText('No application').waitFor();
 
-    await go(`${shop.path}/server`);
+    await go(`${shop.path}/settings/server`);
     await cluster.getByText('It runs on one server').waitFor();
     expect(await button(cluster, 'Recover…').count()).toBe(0);
     await choose('Add to cluster…', 'Add to cluster', 'second');
@@ -93,7 +94,7 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     await button(dialog, 'Save').click();
     await page.getByText('Private address 192.168.77.2').waitFor();
 
-    await go(`${shop.path}/server`);
+    await go(`${shop.path}/settings/server`);
     await choose('Add to cluster…', 'Add to cluster', 'second');
     await approve();
     await row('second').getByText('Ready').waitFor();
@@ -110,12 +111,12 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     await approve();
     await row('second').getByText('Ready').waitFor();
 
-    await go('/settings/servers');
+    await go('/servers');
     await page.getByText('In the cluster of first').waitFor();
     expect(await button(page, 'Forget second').count()).toBe(0);
     await checkAtEachWidth('settings');
 
-    await go(`${shop.path}/services`);
+    await go(`${shop.path}/overview`);
     await button(page, 'Scale web').click();
     expect(await row('migrate').getByText('Runs once a release').count()).toBe(1);
     expect(await button(page, 'Scale migrate').count()).toBe(0);
@@ -136,7 +137,7 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     for (const server of ['first', 'second']) await page.getByRole('log').getByText(`web@${server}`).first().waitFor();
     await checkAtEachWidth('logs');
 
-    await openMore(page, 'Server');
+    await goTo(page, 'Server');
     await row('second').getByText('web × 1').waitFor();
     await cluster.getByText('Losing first is an outage').waitFor();
     await checkAtEachWidth('server');
@@ -160,11 +161,11 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     expect(await cluster.locator('.status.good').count()).toBe(0);
     expect(await button(cluster, 'Recover…').count()).toBe(0);
     await checkScreen(page, 'cluster-no-quorum');
-    await link(page, 'Services').click();
+    await link(page, 'Overview').click();
     await row('web').getByText('Unknown: its cluster does not say').waitFor();
     expect(await button(page, 'Scale web').count()).toBe(0);
     await checkAtEachWidth('services-unknown');
-    await openMore(page, 'Server');
+    await goTo(page, 'Server');
     await setPrivateLink('up');
     await row('second').getByText('Ready').waitFor();
 

@@ -47,6 +47,8 @@ describeWith(['docker', 'postgres', 'browser'], 'Data that a release would lose'
       .getByRole('listitem', { name: 'db' })
       .getByText('It has a PostgreSQL database at /srv/cluster')
       .waitFor();
+    const details = page.getByRole('button', { name: 'Details of web' });
+    if ((await details.getAttribute('aria-expanded')) === 'false') await details.click();
     await page.getByRole('listitem', { name: 'web' }).getByText('No database or uploads were found').waitFor();
     await checkScreen(page, 'services-data');
 

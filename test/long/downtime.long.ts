@@ -276,7 +276,7 @@ describeWith(['docker', 'browser'], 'tearing down', () => {
     for (const message of ['/up', '/down', '/restart', '/rollback'])
       expect(await notes.failure(message)).toContain('/deploy');
     const page = await (await startBrowser()).openAsOwner(hallvi, `${notes.path}/deployments`);
-    await page.getByRole('button', { name: 'More for Notes' }).click();
+    await page.getByRole('button', { name: 'Actions for Notes' }).click();
     await checkScreen(page, 'torn-down');
     await page.getByRole('menuitem', { name: 'Tear down…' }).click();
     await page.getByLabel('Delete its volumes').check();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { button, link, openMore, region, startOwner } from '../renderer/owner.ts';
+import { button, goTo, link, region, startOwner } from '../renderer/owner.ts';
 import { startBackupServer } from '../support/backups.ts';
 import { checkScreen } from '../support/browser.ts';
 import { describeWith } from '../support/needs.ts';
@@ -42,7 +42,7 @@ describeWith(['browser', 'docker'], 'A project’s screen', () => {
       await page.setViewportSize(usual);
     }
 
-    await button(page, 'More for Shop').click();
+    await button(page, 'Actions for Shop').click();
     await page.getByRole('menuitem', { name: 'Add an environment' }).click();
     await dialog.getByLabel('Branch').fill('next');
     await button(dialog, 'Add environment').click();
@@ -52,7 +52,7 @@ describeWith(['browser', 'docker'], 'A project’s screen', () => {
     await row('staging').getByText(staged.slice(0, 7)).waitFor();
 
     await link(sidebar, 'production').click();
-    await openMore(page, 'Secrets');
+    await goTo(page, 'Variables');
     await button(page, 'Rotate DB_PASSWORD').waitFor();
     await checkAtEachWidth('secrets-in-project');
     await link(sidebar, 'Shop').click();
@@ -114,7 +114,7 @@ describeWith(['browser', 'docker'], 'A project’s screen', () => {
     await link(page, 'Overview').click();
     await page.getByText('Runs on').waitFor();
     await checkScreen(page, 'preview-overview');
-    await openMore(page, 'Secrets');
+    await goTo(page, 'Variables');
     await button(page, 'Replace DB_PASSWORD').waitFor();
     expect(await page.getByRole('button', { name: /^Rotate|in previews/ }).count()).toBe(0);
     await link(page, 'Deployments').click();

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect } from 'vitest';
-import { openMore } from '../renderer/owner.ts';
+import { goTo } from '../renderer/owner.ts';
 import { backupToolImages } from '../support/backups.ts';
 import { checkScreen, startBrowser } from '../support/browser.ts';
 import { shared } from '../support/clean-up.ts';
@@ -300,11 +300,11 @@ describeWith(['docker', 'browser'], 'the resident', () => {
     const handoff = await eventually(async () => (await world.read('/handoffs')).handoffs[0]);
     expect(handoff.text).toMatch(/GET \/orders\/:id.*no such price/s);
 
-    await page.getByRole('link', { name: 'Overview' }).click();
+    await goTo(page, 'Alerts');
     await page.getByRole('region', { name: 'Alerts' }).getByText('with a heartbeat').scrollIntoViewIfNeeded();
     await checkScreen(page, 'alerts');
 
-    await openMore(page, 'Schedules');
+    await goTo(page, 'Schedules');
     await page.getByRole('button', { name: 'Add a job' }).click();
     for (const [label, text] of [
       ['Name', 'report'],

@@ -10,7 +10,7 @@ import { startDnsServer } from '../support/providers/dns-server.ts';
 import { startHetzner } from '../support/providers/hetzner.ts';
 import { until } from '../support/scratch.ts';
 import { pressAndConfirm } from './confirm.ts';
-import { openMore } from './owner.ts';
+import { goTo } from './owner.ts';
 
 describeWith(['browser'], 'the screens for accounts and domains', () => {
   const hallvi = shared(() => startHallvi());
@@ -80,7 +80,7 @@ describeWith(['browser'], 'the screens for accounts and domains', () => {
     await (
       await piCalls(hallvi, app, 'hetzner_request', { intent: 'Rent', method: 'POST', path: '/servers', body })
     ).result();
-    await openMore(page, 'Server');
+    await goTo(page, 'Server');
     await page.getByLabel('Allowance a month, in USD').fill('12.5');
     await page.getByRole('button', { name: 'Save allowance' }).click();
     await page.getByText('past 12.50').waitFor();

@@ -64,7 +64,8 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await failed.locator('summary').first().click();
     await checkScreen(page, 'deployments');
 
-    await link(page, 'Services').click();
+    await link(page, 'Overview').click();
+    await button(page, 'Details of api').click();
     const api = page.getByRole('listitem', { name: 'api' });
     await api.getByText('from the server only').waitFor();
     await shop.compose('kill api');
@@ -77,7 +78,7 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await checkScreen(page, 'services');
     await shop.compose('start api');
     await button(page, 'Check again').click();
-    await page.getByText('Checks passed').waitFor();
+    await page.locator('.sheet-header').getByText('Checks passed').waitFor();
     server.offline = true;
     server.cutConnections();
     await button(page, 'Check again').click();

@@ -7,7 +7,7 @@ import { shared } from '../support/clean-up.ts';
 import { startFakeHub } from '../support/hapi/fake-hub.ts';
 import { describeWith } from '../support/needs.ts';
 import { pressAndConfirm } from './confirm.ts';
-import { button, openMore, region, startOwner } from './owner.ts';
+import { button, goTo, region, startOwner } from './owner.ts';
 
 describeWith(['browser'], 'the screens for handoffs', () => {
   const rig = shared(startOwner);
@@ -52,7 +52,7 @@ describeWith(['browser'], 'the screens for handoffs', () => {
     await request.approve();
     await request.result();
 
-    await openMore(page, 'Handoffs');
+    await goTo(page, 'Handoffs');
     const words = 'Fixed on branch fix/empty-basket. **All 42 tests pass.**\n<img src=x onerror=alert(1)>';
     hub.say((await newest()).sessionId, words);
     const card = region(page, 'Checkout fails on an empty basket');

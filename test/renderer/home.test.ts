@@ -6,7 +6,7 @@ import { ok, waitsFor } from '../support/hallvi.ts';
 import { bash, call, startModelServer } from '../support/model-server.ts';
 import { describeWith } from '../support/needs.ts';
 import { listen } from '../support/scratch.ts';
-import { button, isOnShow, link, region, startOwner } from './owner.ts';
+import { button, goTo, isOnShow, link, region, startOwner } from './owner.ts';
 
 describeWith(['browser'], 'Home', () => {
   const owner = shared(startOwner);
@@ -64,6 +64,7 @@ describeWith(['browser'], 'Home', () => {
       .poll(() => page.getByRole('article').getByRole('heading').allTextContents())
       .toEqual(['The disk is <b>91%</b> full', 'It runs behind Caddy']);
     await page.getByText('Passed: Home page answers').waitFor();
+    await goTo(page, 'General');
     await button(page, 'Edit details').click();
     await page.getByLabel('Address').fill('forum.example.com');
     await button(page, 'Save').click();
@@ -72,9 +73,11 @@ describeWith(['browser'], 'Home', () => {
     await page.getByLabel('Address').fill(address);
     await page.getByLabel('Repository').fill('https://git.example.com/forum.git');
     await button(page, 'Save').click();
-    await link(page, address).waitFor();
     await page.getByText('https://git.example.com/forum.git').waitFor();
     await page.getByRole('dialog').waitFor({ state: 'detached' });
+    await checkScreen(page, 'general');
+    await link(page, 'Overview').click();
+    await link(page, address).waitFor();
     await checkScreen(page, 'overview');
 
     await page.getByRole('link', { name: /^Home/ }).click();
@@ -90,7 +93,7 @@ describeWith(['browser'], 'Home', () => {
     const page = await owner.open('/');
     const dialog = page.getByRole('dialog');
 
-    await button(page, 'More for Old').click();
+    await button(page, 'Actions for Old').click();
     await page.getByRole('menuitem', { name: 'Rename' }).click();
     await expect.poll(() => page.evaluate(() => document.activeElement.value)).toBe('Old');
     await dialog.getByLabel('Name', { exact: true }).fill('Taken');
@@ -99,7 +102,7 @@ describeWith(['browser'], 'Home', () => {
     await dialog.getByLabel('Name', { exact: true }).fill('Café');
     await page.keyboard.press('Enter');
 
-    await button(page, 'More for Café').click();
+    await button(page, 'Actions for Café').click();
     await page.getByRole('menuitem', { name: 'Remove' }).click();
     await dialog.getByText('The server is left alone.').waitFor();
     await checkScreen(page, 'remove');

@@ -41,7 +41,7 @@ describeWith(['browser'], 'a long history', () => {
     await expect.poll(() => isOnShow(transcript.getByText('Exit 1'))).toBe(true);
   });
 
-  test('is filtered, searched and paged in Activity', async () => {
+  test('is filtered, searched and paged as a list of calls', async () => {
     const failing = await owner.application.send('/run echo "Übergröße"; exit 7');
     await failing.approve();
     await failing.until('failed');
@@ -62,7 +62,7 @@ describeWith(['browser'], 'a long history', () => {
     await shown(['Exit 7']);
     await rows.locator('summary').click();
     await rows.getByText('You approved it').waitFor();
-    await checkScreen(page, 'activity');
+    await checkScreen(page, 'history-calls');
     await page.getByLabel('Result').selectOption('Done');
     await button(page, 'Show everything').click();
     await expect.poll(() => rows.count()).toBe(50);
@@ -110,7 +110,7 @@ describeWith(['browser'], 'a long history', () => {
     await expect.poll(awake).toBe(0);
     for (const [tab, text] of [
       ['Overview', 'No records yet'],
-      ['Activity', 'time 120'],
+      ['History', 'Nothing here can be edited'],
     ]) {
       await link(page, tab).click();
       await page.getByText(text).waitFor();

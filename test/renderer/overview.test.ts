@@ -5,7 +5,7 @@ import { checkScreen } from '../support/browser.ts';
 import { startModelServer } from '../support/model-server.ts';
 import { describeWith } from '../support/needs.ts';
 import { addSite, startSite } from '../support/watching.ts';
-import { button, link, region, startOwner } from './owner.ts';
+import { button, goTo, link, region, startOwner } from './owner.ts';
 
 /** A day that no test could wait for, with a night asleep and a short outage. */
 function writeYesterday(hallvi, applicationId) {
@@ -29,9 +29,13 @@ describeWith(['browser'], 'the Overview', () => {
     const { site, app } = await addSite(hallvi, { name: 'Shop', host: { kind: 'local' } });
     writeYesterday(hallvi, app.id);
     const page = await open(`${app.path}/overview`);
+    await goTo(page, 'Alerts');
     await button(page, 'Check settings').click();
     await page.getByLabel('Seconds between checks').fill('900');
     await button(page, 'Save').click();
+    await page.getByText('Every 900 seconds').waitFor();
+    await checkScreen(page, 'alerts');
+    await link(page, 'Overview').click();
     await region(page, 'Checks').getByText('Checked every 15 min').waitFor();
     await page.getByRole('listitem', { name: 'Address' }).getByText('Passed').waitFor();
 
@@ -58,8 +62,7 @@ describeWith(['browser'], 'the Overview', () => {
     await checkScreen(page, 'overview-well');
 
     const hook = await startSite();
-    await link(page, 'Settings').click();
-    await link(page, 'Webhook').click();
+    await goTo(page, 'Webhook');
     await page.getByLabel('Webhook address').fill(`${hook.url}/topic`);
     await checkScreen(page, 'settings-webhook');
     await button(page, 'Send a test and save').click();

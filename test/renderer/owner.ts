@@ -12,10 +12,11 @@ export const link = (within, name) => within.getByRole('link', { name, exact: tr
 export const region = (within, name) => within.getByRole('region', { name, exact: true });
 export const messageBox = (page) => page.getByRole('textbox', { name: 'Message' });
 
-/** Opens one of the tabs under More. */
-export async function openMore(page, name) {
-  await page.getByRole('navigation', { name: 'Tabs' }).getByRole('button').click();
-  await page.getByRole('menuitemradio', { name }).click();
+/** Opens the command palette's best match for these words. The application on show comes first. */
+export async function goTo(page, words) {
+  await button(page, 'Go to…').click();
+  await page.getByRole('combobox', { name: 'Application, screen or command' }).fill(words);
+  await page.getByRole('listbox', { name: 'Matches' }).getByRole('option').first().click();
 }
 
 export async function send(page, text) {

@@ -4,7 +4,7 @@ import { shared } from '../support/clean-up.ts';
 import { ok } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { makeRepository } from '../support/repository.ts';
-import { button, link, openMore, region, startOwner } from './owner.ts';
+import { button, goTo, link, region, startOwner } from './owner.ts';
 
 describeWith(['browser'], 'Projects', () => {
   const owner = shared(startOwner);
@@ -15,7 +15,7 @@ describeWith(['browser'], 'Projects', () => {
     (await read(`/applications/${id}/variables`)).variables.map(({ name, value, shared }) => [name, value, shared]);
   const sidebar = (page) => page.getByRole('navigation', { name: 'Hallvi' });
   async function choose(page, application, item) {
-    await button(page, `More for ${application}`).click();
+    await button(page, `Actions for ${application}`).click();
     await page.getByRole('menuitem', { name: item }).click();
     return page.getByRole('dialog');
   }
@@ -59,7 +59,7 @@ describeWith(['browser'], 'Projects', () => {
     await button(page, 'Share LOG_LEVEL').click();
     await submit(page, 'Save variable');
     await link(sidebar(page), 'staging').click();
-    await openMore(page, 'Secrets');
+    await goTo(page, 'Variables');
     await page.getByText('Shared by the project').waitFor();
     expect(await button(page, 'Remove LOG_LEVEL').count()).toBe(0);
     await button(page, 'Override LOG_LEVEL').click();

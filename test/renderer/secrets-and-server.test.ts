@@ -1,12 +1,10 @@
 import { expect, test } from 'vitest';
 import { checkScreen, startBrowser } from '../support/browser.ts';
 import { shared } from '../support/clean-up.ts';
-import { startFreshServer } from '../support/fresh-server.ts';
 import { ok, startHallvi } from '../support/hallvi.ts';
 import { call, startModelServer } from '../support/model-server.ts';
 import { describeWith } from '../support/needs.ts';
 import { makeRepository, startGitServer } from '../support/repository.ts';
-import { openMore } from './owner.ts';
 
 const press = (within, name) => within.getByRole('button', { name, exact: true }).click();
 
@@ -149,33 +147,5 @@ describeWith(['browser'], "the owner's screens", () => {
     await controls.getByText('is paused').waitFor();
     await press(controls, 'Resume');
     await controls.getByText('deployment is on').waitFor();
-  });
-
-  describeWith(['sshd', 'sudo', 'root'], 'with a fresh server', () => {
-    test('the form shows the key, then each check, and leads to one approval that installs Docker', async () => {
-      const { host } = await startFreshServer('passwordless');
-      const page = await rig.browser.openAsOwner(rig.hallvi, '/applications/new');
-      const typed = {
-        Name: 'Forum',
-        Address: host.address,
-        User: host.user,
-        Port: `${host.port}`,
-        'Key file': host.identityFile,
-      };
-      for (const [label, text] of Object.entries(typed)) await page.getByLabel(label, { exact: true }).fill(text);
-      await press(page, 'Connect');
-      await page.getByText(host.hostKeyFingerprint).waitFor();
-      await press(page, 'Trust this key and check it first');
-      await page.getByLabel('Install Docker next').scrollIntoViewIfNeeded();
-      await checkScreen(page, 'server-form-checks');
-
-      await press(page, 'Add application');
-      await page.getByRole('region', { name: 'Approval' }).getByText('usermod').waitFor();
-      await checkScreen(page, 'server-install-approval');
-      await openMore(page, 'Server');
-      await page.getByRole('button', { name: 'Install Docker' }).waitFor();
-      await checkScreen(page, 'server');
-      expect(page.problems).toEqual([]);
-    });
   });
 });

@@ -5,7 +5,8 @@ import { shared } from '../support/clean-up.ts';
 import { passphrase } from '../support/hallvi.ts';
 import { passesTest, startModelServer } from '../support/model-server.ts';
 import { describeWith } from '../support/needs.ts';
-import { button, link, openMore, region, startOwner } from './owner.ts';
+import { pressAndConfirm } from './confirm.ts';
+import { button, link, region, startOwner } from './owner.ts';
 
 describeWith(['browser'], 'Settings', () => {
   const owner = shared(startOwner);
@@ -30,7 +31,7 @@ describeWith(['browser'], 'Settings', () => {
     expect(await region(page, 'Servers').getByRole('listitem').allTextContents()).toEqual(['This computerShopBlog']);
     await checkScreen(page, 'settings-connections');
     await link(page, 'Change').click();
-    await button(page, 'Disconnect').click();
+    await pressAndConfirm(page, 'Disconnect');
     await link(page, 'Connections').click();
     await region(page, 'Model').getByText('None.').waitFor();
   });
@@ -39,7 +40,7 @@ describeWith(['browser'], 'Settings', () => {
     const page = await owner.open('/settings/logs');
     await page.getByText(`started at ${owner.hallvi.url}`).waitFor();
     await checkScreen(page, 'settings-logs');
-    await openMore(page, 'About');
+    await link(page, 'About').click();
     await page.getByText(version, { exact: true }).waitFor();
     await checkScreen(page, 'settings-about');
 

@@ -24,7 +24,7 @@ export const historyRoutes = {
     path: `${ownerApplication}/history`,
     query: historyFilter.extend({ before: numberInQuery('before') }),
     answer: json<HistoryPage>(),
-    refreshOn: ['conversation', 'application'],
+    refreshOn: ['conversation', 'application', 'output'],
   },
   why: {
     method: 'GET',

@@ -3,7 +3,7 @@ import { hostInput, sshDestinationInput } from '../inputs.ts';
 import type { Routes } from '../route.ts';
 import { json, ownerApplication, ownerPrefix } from '../route.ts';
 import type { HostReport, ShownKey } from '../server.ts';
-import { type ServerItem, type ServerList, serverInput } from '../servers.ts';
+import { type ServerItem, type ServerList, type ServerUsage, serverChange, serverInput } from '../servers.ts';
 
 const server = `${ownerPrefix}/servers/:serverId` as const;
 
@@ -17,8 +17,9 @@ export const serverRoutes = {
     answer: json<ServerList>(),
     refreshOn: ['application', 'settings'],
   },
+  usage: { method: 'GET', path: `${server}/usage`, answer: json<ServerUsage>() },
   add: { method: 'POST', path: `${ownerPrefix}/servers`, body: serverInput, answer: json<ServerItem>() },
-  change: { method: 'PATCH', path: server, body: serverInput.partial().strict(), answer: json<ServerItem>() },
+  change: { method: 'PATCH', path: server, body: serverChange, answer: json<ServerItem>() },
   /** Sends nothing to the server or to its provider. */
   forget: { method: 'DELETE', path: server },
   /** Deletes a rented server at its provider, with all that is on it. */

@@ -4,7 +4,8 @@ import type { ActivityItem, ActivityPage } from '../../contract/activity.ts';
 import { limits } from '../../contract/limits.ts';
 import type { activityFilter } from '../../contract/routes/history.ts';
 import { plainText } from '../../contract/text.ts';
-import { type Execution, executionsBefore, readOutput } from '../../store/executions.ts';
+import { folded, type Subject, wordsOf } from '../../ledger/history/read.ts';
+import { type Execution, executionsBefore, findExecution, readOutput } from '../../store/executions.ts';
 import { commandOf, evidence, shownCommand } from '../conversations/evidence.ts';
 import type { Backend } from '../feature.ts';
 
@@ -30,7 +31,7 @@ export async function activity(
   }
   const shown = found.slice(0, limits.activityCalls);
   return {
-    items: shown.map((execution) => item(backend, execution)),
+    items: shown.map((execution) => activityItem(backend, execution)),
     older: found.length > shown.length ? (shown.at(-1)?.seq ?? null) : null,
   };
 }
@@ -38,17 +39,27 @@ export async function activity(
 function matches(backend: Backend, execution: Execution, { search, status, kind }: ActivityFilter): boolean {
   if (kind && kind !== (execution.number === null ? 'open' : 'gated')) return false;
   if (status && status !== evidence(backend, execution).status) return false;
-  const words = fold(search).split(/\s+/).filter(Boolean);
-  if (words.length === 0) return true;
-  const { id, tool, intent, target, summary, input } = execution;
-  const output = plainText(readOutput(backend.store, execution));
-  const text = fold([id, tool, intent, target, summary, commandOf(execution) ?? input, output].join('\n'));
+  const words = wordsOf(search);
+  const text = words.length > 0 ? folded(callText(backend, execution)) : '';
   return words.every((word) => text.includes(word));
 }
 
-const fold = (text: string) => text.normalize().toLowerCase();
+/** All of a call that a search looks at. */
+export function callText({ store }: Backend, execution: Execution): string {
+  const { id, tool, intent, target, summary, input } = execution;
+  const output = plainText(readOutput(store, execution));
+  return [id, tool, intent, target, summary, commandOf(execution) ?? input, output].join('\n');
+}
 
-function item(backend: Backend, execution: Execution): ActivityItem {
+/** The call that an event stands for: a result's, or one that has got no further than this event. */
+export function callOf({ store }: Backend, { topic, subject }: Subject): Execution | undefined {
+  if (!subject || (topic !== 'result' && topic !== 'execution' && topic !== 'approval')) return undefined;
+  const execution = findExecution(store, subject);
+  const latest = execution?.finishedAt ? 'result' : execution?.startedAt ? 'execution' : 'approval';
+  return topic === latest ? execution : undefined;
+}
+
+export function activityItem(backend: Backend, execution: Execution): ActivityItem {
   const { chatId, number, startedAt, decidedAt, mode } = execution;
   return {
     call: evidence(backend, execution),

@@ -8,6 +8,7 @@ import { applicationOf, handle } from '../feature.ts';
 import { serverOf } from '../releases/running.ts';
 import { destroyServer, forgetServer } from './removal.ts';
 import { takeDown } from './take-down.ts';
+import { readUsage } from './usage.ts';
 import { serverItem, serverList } from './views.ts';
 
 export const handlers = [
@@ -22,6 +23,9 @@ export const handlers = [
     return checkHost(backend.hosts, host, request.signal);
   }),
   handle(serverRoutes.list, (_request, { store }) => serverList(store)),
+  handle(serverRoutes.usage, ({ params, signal }, { store, hosts }) =>
+    readUsage(hosts, getServer(store, params.serverId).host, signal),
+  ),
   handle(serverRoutes.add, async ({ body }, { store, hosts }) => {
     const { host: input, ...fields } = await body();
     const host = await hosts.adopt(input);
@@ -41,7 +45,7 @@ export const handlers = [
     if (host && serverOf(host) !== serverOf(before.host))
       throw new Refusal(
         409,
-        'With another host key or user it is another server. Choose that on each application’s Server screen.',
+        'With another host key or user it is another server. Choose that in each application’s Settings, under Server.',
       );
     const server = {
       ...before,

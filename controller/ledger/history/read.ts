@@ -9,9 +9,20 @@ export interface HistoryFilter {
   topic?: Topic;
   /** An event matches when it holds every word. */
   search: string;
+  /** More text to search with an event's summary. */
+  textOf?(event: Subject): string;
 }
 
-type Row = EventRow & { topic: Topic | null };
+/** What an event is about. Both are null for one that Hallvi did not write. */
+export interface Subject {
+  topic: Topic | null;
+  subject: string | null;
+}
+
+type Row = EventRow & Subject;
+
+/** A search reads calls' whole outputs, so it lets other work run after this many events. */
+const searchedRows = 200;
 
 const historyEventOf = (row: Row): HistoryEvent => ({ ...eventOf(row), topic: row.topic });
 
@@ -21,13 +32,17 @@ export function eventAt(store: Store, applicationId: string, seq: number): Histo
   return row && historyEventOf(row);
 }
 
+export function subjectOfEvent(store: Store, id: string): Subject | undefined {
+  return store.get('SELECT topic, subject FROM eventSubjects WHERE seq = ?', seqOf(id));
+}
+
 export async function historyPage(
   store: Store,
   applicationId: string,
-  { topic, search, before = Number.MAX_SAFE_INTEGER }: HistoryFilter & { before?: number },
-): Promise<HistoryPage> {
-  const matches = matcherOf(search);
-  const size = search.trim() ? batchRows : limits.historyEvents + 1;
+  { topic, search, textOf, before = Number.MAX_SAFE_INTEGER }: HistoryFilter & { before?: number },
+): Promise<Omit<HistoryPage, 'calls'>> {
+  const matches = matcherOf(search, textOf);
+  const size = search.trim() ? searchedRows : limits.historyEvents + 1;
   const found: HistoryEvent[] = [];
   for (let searched = 0, from = before; ; await pause()) {
     const rows = readRows(store, { applicationId, topic, from, size }, 'DESC');
@@ -45,14 +60,15 @@ export async function historyPage(
 export async function* wholeHistory(
   store: Store,
   applicationId: string,
-  { topic, search }: HistoryFilter,
+  { topic, search, textOf }: HistoryFilter,
   signal: AbortSignal,
 ): AsyncGenerator<HistoryEvent[]> {
-  const matches = matcherOf(search);
+  const matches = matcherOf(search, textOf);
+  const size = search.trim() ? searchedRows : batchRows;
   for (let from: number | undefined = 0; from !== undefined; await pause()) {
     signal.throwIfAborted();
-    const rows: Row[] = readRows(store, { applicationId, topic, from, size: batchRows }, 'ASC');
-    from = rows[batchRows - 1]?.seq;
+    const rows: Row[] = readRows(store, { applicationId, topic, from, size }, 'ASC');
+    from = rows[size - 1]?.seq;
     yield rows.filter(matches).map(historyEventOf);
   }
 }
@@ -64,20 +80,22 @@ function readRows(
 ): Row[] {
   const beyond = order === 'ASC' ? '>' : '<';
   const sql = range.topic
-    ? `SELECT events.*, topic FROM eventSubjects INDEXED BY eventsOfTopic CROSS JOIN events USING (seq)
+    ? `SELECT events.*, topic, subject FROM eventSubjects INDEXED BY eventsOfTopic CROSS JOIN events USING (seq)
        WHERE applicationId = @applicationId AND topic = @topic AND eventSubjects.seq ${beyond} @from
        ORDER BY eventSubjects.seq ${order} LIMIT @size`
-    : `SELECT events.*, topic FROM events INDEXED BY events_agent LEFT JOIN eventSubjects USING (seq)
+    : `SELECT events.*, topic, subject FROM events INDEXED BY events_agent LEFT JOIN eventSubjects USING (seq)
        WHERE agent = @applicationId AND events.seq ${beyond} @from ORDER BY events.seq ${order} LIMIT @size`;
   return store.all(sql, range);
 }
 
-function matcherOf(search: string): (row: Row) => boolean {
-  const fold = (text: string) => text.normalize().toLowerCase();
-  const words = fold(search).split(/\s+/).filter(Boolean);
+export const folded = (text: string): string => text.normalize().toLowerCase();
+export const wordsOf = (search: string): string[] => folded(search).split(/\s+/).filter(Boolean);
+
+function matcherOf(search: string, textOf: HistoryFilter['textOf']): (row: Row) => boolean {
+  const words = wordsOf(search);
   if (words.length === 0) return () => true;
-  return ({ seq, session, summary }) => {
-    const text = fold(summary);
-    return words.every((word) => text.includes(word) || word === session || seqOf(word) === seq);
+  return (row) => {
+    const text = folded(`${row.summary}\n${textOf?.(row) ?? ''}`);
+    return words.every((word) => text.includes(word) || word === row.session || seqOf(word) === row.seq);
   };
 }

@@ -16,6 +16,7 @@ import { lanes } from './015-lanes.ts';
 import { resident } from './016-resident.ts';
 import { projects } from './017-projects.ts';
 import { clusters } from './018-clusters.ts';
+import { modeBeforeBypass } from './019-mode-before-bypass.ts';
 
 /** A file's format version is the number of these it has run. A released migration never changes: add another. */
 export const migrations: readonly string[] = [
@@ -37,4 +38,5 @@ export const migrations: readonly string[] = [
   resident,
   projects,
   clusters,
+  modeBeforeBypass,
 ];

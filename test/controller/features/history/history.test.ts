@@ -7,7 +7,7 @@ import { findEvent, logEvent } from '../../../../controller/ledger/history/log.t
 import { historyPage } from '../../../../controller/ledger/history/read.ts';
 import { whyOf } from '../../../../controller/ledger/history/why.ts';
 import { openStore } from '../../../../controller/store/store.ts';
-import { button, startOwner } from '../../../renderer/owner.ts';
+import { button, goTo, startOwner } from '../../../renderer/owner.ts';
 import { checkScreen } from '../../../support/browser.ts';
 import { cleanUp, shared } from '../../../support/clean-up.ts';
 import { ok, runCli } from '../../../support/hallvi.ts';
@@ -153,8 +153,7 @@ describeWith(['browser'], 'an application’s History', () => {
   test('Settings registers the ledger server beside the adapter, and Test starts it', async () => {
     const { page, hallvi } = rig;
     await ok(hallvi.owner('PUT', '/agents/mcp/cursor', {}));
-    await page.getByRole('link', { name: 'Settings' }).click();
-    await page.getByRole('link', { name: 'Ledger' }).click();
+    await goTo(page, 'Ledger');
     const row = page.getByRole('listitem', { name: 'Cursor' });
     await button(row, 'Register').click();
     await button(row, 'Test').click();

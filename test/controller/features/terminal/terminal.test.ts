@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { drawOutput } from '../../../../renderer/terminal/drawing.ts';
-import { button, link, messageBox } from '../../../renderer/owner.ts';
+import { button, goTo, link, messageBox } from '../../../renderer/owner.ts';
 import { terminalOn } from '../../../renderer/terminal.ts';
 import { checkScreen, startBrowser } from '../../../support/browser.ts';
 import { cleanUp, shared } from '../../../support/clean-up.ts';
@@ -164,7 +164,7 @@ describeWith(['sshd', 'browser', 'script', 'busybox'], 'the terminal', () => {
     const { page, terminal, app, server } = world;
     await link(page, 'Conversation').click();
     await messageBox(page).fill('Why this?');
-    await link(page, 'Terminal').click();
+    await goTo(page, 'Terminal');
     await terminal.enter('clear; echo disk $((99 + 1))% full');
     await terminal.sees(/^disk 100% full/);
     const { x, y } = await terminal.rows().first().boundingBox();
@@ -176,7 +176,7 @@ describeWith(['sshd', 'browser', 'script', 'busybox'], 'the terminal', () => {
     expect(await page.getByText('disk 100% full').and(page.locator(':not(textarea)')).count()).toBe(0);
     expect((await app.inspect()).executions).toEqual([]);
 
-    await link(page, 'Terminal').click();
+    await goTo(page, 'Terminal');
     const pids = await occupy(terminal.enter, server.home);
     await page.keyboard.press('Shift+Tab');
     await page.keyboard.press('Enter');
@@ -266,7 +266,7 @@ describeWith(['electron', 'display', 'script'], 'the terminal in the desktop win
     await expect.poll(() => terminal.rows().count()).toBeLessThan(rows);
     await terminal.sees(`é ${await terminal.rows().count()} `);
     await electron.evaluate(({ Menu }) => Menu.getApplicationMenu().items[0].submenu.items[0].click());
-    await window.getByRole('heading', { name: 'Settings' }).waitFor();
+    await window.getByRole('navigation', { name: 'Settings', exact: true }).waitFor();
     await window.goBack();
     await terminal.sees('é ');
     await window.locator('.xterm-helper-textarea:focus').waitFor({ state: 'attached' });

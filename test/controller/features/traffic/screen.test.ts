@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { openStore } from '../../../../controller/store/store.ts';
+import { goTo } from '../../../renderer/owner.ts';
 import { deployedWithLog, googlebot, logLine } from '../../../support/access-log.ts';
 import { checkScreen, screenshot, startBrowser } from '../../../support/browser.ts';
 import { startHallvi } from '../../../support/hallvi.ts';
@@ -65,7 +66,7 @@ describeWith(['browser'], 'the Traffic screen', () => {
     await screenshot(page, 'overview-traffic');
 
     await page.getByRole('link', { name: blog.name }).click();
-    await page.getByRole('link', { name: 'Traffic' }).click();
+    await goTo(page, `${blog.name} Traffic`);
     await page.getByText('once Hallvi has deployed the application').waitFor();
     expect(page.problems).toEqual([]);
   });

@@ -1,23 +1,11 @@
+import { ChevronDown, ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { Link } from 'wouter';
 import { isDown, type ServiceItem, type UnkeptData } from '../../controller/contract/releases.ts';
-import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { counted } from '../../controller/contract/text.ts';
-import { useRead } from '../api/useRead.ts';
-import { Empty } from '../components/Empty.tsx';
-import { Age, Moment } from '../components/Moment.tsx';
-import { Page } from '../components/Page.tsx';
-import { Problem } from '../components/Problem.tsx';
+import { Moment } from '../components/Moment.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
-import { useCommand } from '../conversation/useCommand.tsx';
-import { isPreview } from '../projects/members.ts';
-import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { Replicas } from './Replicas.tsx';
-import { ScaleDialog } from './ScaleDialog.tsx';
 import { ServiceData } from './ServiceData.tsx';
-
-const readEveryMs = 10_000;
-const readUnkeptEveryMs = 120_000;
 
 const roles = {
   web: 'Answers visitors',
@@ -26,102 +14,39 @@ const roles = {
   job: 'Runs once a release',
 };
 
-export function ServicesScreen({ application }: ApplicationProps): ReactNode {
-  const { id, downtimes } = application;
-  const { submit, progress } = useCommand(application);
-  const [scaling, setScaling] = useState<ServiceItem | null>(null);
-  // A container can end at any time, and nothing tells Hallvi.
-  const { answer, problem, readAgain } = useRead(
-    releaseRoutes.services,
-    { applicationId: id },
-    { everyMs: readEveryMs },
-  );
-
-  const unkept = useRead(releaseRoutes.unkeptData, { applicationId: id }, { everyMs: readUnkeptEveryMs });
-  const checkAgain = () => {
-    readAgain();
-    unkept.readAgain();
-  };
-
-  const failure = problem ?? answer?.problem ?? null;
-  const isStopped = downtimes.some(({ kind }) => kind === 'down');
-  const canScale = ({ role, state }: ServiceItem) =>
-    (role === 'web' || role === 'process') && state !== 'unknown' && !isStopped && !failure && !isPreview(application);
-  const lead = answer?.observedAt ? (
-    <>
-      As seen on the server <Age at={answer.observedAt} />.
-    </>
-  ) : (
-    'The containers of the running release.'
-  );
-  const refresh = (
-    <button type="button" className="button" onClick={checkAgain}>
-      Check again
-    </button>
-  );
-  const deploy = (
-    <Link href={`/applications/${id}/deployments`} className="button">
-      Go to Deployments
-    </Link>
-  );
-
-  return (
-    <Page title="Services" lead={lead} actions={refresh} wide>
-      <Problem
-        text={failure ?? (unkept.problem && `Hallvi could not look for data outside the volumes. ${unkept.problem}`)}
-      />
-      {progress}
-      {scaling && (
-        <ScaleDialog
-          service={scaling}
-          onScale={(replicas) => submit('scale', { replicas })}
-          onClose={() => setScaling(null)}
-        />
-      )}
-      {!answer && !failure && <Status tone="busy">Checking the server</Status>}
-      {answer?.services.length === 0 && !failure && (
-        <Empty title="No release is running" action={deploy}>
-          Each service of a release is listed here, with its state, ports and data.
-        </Empty>
-      )}
-      {answer && answer.services.length > 0 && (
-        <ul className="list">
-          {answer.services.map((service) => (
-            <Service
-              key={service.name}
-              service={service}
-              stale={failure !== null}
-              isStopped={isStopped}
-              onScale={canScale(service) ? () => setScaling(service) : undefined}
-              unkept={unkept.problem ? undefined : unkept.answer?.unkept.filter((it) => it.service === service.name)}
-            />
-          ))}
-        </ul>
-      )}
-    </Page>
-  );
-}
-
-function Service({
-  service,
-  stale,
-  isStopped,
-  unkept,
-  onScale,
-}: {
+interface ServiceRowProps {
   service: ServiceItem;
   stale: boolean;
   /** The application is, on purpose. */
   isStopped: boolean;
   unkept: UnkeptData[] | undefined;
   onScale?(): void;
-}): ReactNode {
+}
+
+/** Its details are open from the start if they hold something that the owner should know. */
+export function ServiceRow({ service, stale, isStopped, unkept, onScale }: ServiceRowProps): ReactNode {
   const { name, role, image, state, restarts, restartsByItself, startedAt, ports, replicas, instances } = service;
   const [tone, word] = isStopped ? statusWhileStopped(service) : statusOf(service);
+  const mayStayDown = state === 'running' && role !== 'job' && !restartsByItself && !isStopped;
+  const isAtRisk = role !== 'job' && Boolean(unkept?.length);
+  const isExposed = ports.some(({ address }) => address !== '127.0.0.1');
+  const [toggled, setToggled] = useState<boolean | null>(null);
+  const isOpen = toggled ?? (tone === 'bad' || mayStayDown || isAtRisk || isExposed || Boolean(instances));
+  const Chevron = isOpen ? ChevronDown : ChevronRight;
   return (
     <li className="stack" aria-label={name}>
       <div className="row wraps">
-        <h2>{name}</h2>
+        <button
+          type="button"
+          className="button quiet small"
+          aria-label={`Details of ${name}`}
+          aria-expanded={isOpen}
+          disabled={!image && !instances}
+          onClick={() => setToggled(!isOpen)}
+        >
+          <Chevron size={14} aria-hidden />
+        </button>
+        <h3>{name}</h3>
         <span className="grow soft small">
           {roles[role]}
           {replicas && `, ${replicas} containers`}
@@ -133,7 +58,7 @@ function Service({
         )}
         <Status tone={stale ? 'unknown' : tone}>{stale ? `Last seen: ${word}` : word}</Status>
       </div>
-      {(image || instances) && (
+      {isOpen && (image || instances) && (
         <dl className="facts small">
           {instances && <Replicas replicas={instances} stale={stale} />}
           {image && <dt>Image</dt>}
@@ -147,7 +72,7 @@ function Service({
             <dd>
               <Moment at={startedAt} />
               {restarts > 0 && `, after ${counted(restarts, 'restart')}`}
-              {state === 'running' && role !== 'job' && !restartsByItself && !isStopped && (
+              {mayStayDown && (
                 <>
                   . It may stay down after a reboot: add <code>restart: unless-stopped</code> to it.
                 </>
