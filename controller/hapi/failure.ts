@@ -1,6 +1,6 @@
 import { messageOf } from '../contract/refusal.ts';
 
-/** An expected "no", under the code that MCP clients match on. The message names the cause and what to do. */
+/** An expected failure, under the code that MCP clients match on. The message names the cause and what to do. */
 export class HapiFailure extends Error {
   readonly code: string;
   readonly httpStatus: number | undefined;

@@ -12,7 +12,7 @@ export function tailWithin(text: string, characters: number, bytes: number): str
   return kept;
 }
 
-/** A record that could otherwise never be read again, with its longest texts cut and `truncated` set. */
+/** Cuts a value's longest texts until it fits, and then sets `truncated`. A stored record can thus always be read. */
 export function shortened<Value extends object>(value: Value, bytes: number): Value & { truncated?: true } {
   let result: Value = value;
   const whole = JSON.stringify(value);

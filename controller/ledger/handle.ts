@@ -1,13 +1,16 @@
 import type { Database, Statement } from 'better-sqlite3';
 import type { Store } from '../store/store.ts';
 
-/** All that the ledger needs of SQLite. Hallvi's store is one as it stands. */
+/** All that the ledger needs of SQLite. Hallvi's own store has these methods too. */
 export type Handle = Pick<Store, 'get' | 'all' | 'run' | 'write'>;
 
 export function handleOf(db: Database): Handle {
   const statements = new Map<string, Statement>();
-  const statement = (sql: string) =>
-    statements.get(sql) ?? (statements.set(sql, db.prepare(sql)).get(sql) as Statement);
+  function statement(sql: string): Statement {
+    const prepared = statements.get(sql) ?? db.prepare(sql);
+    statements.set(sql, prepared);
+    return prepared;
+  }
   // Taking the write lock first makes other processes queue. One that read first would be refused instead.
   const { immediate } = db.transaction((work: () => unknown) => work());
   return {

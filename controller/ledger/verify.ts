@@ -42,7 +42,7 @@ export function verifyChain(ledger: Handle, expected: Expectations): Verdict {
     if (link && link.seq < row.seq) return failed('missing', link.seq);
     const foreign = link?.seq !== row.seq || link.adopted !== 0;
     const matches = link?.hash === hashOf(verdict.head?.hash ?? '', link?.adopted ?? 0, row);
-    // A gap that was there before the chain came is not the chain's to judge.
+    // A gap that was there before the chain came is no fault.
     const gapIsOlder = !expected.soleWriter && foreign && (matches || !link);
     if (row.seq > last + 1 && !gapIsOlder) return failed('missing', last + 1);
     if (link && !matches) return failed('altered', row.seq);

@@ -1,8 +1,9 @@
 /** One request to a provider's JSON API, sent again only when that cannot do its work twice. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { messageOf, Refusal } from '../contract/refusal.ts';
 import { version } from '../contract/version.ts';
+import { describeMismatch, wasNeverSent } from './http-failures.ts';
 
 export interface Api {
   /** The provider's name, for messages. */
@@ -41,7 +42,6 @@ export class ProviderRefusal extends Refusal {
 const attempts = 5;
 const timeoutMs = 60_000;
 const longestPauseMs = 60_000;
-const neverSent = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|SELF_SIGNED|^UNABLE_TO_VERIFY/;
 
 /** Resolves with any answer below 500. `shouldRetry` recognises those that say "nothing was done, try again". */
 export async function send(
@@ -56,7 +56,7 @@ export async function send(
     const answer = await exchange(api, method, path, body, headers).catch((error) => {
       if (api.signal.aborted) throw reads ? error : new LostReply(`The call was stopped before ${api.title} answered.`);
       const cause = error.cause?.code ?? error.cause?.message ?? messageOf(error);
-      if (neverSent.test(cause) || (reads && (attempt === attempts || error.name === 'TimeoutError')))
+      if (wasNeverSent(cause) || (reads && (attempt === attempts || error.name === 'TimeoutError')))
         throw new Refusal(503, `Hallvi cannot reach ${api.title} at ${api.baseUrl} (${cause}). Check the network.`);
       if (!reads) throw new LostReply(`No answer came from ${api.title} (${cause}).`);
     });
@@ -101,6 +101,6 @@ async function exchange(api: Api, method: string, path: string, body: unknown, h
 export function readAnswer<Schema extends z.ZodType>(api: Api, schema: Schema, body: unknown): z.output<Schema> {
   const result = schema.safeParse(body);
   if (result.success) return result.data;
-  const problem = z.prettifyError(result.error).replace(/\s+/g, ' ').slice(2, 200);
+  const problem = describeMismatch(result.error);
   throw new Refusal(400, `${api.baseUrl} did not answer as ${api.title} does (${problem}). Check the base URL.`);
 }

@@ -5,15 +5,18 @@ import { messageOf } from '../../contract/refusal.ts';
 import { isCloudflareAddress, isPrivateAddress } from '../../providers/dns/address-ranges.ts';
 import { lookUp } from '../../providers/dns/lookup.ts';
 
+/** A step of the public check, before it is given its name. */
+export type Finding = Omit<CheckStep, 'name'>;
+
 export interface ServerAddresses {
   addresses: string[];
   /** The one that visitors use, where Hallvi knows it. */
   outside: string | undefined;
-  /** SSH was down, so only the address that Hallvi connects to is known. */
+  /** The server could not be asked, so only the address that Hallvi connects to is known. */
   sshFailed: boolean;
 }
 
-export interface DnsFinding extends Omit<CheckStep, 'name'> {
+export interface DnsFinding extends Finding {
   /** Where the domain leads, if that is the server or may lead to it. */
   address?: string;
   /** Only a visit can then show whether it reaches the server. */

@@ -36,7 +36,7 @@ export function displacedBy<Held extends DnsRecord>({ type }: DnsRecord, held: H
   return held.filter((each) => each.type === type || each.type === 'CNAME' || type === 'CNAME');
 }
 
-/** An old address left beside the new one would take some of the visitors, so it counts as not yet. */
+/** An old address left beside the new one would take some of the visitors, so the record is not in place until that has gone. */
 export function isInPlace({ type, value }: DnsRecord, observed: DnsRecord[]): boolean {
   const ofType = observed.filter((each) => each.type === type);
   return ofType.length > 0 && ofType.every((each) => each.value === value);

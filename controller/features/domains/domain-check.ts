@@ -1,11 +1,11 @@
 /** The steps of a visit to one domain: DNS, then HTTPS with its certificate, then plain HTTP. */
 import type { Socket } from 'node:net';
-import type { TLSSocket } from 'node:tls';
 import type { CheckStep } from '../../contract/access.ts';
 import type { DomainSettings } from '../../contract/domains.ts';
 import { messageOf } from '../../contract/refusal.ts';
 import { type Domain, domainUrl, longestPathFirst, type Site } from '../../contract/sites.ts';
-import { checkDns, type ServerAddresses } from './dns-check.ts';
+import { judgeCertificate, missingCertificate } from './certificate-check.ts';
+import { checkDns, type Finding, type ServerAddresses } from './dns-check.ts';
 import { type Answer, getOver, openPort, tlsHandshake } from './visit.ts';
 
 export interface Visit {
@@ -19,14 +19,10 @@ export interface Visit {
   signal: AbortSignal;
 }
 
-type Finding = Omit<CheckStep, 'name'>;
-
 interface RouteVisit extends Visit {
   route: Domain;
   throughCloudflare: boolean;
 }
-
-export const noCertificateYet = 'The server has no certificate for it yet';
 
 /** `address` is where the domain led, if that is the server or may be. */
 export async function checkDomain(visit: Visit): Promise<{ steps: CheckStep[]; address?: string }> {
@@ -61,19 +57,11 @@ async function atPort(
 ): Promise<Record<string, Finding>> {
   const socket = await openPort(address, port, signal).catch((error: NodeJS.ErrnoException) => error);
   if (!(socket instanceof Error)) return check(socket).finally(() => socket.destroy());
-  const finding: Finding =
+  const [found, fix] =
     socket.code === 'ECONNREFUSED'
-      ? {
-          status: 'failed',
-          found: `${address} refuses connections`,
-          fix: 'Check that the proxy is running, and that no firewall rejects the port.',
-        }
-      : {
-          status: 'failed',
-          found: `${address} does not answer`,
-          fix: `Allow TCP port ${port} in the provider’s firewall.`,
-        };
-  return { [`Port ${port}`]: finding };
+      ? [`${address} refuses connections`, 'Check that the proxy is running, and that no firewall rejects the port.']
+      : [`${address} does not answer`, `Allow TCP port ${port} in the provider’s firewall.`];
+  return { [`Port ${port}`]: { status: 'failed', found, fix } };
 }
 
 async function checkHttps(visit: RouteVisit, socket: Socket): Promise<Record<string, Finding>> {
@@ -84,7 +72,7 @@ async function checkHttps(visit: RouteVisit, socket: Socket): Promise<Record<str
   if (secure instanceof Error) {
     // Caddy holds the handshake while it tries for a certificate, and sends this alert when it has none.
     return certificateError || ['ABORT_ERR', 'ERR_SSL_TLSV1_ALERT_INTERNAL_ERROR'].includes(secure.code ?? '')
-      ? { Certificate: missingCertificate(visit) }
+      ? { Certificate: missingCertificate(certificateError) }
       : {
           Certificate: {
             status: 'failed',
@@ -106,19 +94,14 @@ async function checkHttps(visit: RouteVisit, socket: Socket): Promise<Record<str
       HTTPS: { status: 'failed', found: `No answer to ${path} (${answer})`, fix: readLogs },
     };
   // These are Cloudflare's answers when its own handshake with the server fails.
-  if (visit.throughCloudflare && [525, 526].includes(answer.status)) return { Certificate: missingCertificate(visit) };
+  if (visit.throughCloudflare && [525, 526].includes(answer.status))
+    return { Certificate: missingCertificate(certificateError) };
   return { Certificate: certificate, HTTPS: judgeAnswer(visit, path, answer, healthPath ? 400 : 500) };
 }
 
 const loopAdvice =
   'The snippet or the application takes the visit for plain HTTP. Remove its redirect, or have it read X-Forwarded-Proto.';
 const readLogs = 'The proxy answers, but the application does not. Read its logs, or send /restart.';
-
-function missingCertificate({ certificateError }: Visit): Finding {
-  return certificateError
-    ? { status: 'failed', found: `Caddy could not obtain one: ${certificateError}`, fix: 'Fix that, then check again.' }
-    : { status: 'failed', found: noCertificateYet, fix: 'Check again in a minute.' };
-}
 
 export function judgeAnswer(visit: RouteVisit, path: string, answer: Answer, firstBadStatus: number): Finding {
   const { domain, route, site, stack } = visit;
@@ -146,30 +129,6 @@ export function judgeAnswer(visit: RouteVisit, path: string, answer: Answer, fir
     return { status: 'warning', found: `${found}, so Hallvi cannot tell that this path leads anywhere`, fix };
   }
   return answer.status < firstBadStatus ? { status: 'passed', found } : { status: 'failed', found, fix: readLogs };
-}
-
-function judgeCertificate(secure: TLSSocket): Finding {
-  const { issuer, subjectaltname = '', valid_from, valid_to } = secure.getPeerCertificate();
-  const [from, to] = [Date.parse(valid_from), Date.parse(valid_to)];
-  const names = subjectaltname.replaceAll('DNS:', '') || 'no name';
-  const found = `For ${names}, from ${issuer?.O ?? issuer?.CN}, until ${new Date(to).toISOString().slice(0, 10)}`;
-  const renewal = 'Caddy has not renewed it. Read `docker logs hallvi-proxy` on the server.';
-  // Caddy renews when a third of its life is left.
-  if (secure.authorized)
-    return to - Date.now() < (to - from) / 6 ? { status: 'warning', found, fix: renewal } : { status: 'passed', found };
-  const code = String(secure.authorizationError);
-  if (code === 'CERT_HAS_EXPIRED') return { status: 'failed', found: `Expired. ${found}`, fix: renewal };
-  if (code === 'ERR_TLS_CERT_ALTNAME_INVALID')
-    return {
-      status: 'failed',
-      found: `For another name. ${found}`,
-      fix: 'Something other than Hallvi’s proxy answers on port 443.',
-    };
-  return {
-    status: 'failed',
-    found: `Browsers will not trust it (${code}). ${found}`,
-    fix: 'If it is from your own authority, add its root in Settings, under Domains.',
-  };
 }
 
 async function checkRedirect({ domain, signal }: Visit, socket: Socket): Promise<Finding> {

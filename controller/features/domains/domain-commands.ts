@@ -123,7 +123,7 @@ export const removeDomain = gatedCommand({
   ...changingSite,
 });
 
-/** Nothing stands for the main endpoint. */
+/** Gives undefined for the main endpoint. */
 function findEndpoint({ store, application }: CommandContext, typed: string): Endpoint | undefined {
   const recipe = runningDeployment(store, application)?.release.recipe;
   if (!recipe) return undefined;

@@ -48,7 +48,7 @@ export function keepLeftPorts(store: Store, application: Application): void {
   saveLeftPorts(store, place, ports);
 }
 
-/** An application that moves back finds its password and its snippet. */
+/** The password and the snippet are kept, in case the application moves back. */
 export function forgetSite(store: Store, site: StoredSite): void {
   store.write(() => {
     if (!site.applicationId) return deleteSite(store, site.server, site.stack);
@@ -58,7 +58,7 @@ export function forgetSite(store: Store, site: StoredSite): void {
   });
 }
 
-/** After a move. A site that was left must not answer for the application, which would then look well. */
+/** Call it after a move. If the address still led to the old server, the checks would pass there. */
 export function updateAddress(store: Store, applicationId: string): void {
   const application = getApplication(store, applicationId);
   const left = listLeftSites(store).flatMap((site) => (site.applicationId === applicationId ? site.domains : []));

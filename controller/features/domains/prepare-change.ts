@@ -109,7 +109,7 @@ export async function prepareChange(
   };
 }
 
-/** Their scripts would take every site out of the proxy's configuration. */
+/** The script of a call in format 1 would take every site out of the proxy's configuration. */
 export function refuseWhileOldCallsWait(services: Services, host: SshAddress): void {
   for (const { id, name, mainChatId, host: own } of listApplications(services.store)) {
     const call =
@@ -164,7 +164,7 @@ async function describeDns(
 const isAmong = (domains: Domain[], domain: Domain) =>
   domains.some((each) => JSON.stringify(each) === JSON.stringify(domain));
 
-/** A password and a snippet are kept on one server, and may be what kept strangers out. */
+/** A password and a snippet are kept on one server, and may be what kept the site private. */
 function notCarriedOver({ store, application }: CommandContext, site: Site): Risk[] {
   const earlier = listSites(store).filter(({ applicationId }) => applicationId === application.id);
   const lost = [

@@ -9,7 +9,8 @@ import { isPrivateAddress } from '../../providers/dns/address-ranges.ts';
 import { lookUp } from '../../providers/dns/lookup.ts';
 import { type Exposure, readExposure } from '../../runtime/compose/proxy/exposure.ts';
 import { now } from '../../store/store.ts';
-import { checkDomain, type Visit } from './domain-check.ts';
+import type { Finding, ServerAddresses } from './dns-check.ts';
+import { checkDomain } from './domain-check.ts';
 import { openPort } from './visit.ts';
 
 /** JSON, so that a check runs as its approval showed it. */
@@ -71,7 +72,7 @@ export async function serverAddresses(
   { host, settings }: CheckPlan,
   observed: Exposure | undefined,
   signal: AbortSignal,
-): Promise<Visit['server']> {
+): Promise<ServerAddresses> {
   let reachedAt = [host.address];
   if (!isIP(host.address)) {
     const lookup = host.address.includes('.')
@@ -93,7 +94,7 @@ function judgePorts(
   { host, publicPorts }: CheckPlan,
   listening: ListeningPort[],
   probes: PublicCheck['probes'],
-): Omit<CheckStep, 'name'> {
+): Finding {
   const open = listening.filter(({ port }) => probes.some((each) => each.port === port && each.open));
   const surprising = open.filter(
     ({ port, container }) => !isProxyContainer(container) && ![host.port, ...publicPorts].includes(port),

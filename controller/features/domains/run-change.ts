@@ -38,7 +38,7 @@ async function change(follow: typeof launch, plan: ChangePlan, context: CallCont
       context.onOutput(read);
     },
   });
-  // With 1, the script has undone its own failure. Any other leaves the proxy in doubt, unless nothing was sent.
+  // Exit code 1 means that the script undid its change. After any other failure the proxy's state is unknown, unless nothing was sent.
   if (job.exitCode === 1) return { ...job, summary: `Its domains are as they were. ${output().text.trim()}` };
   if (!job.needsCleanUp) return job;
   if (job.status !== 'succeeded') {
@@ -66,7 +66,7 @@ async function change(follow: typeof launch, plan: ChangePlan, context: CallCont
   return { ...checked, needsCleanUp: true, summary: `${done} ${checked.summary}${advice}` };
 }
 
-/** What may be public must not be shown as private, nor what may be open as having a password. */
+/** For a change whose result is unknown: it has every domain of either, and a password only if both have one. */
 function leastProtected(before: Site, after: Site): Site {
   const added = after.domains.filter((domain) => !before.domains.some((old) => isSameDomain(old, domain)));
   return { domains: [...before.domains, ...added], user: before.user && after.user, snippet: before.snippet };

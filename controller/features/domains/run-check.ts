@@ -12,7 +12,7 @@ import { domainSettings } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
 import { findStack } from '../releases/queries.ts';
 import { runningDeployment, serverOf } from '../releases/running.ts';
-import { noCertificateYet } from './domain-check.ts';
+import { noCertificateYet } from './certificate-check.ts';
 import { type CheckPlan, describeStep, firstProblem, runPublicCheck } from './public-check.ts';
 import { savePublicCheck, siteOf } from './queries.ts';
 
@@ -33,15 +33,11 @@ export function planCheck(store: Store, application: Application, site: Site = s
   };
 }
 
-/** While Caddy is still obtaining a certificate, it checks again for up to `patienceSeconds`. */
-export async function checkFromOutside(
-  plan: CheckPlan,
-  context: CallContext,
-  patienceSeconds: number,
-): Promise<CallEnd> {
+/** While Caddy is still obtaining a certificate, it checks again for up to `waitSeconds`. */
+export async function checkFromOutside(plan: CheckPlan, context: CallContext, waitSeconds: number): Promise<CallEnd> {
   const { store, vault, hosts, operation, stop, quit } = context;
   const signal = AbortSignal.any([stop, quit]);
-  const deadline = performance.now() + patienceSeconds * 1_000;
+  const deadline = performance.now() + waitSeconds * 1_000;
   let result = await runPublicCheck(hosts, plan, signal);
   while (firstProblem(result)?.found === noCertificateYet && performance.now() < deadline) {
     await sleep(1_000, undefined, { signal });

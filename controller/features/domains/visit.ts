@@ -1,4 +1,4 @@
-/** Meeting a server from outside, as a visitor would. Each goes to the address given, whatever this computer has cached. */
+/** Connections to a server from outside, as a visitor makes them. Each goes to the address given, whatever this computer has cached. */
 import { once } from 'node:events';
 import { get as httpGet } from 'node:http';
 import { connect, type Socket } from 'node:net';

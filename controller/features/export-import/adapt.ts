@@ -25,8 +25,8 @@ export function adaptToThisComputer(store: Store, old: Computer, here: Computer)
   for (const server of listServers(store)) {
     const { host } = server;
     if (host.kind !== 'ssh' || !host.identityFile) continue;
-    const isHallvis = host.identityFile === ownKeyFile(old.stateDir);
-    const next = { ...host, identityFile: isHallvis ? ownKeyFile(here.stateDir) : moved(host.identityFile) };
+    const isOwnKey = host.identityFile === ownKeyFile(old.stateDir);
+    const next = { ...host, identityFile: isOwnKey ? ownKeyFile(here.stateDir) : moved(host.identityFile) };
     saveServer(store, { ...server, host: next });
     renameSecret(store, keyPassphraseScope, keyPassphraseName(host), keyPassphraseName(next));
   }

@@ -9,7 +9,7 @@ import { hashPassphrase } from '../../vault/passphrase.ts';
 import { checkImport } from './import.ts';
 import { agreeToImport, finishImport } from './pending-import.ts';
 
-/** Anyone can run a command, so this takes only a folder that is nobody's, as `hallvi serve` does for its first link. */
+/** Anyone can run a command, so this takes only a folder that has no owner, as `hallvi serve` does for its first link. */
 export async function importIntoNewFolder(
   file: AsyncIterable<Buffer>,
   askPassphrase: () => Promise<string>,

@@ -1,7 +1,7 @@
 /**
  * The `moving` folder in the state folder. An import passes through its stages by renaming, so a crash leaves it at one:
  *
- *   draft-…/    being written, or an export's copy of the store     checked/    waits for the owner's word
+ *   draft-…/    being written, or an export's copy of the store     checked/    waits for the owner's yes
  *   agreed/     the present state is being moved aside              arriving/   is being moved into its place
  */
 import { mkdir, mkdtemp } from 'node:fs/promises';

@@ -33,7 +33,7 @@ export function hubWithAccess({ stateDir, store }: HubServices): HubConnection |
   return hub && !existsSync(tokenFile(stateDir, hub)) ? { ...hub, agentAccess: 'none' } : hub;
 }
 
-export function requireHub(store: Store): HubConnection {
+function requireHub(store: Store): HubConnection {
   const connection = hubConnection(store);
   if (connection) return connection;
   throw new Refusal(409, 'No HAPI Hub is connected. The owner connects one in Settings, under HAPI.');
@@ -43,8 +43,8 @@ export function openHub({ store, vault }: HubServices, signal: AbortSignal): Hub
   return connectHub({ url: requireHub(store).url, token: vault.get(scope, hubTokenName) ?? '', signal });
 }
 
-/** The Hub's "no" as Hallvi's own. Its 401 must not pass for one about the owner's sign-in. */
-export async function askHub<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
+/** Turns a HapiFailure into a Refusal. The Hub's 401 is not passed on, since it would sign the owner out. */
+async function askHub<Answer>(ask: () => Promise<Answer>): Promise<Answer> {
   try {
     return await ask();
   } catch (error) {

@@ -22,7 +22,7 @@ import { findHandoff, openHandoffs } from './queries.ts';
 import { permissionModeOf, sendHandoff } from './send.ts';
 import { cleanDefect, handoffText, visible } from './text.ts';
 
-export const words = (longest: number) => z.string().trim().min(1).max(longest);
+const words = (longest: number) => z.string().trim().min(1).max(longest);
 
 interface Plan {
   handoff: NewHandoff;
@@ -45,7 +45,7 @@ export const defectInput = z.object({
   ask,
 });
 
-/** The rest of a command whose call is a handoff. */
+/** What every command that makes a handoff shares. */
 export const handingOff = {
   rules: asksWithCause,
   quotesOutput: true,

@@ -9,7 +9,7 @@ import { handle } from '../feature.ts';
 import { agentVariables, tokenFile } from './agent-files.ts';
 import { forgetHub, hubConnection, hubWithAccess, saveHub, setAgentAccess } from './connection.ts';
 
-/** Settings, HAPI. Every change is answered with how things then stand. */
+/** Settings, HAPI. Every change is answered with the new status. */
 export const hubHandlers = [
   handle(hubRoutes.read, (_request, backend) => statusOf(backend)),
   handle(hubRoutes.connect, async ({ body, signal }, backend) => {

@@ -1,4 +1,4 @@
-/** One inspection of a handoff's session. It only reads the Hub, and stores what it saw. */
+/** One inspection of a handoff's session. It only reads the Hub, and stores what it observed. */
 import type { AgentActivity, Handoff } from '../../contract/handoffs.ts';
 import { limits } from '../../contract/limits.ts';
 import { clipped, head } from '../../contract/text.ts';
@@ -8,6 +8,7 @@ import { readDelivery } from '../../hapi/hub/delivery.ts';
 import { readMessages } from '../../hapi/hub/messages.ts';
 import { pendingApprovals, readSession, type Session } from '../../hapi/hub/sessions.ts';
 import { wordsIn } from '../../hapi/hub/words.ts';
+import { inTurn } from '../../providers/turns.ts';
 import { now } from '../../store/store.ts';
 import type { HubServices } from './connection.ts';
 import { changeHandoff, findHandoff, type HandoffChange } from './queries.ts';
@@ -17,25 +18,19 @@ const readMessagesCount = 20;
 /** Redaction is given more than is kept, so that a secret across the cut is still whole. */
 const redactedCharacters = limits.claimCharacters + 65_536;
 
-/** The latest inspection of each handoff, while it is under way. */
-const inspections = new Map<string, Promise<void>>();
-
 /** Waits for an inspection that is under way, whose slower answer would otherwise be stored over this one's. */
-export async function inspectHandoff(services: HubServices, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
-  const start = () => inspectNow(services, hub, id, signal);
-  const inspection = inspections.get(id)?.then(start, start) ?? start();
-  inspections.set(id, inspection);
-  await inspection.finally(() => inspections.get(id) === inspection && inspections.delete(id));
+export function inspectHandoff(services: HubServices, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
+  return inTurn(id, () => inspectNow(services, hub, id, signal));
 }
 
 async function inspectNow({ store, vault }: HubServices, hub: Hub, id: string, signal: AbortSignal): Promise<void> {
   const handoff = signal.aborted ? undefined : findHandoff(store, id);
   if (!handoff?.sessionId || handoff.decision || handoff.recipient?.hubUrl !== hub.origin) return;
   const clean = (text: string) => visible(head(text, redactedCharacters), vault.redact);
-  const seen = await readSighting(hub, handoff, handoff.sessionId, clean);
+  const observed = await readSighting(hub, handoff, handoff.sessionId, clean);
   if (signal.aborted) return;
   // The owner's decision keeps the claim that they judged.
-  if (!findHandoff(store, id)?.decision) changeHandoff(store, id, seen);
+  if (!findHandoff(store, id)?.decision) changeHandoff(store, id, observed);
 }
 
 async function readSighting(
@@ -44,7 +39,7 @@ async function readSighting(
   sessionId: string,
   clean: (text: string) => string,
 ): Promise<HandoffChange> {
-  const seen: HandoffChange = {};
+  const observed: HandoffChange = {};
   let activity: AgentActivity | null = null;
   let problem: string | null = null;
   let known = sighting?.known ?? null;
@@ -54,7 +49,7 @@ async function readSighting(
       // Absence proves nothing, so only a sighting changes what is said of delivery.
       const { state } = await readDelivery(hub, sessionId, id);
       if (state !== 'unknown')
-        Object.assign(seen, { delivery: state === 'queued' ? state : 'delivered', problem: null });
+        Object.assign(observed, { delivery: state === 'queued' ? state : 'delivered', problem: null });
       if (state === 'invoked') known = null;
     }
     activity = activityOf(await readSession(hub, sessionId));
@@ -64,7 +59,7 @@ async function readSighting(
       .findLast(({ speaker }) => speaker === 'agent');
     if (said?.text) {
       const at = new Date(said.createdAt ?? Number.NaN).toJSON() ?? now();
-      seen.claim = { text: clipped(clean(said.text), limits.claimCharacters), at };
+      observed.claim = { text: clipped(clean(said.text), limits.claimCharacters), at };
     }
   } catch (error) {
     if (!(error instanceof HapiFailure)) throw error;
@@ -72,7 +67,7 @@ async function readSighting(
     else problem = clean(error.message);
   }
   if (activity && activity !== known?.activity) known = { activity, since: now() };
-  return { ...seen, sighting: { at: now(), activity, problem, known } };
+  return { ...observed, sighting: { at: now(), activity, problem, known } };
 }
 
 function activityOf(session: Session): AgentActivity {

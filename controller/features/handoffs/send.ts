@@ -17,7 +17,7 @@ import { visible } from './text.ts';
 export const permissionModeOf = ({ agent }: Recipient): string | undefined =>
   agent === 'agy' ? 'request-review' : undefined;
 
-/** How a handoff stands from when it is stored until its session is known. */
+/** A handoff's state from when it is stored until its session is known. */
 export const startingState = ({ machineName }: Recipient): Pick<Handoff, 'delivery' | 'problem'> => ({
   delivery: 'unknown',
   problem: `Whether a session started on ${machineName} is unknown, and the text was given to none. An empty one may be left in HAPI. To hand this off again, the owner first closes this handoff.`,

@@ -9,7 +9,7 @@ type Needs = Pick<Run, 'store' | 'operator'>;
 export function handoffItem(backend: Needs, handoff: Handoff): HandoffItem {
   const call = getExecution(backend.store, handoff.applicationId, handoff.executionId);
   const sending = call.finishedAt === null && backend.operator.status(call) === 'working';
-  // Nobody is looking any more, so what the agent was last doing must not pass for what it is doing.
+  // Without its Hub the session is not inspected, so its last activity must not be shown as current.
   const problem = hubNotConnected(backend, handoff);
   const sighting = problem && handoff.sighting ? { ...handoff.sighting, activity: null, problem } : handoff.sighting;
   return { ...handoff, sighting, sending, need: sending || handoff.decision ? null : needOf(handoff, !problem) };

@@ -3,7 +3,7 @@ import { readSetting } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
 
 /**
- * Where a phone shows a waiting call. The link signs nobody in. It is null while phone access is off, and also while
+ * Where a phone shows a waiting call. Opening it does not sign in. It is null while phone access is off, and also while
  * another program has its port, since the tunnel then leads to that program.
  */
 export function linkToApproval(store: Store, call: { id: string; applicationId: string }): string | null {

@@ -3,6 +3,7 @@ import type { PhoneAccess } from '../../contract/phone.ts';
 import { messageOf, Refusal } from '../../contract/refusal.ts';
 import type { OwnerAccess } from '../../http/owner-access.ts';
 import type { HttpServer } from '../../http/server.ts';
+import { inTurn } from '../../providers/turns.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
 
@@ -24,13 +25,7 @@ interface PhoneParts {
 
 export function createPhonePort({ store, owner, log, listen }: PhoneParts): PhonePort {
   let server: HttpServer | undefined;
-  let last: Promise<unknown> = Promise.resolve();
-
-  function inTurn(change: () => Promise<void>): Promise<void> {
-    const next = last.then(change);
-    last = next.catch(() => {});
-    return next;
-  }
+  const queue = Symbol('phone port');
 
   /** The new port opens before the old one closes. */
   async function open({ host, port }: Omit<PhoneAccess, 'problem'>): Promise<void> {
@@ -58,7 +53,7 @@ export function createPhonePort({ store, owner, log, listen }: PhoneParts): Phon
 
   return {
     start: () =>
-      inTurn(async () => {
+      inTurn(queue, async () => {
         const access = readSetting(store, 'phone');
         if (!access) return;
         await open(access).catch((error) => {
@@ -66,15 +61,15 @@ export function createPhonePort({ store, owner, log, listen }: PhoneParts): Phon
           writeSetting(store, 'phone', { ...access, problem: messageOf(error) });
         });
       }).catch((error) => log('The state of phone access could not be saved', error)),
-    turnOn: (access) => inTurn(() => open(access)),
+    turnOn: (access) => inTurn(queue, () => open(access)),
     turnOff: () =>
-      inTurn(async () => {
+      inTurn(queue, async () => {
         if (!readSetting(store, 'phone')) return;
         writeSetting(store, 'phone', null);
         owner.sessions.endAllAt('tunnel');
         await close();
         log('Phone access is off');
       }),
-    close: () => inTurn(close),
+    close: () => inTurn(queue, close),
   };
 }

@@ -10,11 +10,11 @@ const databaseUrl = /^(jdbc:)?(postg|pgsql|mysql|mariadb|redis|valkey)\S*?:\/\//
 const connectionString = /(^|[;\s])(host|server|data source)=/i;
 export const passwordPlace = /(?<=:\/\/[^:/@]{0,100}:)[^\s,]+(?=@)|(?<=\b(?:password|pwd)=)[^;&\s]+/gi;
 
-/** The secrets that gave the running release this account's password. A password may be in use for mail as well. */
+/** The secrets that gave the running release this account's password. Names like a database's win, since the mail password may have the same value. */
 export function namesFor({ password }: Account, { values }: RunningSecrets): string[] {
   const same = [...values.keys()].filter((name) => values.get(name) === password && !settingName.test(name));
-  const plainly = same.filter((name) => databasePasswordName.test(name));
-  return plainly.length > 0 ? plainly : same;
+  const namedForDatabase = same.filter((name) => databasePasswordName.test(name));
+  return namedForDatabase.length > 0 ? namedForDatabase : same;
 }
 
 /** A variable's value once a database's password has changed. It may be that password, or an address that holds it. */

@@ -43,7 +43,7 @@ export async function secretsInUse(
   }
 }
 
-/** The values are stored by now, so a server that is slow or away only costs the warning. A release checks again. */
+/** The values are stored by now, so a slow or unreachable server means only that there is no warning. A release checks again. */
 export async function passwordWarnings(
   services: Services,
   application: Application,

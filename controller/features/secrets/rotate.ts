@@ -1,4 +1,4 @@
-/** A rotation is a restart whose job also changes the database's password. The store follows what the server did. */
+/** A rotation is a restart whose job also changes the database's password. The stored secrets end up as the server has them. */
 import { z } from 'zod';
 import { secretName } from '../../contract/inputs.ts';
 import { Refusal } from '../../contract/refusal.ts';
@@ -50,11 +50,11 @@ export const rotate = gatedCommand({
       throw new Refusal(409, `${changed.name} was changed while this waited, so nothing ran. Send /rotate again.`);
     refuseIfOvertaken(plan.restart, context);
     // First, so that the server never has a password that Hallvi could lose.
-    moveSecrets(plan, context, 'before', 'after');
+    switchSecrets(plan, context, 'before', 'after');
     const ended = await runDeployment(plan.restart, context, async (_plan, _context, log) => {
-      log.begin('Follow the password');
+      log.begin('Check where the password is used');
       const place = placeOf(plan, context, AbortSignal.any([context.stop, context.quit]));
-      await refuseHalfAChange(plan, context, place);
+      await refusePartialChange(plan, context, place);
       await storePasswords(place, plan.restart.id, plan.accounts, plan.password);
     });
     return conclude(plan, context, ended);
@@ -70,7 +70,12 @@ function placeOf({ restart }: RotationPlan, { hosts }: CallContext, signal: Abor
 }
 
 /** A value that the owner has stored meanwhile stays. */
-function moveSecrets(plan: RotationPlan, context: CallContext, from: 'before' | 'after', to: 'before' | 'after'): void {
+function switchSecrets(
+  plan: RotationPlan,
+  context: CallContext,
+  from: 'before' | 'after',
+  to: 'before' | 'after',
+): void {
   context.store.write(() => {
     for (const secret of plan.secrets)
       if (context.vault.get(context.application.id, secret.name) === secret[from])
@@ -79,7 +84,7 @@ function moveSecrets(plan: RotationPlan, context: CallContext, from: 'before' | 
 }
 
 /** A health check need not use the database, so it would miss a service that is left with the wrong password. */
-async function refuseHalfAChange(plan: RotationPlan, context: CallContext, place: StackOnHost): Promise<void> {
+async function refusePartialChange(plan: RotationPlan, context: CallContext, place: StackOnHost): Promise<void> {
   const { name, password, accounts, restart } = plan;
   const services = await readNextSettings(place, restart.id);
   for (const account of accounts) {
@@ -119,8 +124,8 @@ async function conclude(
   }
 
   const found = await passwordNow(plan, context);
-  if (found === 'old' || (found === 'unknown' && how !== 'unknown')) moveSecrets(plan, context, 'after', 'before');
-  const again = `Send /rotate ${plan.name} again: it tries both values, which are on the Secrets screen.`;
+  if (found === 'old' || (found === 'unknown' && how !== 'unknown')) switchSecrets(plan, context, 'after', 'before');
+  const again = `Send /rotate ${plan.name} again: it tries both values, which are on the Variables screen.`;
   const state = {
     old: `The password was not changed: Hallvi signed in to ${databases} with the old one.`,
     new: `The change could not be undone, so the running release is shut out of its database. ${again}`,

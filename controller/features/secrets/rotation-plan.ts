@@ -31,7 +31,7 @@ export interface RotationPlan {
   generated: boolean;
   /** Each with the password that its database accepts now. */
   accounts: Account[];
-  /** The secrets that will hold the password. One that holds it already has the same value twice. */
+  /** The secrets that will hold the password. `before` equals `after` in one that holds it already. */
   secrets: { name: string; before: string; after: string }[];
   restart: DeploymentPlan;
 }

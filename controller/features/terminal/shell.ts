@@ -6,6 +6,7 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { TerminalSize } from '../../contract/terminal.ts';
 import { plainText } from '../../contract/text.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
+import { asOneLine } from '../../hosts/one-line.ts';
 import { quote } from '../../hosts/quote.ts';
 import login from '../../remote/terminal/login.sh';
 import tether from '../../remote/terminal/tether.sh';
@@ -19,7 +20,7 @@ export interface Shell {
   resize(size: TerminalSize): Promise<void>;
 }
 
-const patienceSeconds = 30;
+const startSeconds = 30;
 
 /** The shell lasts until `closed` is aborted. A `program` is a script that runs in place of the login shell. */
 export async function openShell(
@@ -32,7 +33,13 @@ export async function openShell(
   // If the server cannot be reached or refuses us, this says why.
   await host.run('true', { signal: closed });
   const marker = `hallvi-${randomBytes(12).toString('hex')}`;
-  const { program, args, env } = await hosts.pty(address, loginLine(size, marker, Buffer.byteLength(script)));
+  const line = asOneLine(login, {
+    rows: size.rows,
+    columns: size.columns,
+    marker,
+    program_bytes: Buffer.byteLength(script),
+  });
+  const { program, args, env } = await hosts.pty(address, line);
   closed.throwIfAborted();
 
   const child = spawn('sh', ['-c', tether, 'sh', program, ...args], {
@@ -63,26 +70,20 @@ export async function openShell(
   };
 }
 
-/** One line with no quoted header, so that fish and csh pass it to sh unharmed. Each value is a plain word. */
-function loginLine({ rows, columns }: TerminalSize, marker: string, programBytes: number): string {
-  const commands = login.split('\n').filter((line) => !line.startsWith('#'));
-  return [`rows=${rows} columns=${columns} marker=${marker} program_bytes=${programBytes}`, ...commands].join('; ');
-}
-
 /** Reads up to the line that names the pseudo-terminal, and leaves the rest unread. */
 function deviceOf(output: Readable, marker: string): Promise<string> {
   return new Promise((resolve, reject) => {
-    let seen = '';
+    let received = '';
     const fail = (cause: string) => {
       clearTimeout(timer);
-      const said = plainText(Buffer.from(seen, 'latin1').toString()).replace(marker, '').trim().slice(-400);
+      const said = plainText(Buffer.from(received, 'latin1').toString()).replace(marker, '').trim().slice(-400);
       reject(new Refusal(409, `${cause} ${said}`.trim()));
     };
-    const timer = setTimeout(fail, patienceSeconds * 1_000, `No shell started within ${patienceSeconds} seconds.`);
+    const timer = setTimeout(fail, startSeconds * 1_000, `No shell started within ${startSeconds} seconds.`);
     const ended = () => fail('The shell did not start.');
     output.once('close', ended).on('data', function scan(bytes: Buffer) {
-      seen = seen.slice(-4_000) + bytes.toString('latin1');
-      const [, device, rest = ''] = new RegExp(`${marker} (.*?)\r*\n(.*)`, 's').exec(seen) ?? [];
+      received = received.slice(-4_000) + bytes.toString('latin1');
+      const [, device, rest = ''] = new RegExp(`${marker} (.*?)\r*\n(.*)`, 's').exec(received) ?? [];
       if (device === undefined) return;
       if (!device.startsWith('/dev/')) return fail('The server allows this user no terminal. Check PermitTTY.');
       clearTimeout(timer);

@@ -33,7 +33,7 @@ export interface HubAccess {
   token: string;
   /** Ends every request, as a lost connection would. */
   signal?: AbortSignal;
-  /** Hears of each session token before it is used, so that it can be redacted. */
+  /** Is called with each session token before it is used, so that it can be redacted. */
   onJwt?(jwt: string): void;
 }
 
@@ -42,7 +42,7 @@ const renewalMarginMs = 30_000;
 
 /** Contacts nothing until it is first used. */
 export function connectHub({ url: origin, token, signal, onJwt }: HubAccess): Hub {
-  let held: { jwt: string; renewAt: number } | undefined;
+  let session: { jwt: string; renewAt: number } | undefined;
   let loggingIn: Promise<string> | undefined;
 
   async function logIn(): Promise<string> {
@@ -57,12 +57,12 @@ export function connectHub({ url: origin, token, signal, onJwt }: HubAccess): Hu
     });
     const jwt = readReply(z.object({ token: z.string().regex(/^[!-~]+$/) }), reply).token;
     onJwt?.(jwt);
-    held = { jwt, renewAt: expiryOf(jwt) - renewalMarginMs };
+    session = { jwt, renewAt: expiryOf(jwt) - renewalMarginMs };
     return jwt;
   }
 
   async function jwt(): Promise<string> {
-    if (held && Date.now() < held.renewAt) return held.jwt;
+    if (session && Date.now() < session.renewAt) return session.jwt;
     loggingIn ??= logIn().finally(() => {
       loggingIn = undefined;
     });
@@ -70,7 +70,7 @@ export function connectHub({ url: origin, token, signal, onJwt }: HubAccess): Hu
   }
 
   function forget(refused: string): void {
-    if (held?.jwt === refused) held = undefined;
+    if (session?.jwt === refused) session = undefined;
   }
 
   async function send(jwt: string, request: Parameters<typeof exchange>[1]): Promise<Reply> {
@@ -97,7 +97,7 @@ export function connectHub({ url: origin, token, signal, onJwt }: HubAccess): Hu
         changes: false,
         timeoutMs: withinMs ?? timeoutMs,
       };
-      if (withinMs) return send(held?.jwt ?? '', request);
+      if (withinMs) return send(session?.jwt ?? '', request);
       return send(await jwt(), request).catch(async (error) => {
         if (!isRefused(error)) throw error;
         return send(await jwt(), request);

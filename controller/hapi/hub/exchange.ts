@@ -1,9 +1,10 @@
 /** One HTTP request to a Hub, and what its answer means. Nothing here is sent twice. */
 
-import { z } from 'zod';
+import type { z } from 'zod';
 import { parseObject } from '../../contract/json.ts';
 import { messageOf } from '../../contract/refusal.ts';
 import { head } from '../../contract/text.ts';
+import { describeMismatch, wasNeverSent } from '../../providers/http-failures.ts';
 import { HapiFailure } from '../failure.ts';
 
 export type Reply = Record<string, unknown>;
@@ -22,7 +23,6 @@ export interface HubRequest {
 }
 
 const largestReplyBytes = 4 * 1024 * 1024;
-const neverSent = /^(?:ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT)$|CERT|SELF_SIGNED|^UNABLE_TO_VERIFY/;
 
 export async function exchange(origin: string, request: HubRequest): Promise<Reply> {
   const { status, text } = await transfer(origin, request);
@@ -50,7 +50,7 @@ export function readReply<Schema extends z.ZodType>(
 ): z.output<Schema> {
   const { data, error } = schema.safeParse(reply);
   if (!error) return data;
-  const problem = z.prettifyError(error).replace(/\s+/g, ' ').slice(2, 200);
+  const problem = describeMismatch(error);
   throw failure('HAPI_SCHEMA_CHANGED', `The Hub's answer differs from that of HAPI 0.30 (${problem}).`, changed);
 }
 
@@ -76,8 +76,7 @@ async function transfer(origin: string, request: HubRequest): Promise<{ status: 
     if (error instanceof HapiFailure) throw error;
     const { name, cause } = error as Error & { cause?: NodeJS.ErrnoException };
     const why = name === 'TimeoutError' ? `${timeoutMs / 1_000} s passed` : (cause?.code ?? messageOf(cause ?? error));
-    if (changes && !neverSent.test(why))
-      throw failure('TRANSPORT_ERROR', `No answer came from the Hub (${why}).`, true);
+    if (changes && !wasNeverSent(why)) throw failure('TRANSPORT_ERROR', `No answer came from the Hub (${why}).`, true);
     throw new HapiFailure(
       'TRANSPORT_ERROR',
       `Hallvi cannot reach the Hub at ${origin} (${why}). Check that it is running, and its address.`,

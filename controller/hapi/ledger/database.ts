@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -60,10 +60,10 @@ export async function openLedger(stateDir: string, url: string, token: string): 
       chmodSync(file, 0o600);
       migrate(db, migrations);
       db.pragma('journal_mode = WAL');
-      // An operation's row must be on the disk before the Hub hears of it.
+      // An operation's row must be on the disk before its request is sent to the Hub.
       db.pragma('synchronous = FULL');
       db.pragma('fullfsync = ON');
-      return { db, scope: sha256(`${url}\0${token}`) };
+      return { db, scope: hash('sha256', `${url}\0${token}`) };
     } catch (error) {
       db?.close();
       // SQLite does not wait where two processes that set a new file up could deadlock.
@@ -72,8 +72,4 @@ export async function openLedger(stateDir: string, url: string, token: string): 
       else throw new HapiFailure('INVALID_STATE', `Hallvi cannot open ${file}: ${messageOf(error)}`);
     }
   }
-}
-
-export function sha256(data: string | Buffer): string {
-  return createHash('sha256').update(data).digest('hex');
 }

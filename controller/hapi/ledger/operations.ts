@@ -1,6 +1,6 @@
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { HapiFailure } from '../failure.ts';
-import { type Ledger, sha256 } from './database.ts';
+import type { Ledger } from './database.ts';
 
 export interface Operation {
   request_id: string;
@@ -24,7 +24,7 @@ export function fingerprintOf(action: string, args: object): string {
     value && typeof value === 'object' && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  return sha256(JSON.stringify({ action, args }, sorted));
+  return hash('sha256', JSON.stringify({ action, args }, sorted));
 }
 
 export function requestIdConflict(requestId: string): HapiFailure {

@@ -1,4 +1,5 @@
-import { type Ledger, sha256 } from './database.ts';
+import { hash } from 'node:crypto';
+import type { Ledger } from './database.ts';
 
 export interface Observation {
   provider: string;
@@ -13,7 +14,7 @@ export interface Observation {
 /** Replaces the last observation of the same allowance. */
 export function saveObservation({ db, scope }: Ledger, observation: Observation): void {
   const { provider, account_label, pool, model = '' } = observation;
-  const id = sha256(JSON.stringify([provider, account_label, pool, model]));
+  const id = hash('sha256', JSON.stringify([provider, account_label, pool, model]));
   const sql = 'INSERT OR REPLACE INTO quota (scope, id, payload) VALUES (?, ?, ?)';
   db.prepare(sql).run(scope, id, JSON.stringify(observation));
 }

@@ -1,9 +1,10 @@
 /** The older task tools' record: one JSON file, in the place and form that HAPI Copilot keeps it. */
-import { closeSync, fsyncSync, openSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, fsyncSync, openSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { messageOf } from '../../contract/refusal.ts';
+import { replaceFile } from '../../service/files.ts';
 import { requirePrivateFolder } from '../config/private-folder.ts';
 import { HapiFailure } from '../failure.ts';
 
@@ -22,12 +23,14 @@ const fileShape = z.looseObject({ version: z.literal(1), tasks: z.array(taskShap
 
 export type Task = z.output<typeof taskShape>;
 
+const taskFile = (folder: string) => join(folder, 'tasks-v1.json');
+
 const lockWaitMs = 2_000;
 /** The lock is held for one read and one write, so one this old was left by a crash. */
 const staleLockMs = 30_000;
 
 export function readTasks(folder: string): Task[] {
-  const file = join(folder, 'tasks-v1.json');
+  const file = taskFile(folder);
   try {
     return fileShape.parse(JSON.parse(readFileSync(file, 'utf8'))).tasks;
   } catch (error) {
@@ -45,9 +48,7 @@ export async function editTasks<Result>(folder: string, edit: (tasks: Task[]) =>
   try {
     const tasks = readTasks(folder);
     const result = edit(tasks);
-    const draft = join(folder, 'tasks-v1.json.new');
-    writeFileSync(draft, JSON.stringify({ version: 1, tasks }), { mode: 0o600, flush: true });
-    renameSync(draft, join(folder, 'tasks-v1.json'));
+    replaceFile(taskFile(folder), JSON.stringify({ version: 1, tasks }));
     // The rename must outlast a power cut, or a task that was sent could be sent again.
     const directory = openSync(folder, 'r');
     fsyncSync(directory);

@@ -1,5 +1,8 @@
 /** What is typed into a terminal to run one command, and how its result is found in the output. */
+
+import { asOneLine } from '../../hosts/one-line.ts';
 import { quote } from '../../hosts/quote.ts';
+import job from '../../remote/hapi/job.sh';
 
 export interface JobScript {
   /** Typed first. It replaces the owner's shell with one that waits for `line`. */
@@ -17,21 +20,8 @@ export interface JobScript {
  */
 export function jobScript(nonce: string): JobScript {
   const marker = (name: string) => `__HAPI_${name}_${nonce}__`;
-  // The empty quotes keep the echo of this line from passing for a marker.
-  const print = (name: string) => `echo; echo __HAPI_""${name}_${nonce}__`;
-  const steps = [
-    'stty -echo -icanon min 1 time 0 || exit',
-    print('READY'),
-    'IFS= read -r job || exit',
-    print('BEGIN'),
-    'PAGER=cat GIT_PAGER=cat /bin/sh -c "$(printf %b "$job")"',
-    'code=$?',
-    `${print('END')}:$code`,
-    // Exiting could close the terminal before its last output has been passed on.
-    'read -r job',
-  ];
   return {
-    setUp: ` exec /bin/sh -c ${quote(steps.join('; '))}\n`,
+    setUp: ` exec /bin/sh -c ${quote(asOneLine(job, { nonce }))}\n`,
     ready: new RegExp(`\n${marker('READY')}\r*\n`),
     end: new RegExp(`\n${marker('END')}:(\\d+)\r*\n`),
     outputIn(text, startWasDropped) {

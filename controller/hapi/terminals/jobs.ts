@@ -36,7 +36,7 @@ export interface JobRequest {
 export interface Jobs {
   /** Resolves when the command ends or `waitMs` has passed. */
   run(request: JobRequest): Promise<JobResult>;
-  /** How a job that this process is following stands. */
+  /** The result so far of a job that this process is following. */
   current(id: string): JobResult | undefined;
   /** Resolves once every job whose terminal has closed is saved. */
   allEnded(): Promise<unknown>;
@@ -47,7 +47,7 @@ interface Parts {
   terminals: Terminals;
   redaction: Redaction;
   mostAtOnce: number;
-  /** Hears each job's last result. It must not throw. */
+  /** Is called with each job's last result. It must not throw. */
   save(result: JobResult): void;
 }
 

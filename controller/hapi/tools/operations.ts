@@ -21,7 +21,7 @@ export function currentResult(jobs: Jobs, { operation_id, result }: Operation): 
   return jobs.current(operation_id) ?? (isLost ? { ...result, status: 'unknown' } : result);
 }
 
-/** Where the whole is too large, the caller's own arguments give way to the result. */
+/** If the whole is too large, the arguments are shortened, and never the result. */
 export function operationView(jobs: Jobs, operation: Operation): Operation {
   const result = currentResult(jobs, operation);
   const room = hapiLimits.resultBytes - 1_000 - jsonBytes(result);

@@ -56,7 +56,7 @@ export function tool<Shape extends z.ZodRawShape>(declared: Declaration<Shape>):
   };
 }
 
-/** A read whose answer is the Hub's own. */
+/** A tool that only reads, and returns the Hub's answer as it is. */
 export function hubRead<Shape extends z.ZodRawShape>(declared: {
   name: string;
   description: string;

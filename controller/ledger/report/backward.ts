@@ -1,4 +1,4 @@
-/** The evidence that rests on what came of an event. One pass from the end finds each event's earliest descendants. */
+/** The evidence that depends on an event's descendants. One pass from the end finds each event's earliest descendants. */
 import { setImmediate as pause } from 'node:timers/promises';
 import type { Reading } from './forward.ts';
 import { idAt, none, usedBy } from './graph.ts';

@@ -82,7 +82,7 @@ async function takeTurn(
     draft.cancel();
     onDraft('');
   };
-  // The calls of one reply were planned together, so once that plan has gone wrong the rest wait for Pi to hear of it.
+  // The calls of one reply were planned together, so after one has gone wrong the rest are refused.
   let earlierFailure: string | undefined;
   const turn: Turn = {
     system,

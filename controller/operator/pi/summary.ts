@@ -14,7 +14,7 @@ export interface SummaryInput {
   notesCharacters: number;
 }
 
-/** These come of the transcript itself, so every later request would meet them again. */
+/** The transcript itself causes these, so trying again with a later request would not help. */
 const lastingFailures: ModelFailureKind[] = ['refused', 'overflow', 'setup'];
 
 export async function summarise(

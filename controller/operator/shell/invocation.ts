@@ -1,6 +1,6 @@
-/** What the reader of scripts and the rules for programs say to each other. */
+/** The types that the reader of scripts shares with the rules for programs. */
 
-/** `changes` is anything that is neither shown to only read nor known to be grave. risks.ts words the others. */
+/** `changes` is anything that is neither shown to only read nor known to be dangerous. risks.ts has a sentence for each of the others. */
 export type Effect =
   | 'reads'
   | 'changes'

@@ -37,7 +37,7 @@ export async function lookUp(name: string, resolvers: string[], signal: AbortSig
         nameServers.slice(0, 2).map((server) => usual.resolve4(server).catch(() => [])),
       );
       const [address] = addresses.flat();
-      // Some networks let no query out but the resolver's.
+      // Some networks block queries to anything but their own resolver.
       records = address ? await authoritative(open([address], 1), name).catch(() => undefined) : undefined;
       if (records) break;
     }

@@ -25,7 +25,7 @@ export interface DnsProvider {
   zone(api: Api, name: string): Promise<Zone | undefined>;
   /** A name's A, AAAA and CNAME records. */
   records(api: Api, zone: Zone, name: string): Promise<ProviderRecord[]>;
-  /** Refuses a record that the provider would, where that would show only after the old one had gone. */
+  /** Refuses up front a record that the provider would reject only after the old one had been deleted. */
   checkRoomFor?(api: Api, zone: Zone, wanted: DnsRecord): Promise<void>;
   /** The requests that put `wanted`, if any, in the place of `old`. */
   requests(

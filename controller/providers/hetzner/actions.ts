@@ -5,7 +5,7 @@ import { messageOf, Refusal } from '../../contract/refusal.ts';
 import { type Api, LostReply } from '../api.ts';
 import { callHetzner, getHetzner } from './client.ts';
 
-export const action = z.object({
+const action = z.object({
   id: z.int(),
   command: z.string().default('action'),
   status: z.string(),

@@ -30,11 +30,11 @@ const priceList = z.object({
 });
 export type PriceList = z.output<typeof priceList>;
 
-export async function readPriceList(api: Api): Promise<PriceList> {
+async function readPriceList(api: Api): Promise<PriceList> {
   return (await getHetzner(api, '/pricing', z.object({ pricing: priceList }))).pricing;
 }
 
-/** NaN when there is no such price, so that any sum with it is unknown too. Without a location: the dearest. */
+/** NaN when there is no such price, so that any sum with it is unknown too. Without a location: the highest. */
 export function monthly(items: Priced[], wanted: unknown, location?: unknown): number {
   const key = String(wanted).toLowerCase();
   const item = items.find(({ id, name, type }) => [name, type, id?.toString()].includes(key));

@@ -8,7 +8,7 @@ import { LostReply } from '../api.ts';
 export interface Purchase {
   store: Store;
   applicationId: string;
-  /** An empty `resource` stands for the one that the answer will name. */
+  /** Its `resource` is empty if Hetzner's answer will name it. */
   cost: Cost;
   /** Names it until Hetzner has confirmed it. */
   key: string;

@@ -9,7 +9,7 @@ import type { RawRequest } from './raw-request.ts';
 type Body = Record<string, unknown>;
 type Sum = (list: PriceList, body: Body) => number | Promise<number>;
 
-export const server = z.object({
+const server = z.object({
   server_type: z.object({ name: z.string() }),
   location: z.object({ name: z.string() }),
   public_net: z.object({ ipv4: z.unknown() }),

@@ -3,6 +3,7 @@ import type { Credential, CredentialStore } from '@earendil-works/pi-ai';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
+import { inTurn } from '../turns.ts';
 
 export const modelScope = 'model';
 export const apiKeyName = 'model API key';
@@ -18,9 +19,6 @@ export interface Credentials {
 }
 
 export function createCredentials(store: Store, vault: Vault): Credentials {
-  // A refresh token works once, so refreshes take turns.
-  let turn: Promise<unknown> = Promise.resolve();
-
   function read(): Credential | undefined {
     const rest = readSetting(store, 'chatGptSignIn');
     const access = vault.get(modelScope, accessName);
@@ -50,11 +48,8 @@ export function createCredentials(store: Store, vault: Vault): Credentials {
     chatGpt: {
       read: async () => read(),
       list: async () => (read() ? [{ providerId: 'openai', type: 'oauth' }] : []),
-      modify(_provider, change) {
-        const changed = turn.then(() => change(read())).then(write);
-        turn = changed.catch(() => {});
-        return changed;
-      },
+      // A refresh token works once, so refreshes take turns.
+      modify: (_provider, change) => inTurn(refreshName, async () => write(await change(read()))),
       delete: async () => forgetChatGpt(),
     },
     deviceId() {

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { pageOf, refusal, startFake } from './fake.ts';
 
-export const cloudflareError = (status, code, message, more) =>
+const cloudflareError = (status, code, message, more) =>
   refusal(status, { success: false, errors: [{ code, message, ...more }], messages: [], result: null });
 const newId = () => randomBytes(16).toString('hex');
 const success = (result, more) => ({ success: true, errors: [], messages: [], result, ...more });
