@@ -1,4 +1,5 @@
 import type { TLSSocket } from 'node:tls';
+import { calendarDay } from '../../contract/time.ts';
 import type { Finding } from './dns-check.ts';
 
 export const noCertificateYet = 'The server has no certificate for it yet';
@@ -13,7 +14,7 @@ export function judgeCertificate(secure: TLSSocket): Finding {
   const { issuer, subjectaltname = '', valid_from, valid_to } = secure.getPeerCertificate();
   const [from, to] = [Date.parse(valid_from), Date.parse(valid_to)];
   const names = subjectaltname.replaceAll('DNS:', '') || 'no name';
-  const found = `For ${names}, from ${issuer?.O ?? issuer?.CN}, until ${new Date(to).toISOString().slice(0, 10)}`;
+  const found = `For ${names}, from ${issuer?.O ?? issuer?.CN}, until ${calendarDay(to)}`;
   const renewal = 'Caddy has not renewed it. Read `docker logs hallvi-proxy` on the server.';
   // Caddy renews when a third of its life is left.
   if (secure.authorized)

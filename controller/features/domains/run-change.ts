@@ -38,7 +38,8 @@ async function change(follow: typeof launch, plan: ChangePlan, context: CallCont
       context.onOutput(read);
     },
   });
-  // Exit code 1 means that the script undid its change. After any other failure the proxy's state is unknown, unless nothing was sent.
+  // Exit code 1 means that the script undid its change.
+  // After any other failure the proxy's state is unknown, unless nothing was sent.
   if (job.exitCode === 1) return { ...job, summary: `Its domains are as they were. ${output().text.trim()}` };
   if (!job.needsCleanUp) return job;
   if (job.status !== 'succeeded') {

@@ -10,7 +10,7 @@ import { prepareChange } from './prepare-change.ts';
 import { siteOf } from './queries.ts';
 import { changingSite } from './run-change.ts';
 
-/** Where the vault keeps the password that the owner last typed on the application’s Domains screen. No release gets it. */
+/** Where the vault keeps the password that the owner last typed under Domains. No release gets it. */
 export const typedPassword = (applicationId: string) => [`site ${applicationId}`, 'site password'] as const;
 
 export const setPassword = gatedCommand({
@@ -24,7 +24,7 @@ export const setPassword = gatedCommand({
     // Only a secret's name fits, so that a password typed here by mistake is not taken for one.
     parse: (rest) => (rest === 'off' ? {} : /^(?<user>\S+)\s+(?<secret>[A-Z_][A-Z\d_]*)$/.exec(rest)?.groups),
     usage:
-      'Set it on the application’s Domains screen, or name the secret that holds it, as in: /password admin SITE_PASSWORD. /password off removes it.',
+      'Set it in the application’s Settings, under Domains, or name the secret that holds it, as in: /password admin SITE_PASSWORD. /password off removes it.',
     argument: ({ user, secret }) => (user ? [user, secret].join(' ').trim() : 'off'),
   },
   input: z.object({
@@ -38,7 +38,7 @@ export const setPassword = gatedCommand({
     const intent = user ? `Ask visitors to sign in as ${user}` : 'Stop asking visitors for a password';
     const { plan, preview } = await prepareChange(context, intent, { user: user ?? null });
     if (user) {
-      preview.secrets.push(secret ?? 'The password typed on the application’s Domains screen');
+      preview.secrets.push(secret ?? 'The password typed under Domains');
       preview.risks.push({
         kind: 'disrupts',
         text: 'Visitors, webhooks and API clients without this password are turned away.',
@@ -53,7 +53,10 @@ function passwordFrom(context: CommandContext, secret: string | undefined): stri
   if (secret) return parseInput(sitePasswordInput, storedValues(context, [secret])[secret]);
   const typed = context.vault.get(...typedPassword(context.application.id));
   if (!typed)
-    throw new Refusal(409, 'Name the secret that holds the password, or type it on the application’s Domains screen.');
+    throw new Refusal(
+      409,
+      'Name the secret that holds the password, or type it in the application’s Settings, under Domains.',
+    );
   return typed;
 }
 

@@ -10,7 +10,10 @@ const databaseUrl = /^(jdbc:)?(postg|pgsql|mysql|mariadb|redis|valkey)\S*?:\/\//
 const connectionString = /(^|[;\s])(host|server|data source)=/i;
 export const passwordPlace = /(?<=:\/\/[^:/@]{0,100}:)[^\s,]+(?=@)|(?<=\b(?:password|pwd)=)[^;&\s]+/gi;
 
-/** The secrets that gave the running release this account's password. Names like a database's win, since the mail password may have the same value. */
+/**
+ * The secrets that gave the running release this account's password. Those named for a database are preferred, since
+ * another password, such as the mail's, may have the same value.
+ */
 export function namesFor({ password }: Account, { values }: RunningSecrets): string[] {
   const same = [...values.keys()].filter((name) => values.get(name) === password && !settingName.test(name));
   const namedForDatabase = same.filter((name) => databasePasswordName.test(name));

@@ -43,14 +43,14 @@ export async function refuseLockOut(plan: DeploymentPlan, context: DeploymentCon
     if (await isRefused(place, account, next))
       throw new Refusal(
         409,
-        `${account.service} refuses the new password of ${account.user}, so the application would be shut out of it. Send /rotate ${name} to change it in both, or bring the earlier value back on the Variables screen.`,
+        `${account.service} refuses the new password of ${account.user}, so the application would be shut out of it. Send /rotate ${name} to change it in both, or bring the earlier value back in the application’s Settings, under Variables.`,
       );
     for (const [address, value] of changed) {
       const password = passwordInUrl(value, account);
       if (password !== undefined && (await isRefused(place, { ...account, password: next }, password)))
         throw new Refusal(
           409,
-          `${account.service} refuses the password in ${address}, so the application would be shut out of it. Correct it, or bring its earlier value back on the Variables screen. /rotate ${name} changes the password everywhere.`,
+          `${account.service} refuses the password in ${address}, so the application would be shut out of it. Correct it, or bring its earlier value back in the application’s Settings, under Variables. /rotate ${name} changes the password everywhere.`,
         );
     }
   }
@@ -63,7 +63,7 @@ async function isRefused(place: StackOnHost, account: Account, password: string)
   if (answer.kind !== 'silent') return answer.kind === 'accepted' && answer.password !== password;
   throw new Refusal(
     409,
-    `${account.service} does not answer, so Hallvi cannot tell whether it accepts the new password of ${account.user}. To start it, first bring the earlier value back on the Variables screen.`,
+    `${account.service} does not answer, so Hallvi cannot tell whether it accepts the new password of ${account.user}. To start it, first bring the earlier value back in the application’s Settings, under Variables.`,
   );
 }
 

@@ -125,7 +125,7 @@ async function conclude(
 
   const found = await passwordNow(plan, context);
   if (found === 'old' || (found === 'unknown' && how !== 'unknown')) switchSecrets(plan, context, 'after', 'before');
-  const again = `Send /rotate ${plan.name} again: it tries both values, which are on the Variables screen.`;
+  const again = `Send /rotate ${plan.name} again: it tries both values, which are in the application’s Settings, under Variables.`;
   const state = {
     old: `The password was not changed: Hallvi signed in to ${databases} with the old one.`,
     new: `The change could not be undone, so the running release is shut out of its database. ${again}`,

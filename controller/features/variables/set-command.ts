@@ -27,7 +27,8 @@ export const setVariable = gatedCommand({
     words: '/set',
     help: 'Set a variable, for the next release or restart',
     parse: (setting) => (assignment.test(setting) ? { setting } : undefined),
-    usage: 'Write /set NAME=VALUE, as in: /set LOG_LEVEL=debug. Secrets go on the Variables screen.',
+    usage:
+      'Write /set NAME=VALUE, as in: /set LOG_LEVEL=debug. Secrets go in the application’s Settings, under Variables.',
     argument: ({ setting }) => setting,
     rules: asksUnlessBypass('It was sent with /set, so no model has judged it.'),
   },
@@ -109,11 +110,14 @@ function readSetting(text: string): Setting {
 function refuseSecrets({ name, value }: Setting, context: CommandContext): void {
   const { store, vault, application } = context;
   if (storedKind(context, name) === 'secret')
-    throw new Refusal(409, `${name} is a secret. Only the owner changes it, on the Variables screen.`);
+    throw new Refusal(
+      409,
+      `${name} is a secret. Only the owner changes it, in the application’s Settings, under Variables.`,
+    );
   const lines = `${name}=${value}\n${name}="${value}"\n`;
   if (vault.heldIn(value) || (vault.redact(lines) !== lines && findVariable(store, application.id, name) !== value))
     throw new Refusal(
       400,
-      `${name} would hold what looks like a credential, and a variable is never hidden. The owner can store it on the Variables screen, as a secret or a variable.`,
+      `${name} would hold what looks like a credential, and a variable is never hidden. The owner can store it in the application’s Settings, under Variables, as a secret or a variable.`,
     );
 }

@@ -42,7 +42,7 @@ const renewalMarginMs = 30_000;
 
 /** Contacts nothing until it is first used. */
 export function connectHub({ url: origin, token, signal, onJwt }: HubAccess): Hub {
-  let session: { jwt: string; renewAt: number } | undefined;
+  let login: { jwt: string; renewAt: number } | undefined;
   let loggingIn: Promise<string> | undefined;
 
   async function logIn(): Promise<string> {
@@ -57,12 +57,12 @@ export function connectHub({ url: origin, token, signal, onJwt }: HubAccess): Hu
     });
     const jwt = readReply(z.object({ token: z.string().regex(/^[!-~]+$/) }), reply).token;
     onJwt?.(jwt);
-    session = { jwt, renewAt: expiryOf(jwt) - renewalMarginMs };
+    login = { jwt, renewAt: expiryOf(jwt) - renewalMarginMs };
     return jwt;
   }
 
   async function jwt(): Promise<string> {
-    if (session && Date.now() < session.renewAt) return session.jwt;
+    if (login && Date.now() < login.renewAt) return login.jwt;
     loggingIn ??= logIn().finally(() => {
       loggingIn = undefined;
     });
@@ -70,7 +70,7 @@ export function connectHub({ url: origin, token, signal, onJwt }: HubAccess): Hu
   }
 
   function forget(refused: string): void {
-    if (session?.jwt === refused) session = undefined;
+    if (login?.jwt === refused) login = undefined;
   }
 
   async function send(jwt: string, request: Parameters<typeof exchange>[1]): Promise<Reply> {
@@ -97,7 +97,7 @@ export function connectHub({ url: origin, token, signal, onJwt }: HubAccess): Hu
         changes: false,
         timeoutMs: withinMs ?? timeoutMs,
       };
-      if (withinMs) return send(session?.jwt ?? '', request);
+      if (withinMs) return send(login?.jwt ?? '', request);
       return send(await jwt(), request).catch(async (error) => {
         if (!isRefused(error)) throw error;
         return send(await jwt(), request);

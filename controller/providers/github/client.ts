@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { dateAndTime } from '../../contract/time.ts';
 import { type Answer, type Api, ProviderRefusal, send } from '../api.ts';
 
 const failure = z.object({
@@ -57,7 +58,7 @@ function rateLimitOf(answer: Answer, cause: string): RateLimit | undefined {
   const { status, headers } = answer;
   const resetsAt = Number(headers.get('x-ratelimit-reset')) * 1_000;
   if (headers.get('x-ratelimit-remaining') === '0' && resetsAt)
-    return new RateLimit(answer, `${cause} Try again after ${new Date(resetsAt).toISOString()}.`, resetsAt);
+    return new RateLimit(answer, `${cause} Try again after ${dateAndTime(resetsAt)}.`, resetsAt);
   if (status !== 429 && !/rate limit/i.test(cause)) return undefined;
   const seconds = Number(headers.get('retry-after')) || 60;
   return new RateLimit(answer, `${cause} Try again in a few minutes.`, Date.now() + seconds * 1_000);

@@ -1,6 +1,7 @@
 import { execFile } from 'node:child_process';
 import { z } from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
+import { calendarDay } from '../../contract/time.ts';
 import { type Api, ProviderRefusal, readAnswer } from '../api.ts';
 import { callGitHub } from './client.ts';
 
@@ -25,7 +26,7 @@ export async function checkGitHubToken(api: Api): Promise<string> {
       'This token cannot write to repositories, so it cannot open a pull request. Give it the "repo" scope.',
     );
   const expiry = headers.get('github-authentication-token-expiration');
-  return `Signed in as ${login}${expiry ? `, until ${expiry.slice(0, 10)}` : ''}`;
+  return `Signed in as ${login}${expiry ? `, until ${calendarDay(`${expiry.slice(0, 10)}T12:00`)}` : ''}`;
 }
 
 /** The host that an API's repositories are on: github.com, or a GitHub Enterprise host. */
