@@ -1,3 +1,4 @@
+/** A session as the tools give it. */
 import { pendingApprovals, type Session } from './hub/sessions.ts';
 import { firstWithin } from './sizes.ts';
 

@@ -1,3 +1,4 @@
+/** The hash chain: each event's hash covers its whole row and the hash before it. */
 import { hash } from 'node:crypto';
 import { extraFields } from '../contract/ledger.ts';
 import { batchRows, type EventRow } from './events.ts';

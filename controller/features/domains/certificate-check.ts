@@ -1,3 +1,4 @@
+/** What the public check says of the certificate that a domain serves, or lacks. */
 import type { TLSSocket } from 'node:tls';
 import { calendarDay } from '../../contract/time.ts';
 import type { Finding } from './dns-check.ts';

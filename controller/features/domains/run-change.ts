@@ -1,3 +1,4 @@
+/** Changing an application's site is one job, and then a check from outside. */
 import { isSameDomain, privateSite, type Site } from '../../contract/sites.ts';
 import { runJob } from '../../hosts/job.ts';
 import type { CallContext, CallEnd, Runner } from '../../operator/command.ts';

@@ -1,4 +1,4 @@
-/** Connections to a server from outside, as a visitor makes them. Each goes to the address given, whatever this computer has cached. */
+/** Connecting to a server as a visitor would, at the address given, whatever DNS this computer has cached. */
 import { once } from 'node:events';
 import { get as httpGet } from 'node:http';
 import { connect, type Socket } from 'node:net';

@@ -1,3 +1,7 @@
+/**
+ * What `hallvi hapi` reads when an MCP host starts it. It runs without a controller, so it cannot open the vault, and
+ * a host's settings get synced and shared, so they name these files and hold no token.
+ */
 import { hash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';

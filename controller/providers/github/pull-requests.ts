@@ -1,3 +1,4 @@
+/** Opens a pull request through the API alone. It creates one new branch, and has no way to move or merge any. */
 import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal } from '../../contract/refusal.ts';

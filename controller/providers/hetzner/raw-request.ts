@@ -1,3 +1,4 @@
+/** A request to Hetzner’s API as Pi wrote it. */
 import { Refusal } from '../../contract/refusal.ts';
 
 export interface RawRequest {

@@ -1,3 +1,4 @@
+/** Programs that write, move and delete files. */
 import { type Effect, type Invocation, type Programs, type Rule, readsIf, type Text } from '../invocation.ts';
 import { optionsOf } from '../options.ts';
 import { isDatabaseFile, isDataFolder, isInData, isLog, writeTo } from '../paths.ts';
