@@ -1,11 +1,13 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, vi } from 'vitest';
 import { startDockerServer } from './docker-server.ts';
 import { ok } from './hallvi.ts';
 import { findDockerProgram } from './needs.ts';
 import { addShop } from './releases.ts';
-import { scratchFolder, until } from './scratch.ts';
+import { withLongRequests } from './requests.ts';
+import { scratchFolder } from './scratch.ts';
+
+export { completed, ended } from './requests.ts';
 
 export const bucketKey = { keyId: 'AKTESTKEY0001', secret: 'the-buckets-secret-0001' };
 export const bucketUrl = 'http://127.0.0.1:9000/copies';
@@ -19,7 +21,7 @@ export function makeBucket() {
     async serveOn(server) {
       const flags = ['--addr', '127.0.0.1:9000', '--auth-key', `${bucketKey.keyId},${bucketKey.secret}`];
       server.spawnBeside([findDockerProgram('rclone'), 'serve', 's3', '--config', '', ...flags, folder]);
-      await until(() => server.run('grep -c ":2328 00000000:0000 0A" /proc/net/tcp || true').then(Number));
+      await server.untilListening(9000);
     },
   };
 }
@@ -60,18 +62,6 @@ export const notesCompose = `services:
 volumes: { data: {} }
 `;
 
-/** A backup or a restore is many steps, which on a busy machine take longer than `finished` waits. */
-export function ended(request) {
-  const over = (outcome) => !/queued|working/.test(outcome.status) && outcome;
-  return vi.waitUntil(() => request.read().then(over), { timeout: 280_000, interval: 150 });
-}
-
-export async function completed(request) {
-  const outcome = await ended(request);
-  expect(outcome.status, `${outcome.failure}\n${outcome.evidence.at(-1)?.output}`).toBe('completed');
-  return outcome;
-}
-
 /** An application with PostgreSQL in an unnamed volume, SQLite in a named one, and a bind mount. */
 export async function addNotes(world, files, fields) {
   const app = await addShop(world, { 'server.cjs': notesCode, 'compose.yaml': notesCompose, ...files }, fields);
@@ -80,7 +70,7 @@ export async function addNotes(world, files, fields) {
   const backups = () => ok(world.hallvi.owner('GET', `${app.path}/backups`));
   const compose = (args) => world.server.run(`${app.folder}/compose ${args}`);
   return {
-    ...app,
+    ...withLongRequests(app),
     compose,
     backups,
     newest: async (kind = 'backup') => (await backups()).seen.copies.find((copy) => copy.kind === kind).id,
@@ -89,15 +79,5 @@ export async function addNotes(world, files, fields) {
     notes: async () => JSON.parse(await app.visit('/notes')),
     sql: (text, password = 'the-databases-password') =>
       compose(`exec -T -e PGPASSWORD=${password} db psql -U postgres -At -v ON_ERROR_STOP=1 -c "${text}"`),
-    async must(message, changes) {
-      if (changes) app.repository.commit(changes);
-      return completed(await app.send(message));
-    },
-    /** Sends a request that must fail, and gives the reason. */
-    async failure(message) {
-      const outcome = await ended(await app.send(message));
-      if (outcome.status !== 'failed') throw new Error(`${message} was ${outcome.status}: ${outcome.answer}`);
-      return outcome.failure;
-    },
   };
 }

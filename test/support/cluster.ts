@@ -1,10 +1,10 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { readlinkSync } from 'node:fs';
 import { expect } from 'vitest';
-import { completed, ended } from './backups.ts';
 import { cleanUp } from './clean-up.ts';
 import { ok } from './hallvi.ts';
 import { addShop, startVisitors } from './releases.ts';
+import { withLongRequests } from './requests.ts';
 import { until } from './scratch.ts';
 import { watched } from './watching.ts';
 
@@ -102,21 +102,11 @@ export async function addStore(world, files = {}) {
   await app.putVariable('GREETING', 'two\nlines');
 
   const store = {
-    ...watched(world.hallvi, app),
+    ...watched(world.hallvi, withLongRequests(app)),
     sql: (text, server = world.server) =>
       server.run(
         `${app.folder}/compose exec -T -e PGPASSWORD=the-databases-password db psql -U postgres -qAt -c "${text}"`,
       ),
-    async must(message, changes) {
-      if (changes) app.repository.commit(changes);
-      return completed(await app.send(message));
-    },
-    async failure(message, changes) {
-      if (changes) app.repository.commit(changes);
-      const outcome = await ended(await app.send(message));
-      expect(outcome.status, outcome.answer).toBe('failed');
-      return outcome.failure;
-    },
     /** Runs `work` under keep-alive load, of which no request may fail. Gives the versions that answered. */
     async underLoad(work) {
       const visitors = await startVisitors((await app.item()).address);

@@ -1,15 +1,13 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { cpSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeFiles } from './scratch.ts';
 
 /** A project that its owner starts with `docker compose up`, from a folder of that name in their home. */
 export async function startByHand(server, name, files, { clone = '', up = 'docker compose up -d' } = {}) {
   const folder = join(server.home, name);
   if (clone) cpSync(clone, folder, { recursive: true });
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
+  writeFiles(folder, files);
   execFileSync('chown', ['-hR', `--reference=${server.home}`, folder]);
   const run = (script) => server.run(`cd ${name}; ${script}`);
   await run(up);

@@ -1,17 +1,9 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are Compose's variables
-import { mkdirSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import fc from 'fast-check';
-import { scratchFolder } from './scratch.ts';
+import { scratchFolder, writeFiles } from './scratch.ts';
 
 /** A folder like an exported commit. */
-export function writeCommit(files, folder = scratchFolder()) {
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(folder, path)), { recursive: true });
-    writeFileSync(join(folder, path), content);
-  }
-  return folder;
-}
+export const writeCommit = (files, folder = scratchFolder()) => writeFiles(folder, files);
 
 /** YAML in flow style. `{ raw }` stands as it is, and `{ tag, value }` is a tagged value. */
 function yaml(value) {

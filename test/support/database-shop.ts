@@ -1,5 +1,5 @@
-import { expect } from 'vitest';
 import { addShop } from './releases.ts';
+import { ended, withLongRequests } from './requests.ts';
 
 const site = 'FROM local/busybox:1\nCOPY version /www/index.html\nSTOPSIGNAL SIGKILL\nCMD httpd -f -p 3000 -h /www\n';
 
@@ -22,24 +22,11 @@ export function withDatabase(db = {}, volume = {}, services = {}) {
 /** A small site beside a database, which starts quickly. */
 export async function addDatabaseShop(world, files, fields) {
   const shop = await addShop(world, { Dockerfile: site, ...files }, fields);
-  /** On a busy machine a release outlasts the usual wait. */
-  async function ended(request) {
-    await expect
-      .poll(() => request.read(), { timeout: 200_000, interval: 200 })
-      .toSatisfy(({ status }) => status !== 'queued' && status !== 'working');
-    return request.read();
-  }
-  const finish = async (message) => ended(await shop.send(message));
+  const patient = withLongRequests(shop);
   return {
-    ...shop,
+    ...patient,
     ended,
-    finish,
-    async must(message, changes) {
-      if (changes) shop.repository.commit(changes);
-      const outcome = await finish(message);
-      expect(outcome.status, `${outcome.failure}\n${outcome.evidence.at(-1)?.output}`).toBe('completed');
-      return outcome;
-    },
+    finish: patient.outcome,
     sql: (text, database = 'postgres') =>
       shop.compose(
         `exec -T -e PGPASSWORD=hunter-two db psql -U postgres -d ${database} -qAt -v ON_ERROR_STOP=1 <<'SQL'\n${text}\nSQL`,

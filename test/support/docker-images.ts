@@ -107,6 +107,11 @@ function postgresImage(folder, data) {
   };
 }
 
+/** Lines for a Dockerfile that give its image `psql`. */
+export const copyPsql = () => `COPY --from=local/postgres:1 /lib /lib
+COPY --from=local/postgres:1 /lib64 /lib64
+COPY --from=local/postgres:1 ${findPostgres()}/bin/psql /bin/`;
+
 const assemble = `set -e
 [ ! -e "$ARCHIVE" ] || exit 0
 root=$(mktemp -d "$ARCHIVE-XXXXXX")

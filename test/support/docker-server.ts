@@ -128,6 +128,8 @@ export async function startDockerServer({
         env: { PATH: systemPath },
         stdio: ['pipe', 'pipe', 'ignore'],
       }),
+    untilListening: (port) =>
+      until(() => server.run(`grep -ci ':${port.toString(16)} 00000000:0000 0A' /proc/net/tcp || true`).then(Number)),
     /** The process whose network is the server's. */
     pid: () => initPid,
     /** Called each time it starts again, before Docker does. */

@@ -7,6 +7,7 @@ import { openStore } from '../../controller/store/store.ts';
 import { hashPassphrase } from '../../controller/vault/passphrase.ts';
 import { cleanUp } from './clean-up.ts';
 import { startProcess } from './processes.ts';
+import { hasEnded } from './requests.ts';
 import { clearedEnvironment, projectRoot, scratchFolder, until } from './scratch.ts';
 
 export const cliFile = join(projectRoot, 'dist', 'hallvi.cjs');
@@ -130,8 +131,7 @@ function applicationClient({ http, owner, url }, item) {
         async () => {
           last = await read();
           if (typeof wanted === 'function' ? wanted(last) : last.status === wanted) return last;
-          if (['completed', 'failed', 'cancelled'].includes(last.status))
-            throw new Error(`Wanted ${wanted}, but it ended: ${JSON.stringify(last, null, 1)}`);
+          if (hasEnded(last)) throw new Error(`Wanted ${wanted}, but it ended: ${JSON.stringify(last, null, 1)}`);
         },
         () => `${wanted}. Last seen: ${JSON.stringify(last, null, 1)}`,
         // A release of several services takes over a minute while other tests share the machine.

@@ -1,10 +1,10 @@
 import { get } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { expect } from 'vitest';
-import { completed, ended } from './backups.ts';
+import { copyPsql } from './docker-images.ts';
 import { ok } from './hallvi.ts';
-import { findPostgres } from './needs.ts';
+import { approvalOf } from './providers/accounts.ts';
 import { addRepository } from './releases.ts';
+import { ended, withLongRequests } from './requests.ts';
 
 const page = (script) => ({
   executable: `#!/bin/sh\nanswer=$(${script}) && printf '\\r\\n%s' "$answer" || printf 'Status: 500\\r\\n\\r\\n'\n`,
@@ -29,9 +29,7 @@ volumes: { data: {} }
 export const customersFiles = () => ({
   'compose.yaml': customersCompose,
   Dockerfile: `FROM local/busybox:1
-COPY --from=local/postgres:1 /lib /lib
-COPY --from=local/postgres:1 /lib64 /lib64
-COPY --from=local/postgres:1 ${findPostgres()}/bin/psql /bin/
+${copyPsql()}
 ARG BANNER
 COPY . /app
 CMD ["httpd", "-f", "-p", "3000", "-h", "/app"]
@@ -67,7 +65,7 @@ export async function addCustomers(world, files, fields) {
       `exec -T -e PGPASSWORD=${databasePassword} db psql -U postgres -qAt -v ON_ERROR_STOP=1 <<'SQL'\n${text}\nSQL`,
     );
   return {
-    ...withRequests(world.hallvi, app),
+    ...withApprovals(world.hallvi, app),
     sql,
     addRows: () =>
       sql(
@@ -84,21 +82,13 @@ export async function addCustomers(world, files, fields) {
   };
 }
 
-function withRequests(hallvi, app) {
+function withApprovals(hallvi, app) {
   return {
-    ...app,
-    must: async (message) => completed(await app.send(message)),
-    async failure(message) {
-      const outcome = await ended(await app.send(message));
-      expect(outcome.status, outcome.answer).toBe('failed');
-      return outcome.failure;
-    },
+    ...withLongRequests(app),
     /** Sends a request that must wait for the owner, who approves. Gives what the owner read, and how it ended. */
     async approved(message) {
       const request = await app.send(message);
-      await request.until('waiting-for-approval');
-      const { applications } = await ok(hallvi.owner('GET', '/overview'));
-      const [approval] = applications.find(({ id }) => id === app.id).approvals;
+      const approval = await approvalOf(hallvi, app, request);
       await request.approve();
       await request.until(({ status }) => status !== 'waiting-for-approval');
       return { approval, ...(await ended(request)) };
@@ -110,7 +100,7 @@ function withRequests(hallvi, app) {
 export async function openApplication(hallvi, id) {
   const item = async () =>
     (await ok(hallvi.http('GET', '/api/applications'))).applications.find((each) => each.id === id);
-  const app = withRequests(hallvi, hallvi.application(await item()));
+  const app = withApprovals(hallvi, hallvi.application(await item()));
   return {
     ...app,
     item,

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { findDockerProgram, findProgram } from './needs.ts';
-import { scratchFolder, until } from './scratch.ts';
+import { scratchFolder } from './scratch.ts';
 
 /** Docker's own registry, on a test server's loopback. With a `login` it demands that. */
 export async function startRegistry(server, port, login) {
@@ -22,8 +22,7 @@ export async function startRegistry(server, port, login) {
   }
   writeFileSync(join(folder, 'config.yml'), JSON.stringify(settings));
   server.spawnBeside([findProgram('docker-registry'), 'serve', join(folder, 'config.yml')]).stdout.resume();
-  const listening = `grep -ci ':${port.toString(16)} 00000000:0000 0A' /proc/net/tcp || true`;
-  await until(() => server.run(listening).then(Number));
+  await server.untilListening(port);
 
   // Its own settings, so that the server's user is never signed in.
   const publisher = `docker --config /tmp/publisher-${port}`;

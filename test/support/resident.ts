@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { cleanUp } from './clean-up.ts';
+import { dockerfile } from './releases.ts';
 import { listen, until } from './scratch.ts';
 
 /** A webhook and a heartbeat that this machine and a test server reach at one address. A reboot needs `serveOn` again. */
@@ -63,7 +64,7 @@ export function startTraffic(server, application, pathOf = (count) => `/orders/$
 
 /** It answers with its version, and its front page always does. A version named "bad…" fails every other order. */
 export const ordersFiles = {
-  Dockerfile: 'FROM local/node:1\nWORKDIR /app\nCOPY . .\nEXPOSE 3000\nCMD ["node", "server.cjs"]\n',
+  Dockerfile: dockerfile,
   version: 'v1',
   'server.cjs': `const version = require('node:fs').readFileSync('/app/version', 'utf8');
 process.on('SIGTERM', () => process.exit());

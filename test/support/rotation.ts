@@ -1,6 +1,6 @@
-import { completed, ended } from './backups.ts';
 import { ok } from './hallvi.ts';
 import { addShop } from './releases.ts';
+import { completed, withLongRequests } from './requests.ts';
 
 /**
  * Signs in to its databases afresh for each visit, by running $QUERY. Its health check, which has no "?", does not.
@@ -29,12 +29,10 @@ export async function addDatabaseUser(world, { clients, compose, secrets, files 
   const read = (path) => ok(world.hallvi.owner('GET', app.path + path));
   await completed(await app.send('/deploy'));
   return {
-    ...app,
+    ...withLongRequests(app),
     read,
     query: () => app.visit('/?'),
     secret: async (name = 'DB_PASSWORD') => (await read(`/secrets/${name}`)).value,
-    must: async (message) => completed(await app.send(message)),
-    outcome: async (message) => ended(await app.send(message)),
   };
 }
 

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
-import { globSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { globSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { cleanUp } from './clean-up.ts';
 
 export const projectRoot = join(import.meta.dirname, '..', '..');
@@ -9,6 +9,15 @@ export const projectRoot = join(import.meta.dirname, '..', '..');
 export function scratchFolder() {
   const folder = realpathSync(mkdtempSync('/tmp/hallvi-test-'));
   cleanUp(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
+  return folder;
+}
+
+/** Writes each text at its path under `folder`, and gives that folder. */
+export function writeFiles(folder, files) {
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), content);
+  }
   return folder;
 }
 
@@ -46,11 +55,11 @@ export function filesHolding(folder, text) {
   });
 }
 
-/** Resolves with the first truthy answer of `look`. */
-export async function until(look, what = look.toString(), timeoutMs = 45_000) {
+/** Resolves with the first truthy answer of `check`. */
+export async function until(check, what = check.toString(), timeoutMs = 45_000) {
   const deadline = performance.now() + timeoutMs;
   for (;;) {
-    const found = await look();
+    const found = await check();
     if (found) return found;
     if (performance.now() > deadline)
       throw new Error(`Gave up waiting for: ${typeof what === 'function' ? what() : what}`);

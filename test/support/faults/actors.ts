@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
+import { hasEnded } from '../requests.ts';
 import { secret } from './world.ts';
 
 export const markIn = (text) => /mark-\d+-end/.exec(text)?.[0];
@@ -33,7 +34,7 @@ export async function actAsAgent(world, application, dice, story) {
     for (;;) {
       const answer = await answerOf(world.hallvi.http('GET', path));
       expect(answer?.status, `The accepted request ${path} is gone`).not.toBe(404);
-      if (['completed', 'failed', 'cancelled'].includes(answer?.body.status)) break;
+      if (answer && hasEnded(answer.body)) break;
       await sleep(150);
     }
   }
@@ -79,8 +80,8 @@ export async function actAsMisfortune({ hallvi, server, fillOwnDisk, fillServerD
     const fix = await faults[name]();
     story.faults[name] = (story.faults[name] ?? 0) + 1;
     await sleep(dice.below(800));
-    const mendFirst = dice.chance(50);
-    if (mendFirst) {
+    const fixFirst = dice.chance(50);
+    if (fixFirst) {
       fix?.();
       await sleep(dice.below(400));
     }
@@ -89,7 +90,7 @@ export async function actAsMisfortune({ hallvi, server, fillOwnDisk, fillServerD
     await hallvi.process.kill('SIGKILL');
     story.printed += hallvi.process.output.stdout + hallvi.process.output.stderr;
     const failure = await hallvi.start().catch((error) => error);
-    if (!mendFirst) fix?.();
+    if (!fixFirst) fix?.();
     if (!failure) continue;
     // With no room at all Hallvi may refuse to start, if it says why.
     expect([name, failure.message]).toEqual(['own disk full', expect.stringMatching(/disk is full/)]);

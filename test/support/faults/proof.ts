@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect } from 'vitest';
 import { jobFolders } from '../hallvi.ts';
+import { hasEnded } from '../requests.ts';
 import { filesHolding } from '../scratch.ts';
 import { actAsAgent, actAsMisfortune, actAsOwner, markIn, marksRun } from './actors.ts';
 import { dice, secret, startWorld } from './world.ts';
@@ -78,8 +79,7 @@ export async function proveUnderFaults({ seed, kills }) {
 async function endOfEach(accepted) {
   const outcomes = [];
   for (const { application, requestKey } of accepted) {
-    const ended = ({ status }) => ['completed', 'failed', 'cancelled'].includes(status);
-    outcomes.push(await application.request(requestKey).until(ended));
+    outcomes.push(await application.request(requestKey).until(hasEnded));
   }
   return outcomes;
 }

@@ -58,11 +58,11 @@ export async function startRealHub({ shell = '/bin/bash' } = {}) {
   );
 
   const client = connectHub({ url, token });
-  const start = (args, look) => {
+  const start = (args, check) => {
     const { isRunning, output } = startProcess(hapiProgram, args, { env, cwd: home });
     return until(() => {
       if (!isRunning()) throw new Error(`hapi ${args[0]} ended: ${output.stdout}${output.stderr}`);
-      return look().catch(() => undefined);
+      return check().catch(() => undefined);
     }, `hapi ${args[0]}`);
   };
   await start(['hub', '--no-relay'], () => client.health());

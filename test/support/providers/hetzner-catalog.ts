@@ -32,7 +32,7 @@ export const serverTypes = [
   ['cx23', 4, 2],
   ['cx33', 7, 4],
   ['cax11', 3.5, 2, { available: false }],
-].map(([name, monthly, cores, standing], at) => ({
+].map(([name, monthly, cores, availability], at) => ({
   id: 100 + at,
   name,
   description: name.toUpperCase(),
@@ -49,7 +49,7 @@ export const serverTypes = [
     available: true,
     recommended: true,
     deprecation: null,
-    ...standing,
+    ...availability,
   })),
 }));
 

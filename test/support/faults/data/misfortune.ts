@@ -6,7 +6,7 @@ async function killController({ hallvi }, dice) {
   await sleep(dice.below(300));
 }
 
-/** Each breaks something and mends it. The owner's answer to an interrupted conversation is left to the caller. */
+/** Each breaks something and fixes it. The owner's answer to an interrupted conversation is left to the caller. */
 export const faults = {
   'controller killed': killController,
   'SSH cut': ({ server }) => server.cutConnections(),

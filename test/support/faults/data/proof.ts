@@ -2,6 +2,7 @@ import { globSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, vi } from 'vitest';
 import { ok } from '../../hallvi.ts';
+import { hasEnded } from '../../requests.ts';
 import { dice } from '../world.ts';
 import { endingFaults, faults, passingFaults } from './misfortune.ts';
 import { composeFile, startWorld } from './world.ts';
@@ -43,8 +44,7 @@ const works = {
 };
 const turns = ['release', 'backup', 'release', 'restore', 'release', 'rollback', 'restore'];
 
-const patiently = (look) => vi.waitUntil(look, { timeout: 420_000, interval: 200 });
-const hasEnded = ({ status }) => ['completed', 'failed', 'cancelled'].includes(status);
+const patiently = (check) => vi.waitUntil(check, { timeout: 420_000, interval: 200 });
 
 /**
  * Releases, backs up and restores under constant writes until `count` faults have landed on work under way, and checks

@@ -3,11 +3,12 @@ import { get } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { completed, startBackupServer } from '../../backups.ts';
+import { startBackupServer } from '../../backups.ts';
 import { cleanUp } from '../../clean-up.ts';
+import { copyPsql } from '../../docker-images.ts';
 import { ok, startHallvi } from '../../hallvi.ts';
-import { findPostgres } from '../../needs.ts';
 import { addShop } from '../../releases.ts';
+import { completed } from '../../requests.ts';
 
 /** The worker has no restart policy, so Hallvi has to give it one. A change of `tuning` replaces the database's container. */
 export const composeFile = (tuning) => `services:
@@ -35,9 +36,7 @@ const page = (script) =>
 const files = () => ({
   'compose.yaml': composeFile(0),
   Dockerfile: `FROM local/busybox:1
-COPY --from=local/postgres:1 /lib /lib
-COPY --from=local/postgres:1 /lib64 /lib64
-COPY --from=local/postgres:1 ${findPostgres()}/bin/psql /bin/
+${copyPsql()}
 COPY . /app
 RUN chmod +x /app/cgi-bin/*
 CMD ["sh", "-c", "! grep -q crashes /app/version && exec httpd -f -p 3000 -h /app"]
