@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'wouter';
+import type { HostInput } from '../../controller/contract/inputs.ts';
 import type { NewEnvironment } from '../../controller/contract/projects.ts';
 import { projectRoutes } from '../../controller/contract/routes/projects.ts';
 import { serverRoutes } from '../../controller/contract/routes/servers.ts';
@@ -13,9 +14,12 @@ import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Select } from '../components/Select.tsx';
+import { ServerForm } from '../server/ServerForm.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
 type DialogProps = ApplicationProps & { onClose(): void };
+
+const newServer = 'new';
 
 export function AddEnvironmentDialog({ application, onClose }: DialogProps): ReactNode {
   const [added, setAdded] = useState<NewEnvironment>();
@@ -37,6 +41,9 @@ function EnvironmentForm({
 }: DialogProps & { onAdded(added: NewEnvironment): void }): ReactNode {
   const { id, name, host, project, repositoryUrl, permissionMode, bypassUntil } = application;
   const servers = useRead(serverRoutes.list).answer?.servers ?? [];
+  const otherServers = servers
+    .filter(({ applications }) => !applications.some((each) => each.id === id))
+    .map((server): [string, string] => [server.id, server.name ?? serverName(server.host)]);
   const hasStaging = useOverview().applications.some(
     (each) => each.project?.id === project?.id && each.project?.environment === 'staging',
   );
@@ -45,18 +52,22 @@ function EnvironmentForm({
   const [serverId, setServerId] = useState('');
   const [mode, setMode] = useState(bypassUntil ? 'pi-decides' : permissionMode);
 
-  async function add(): Promise<void> {
-    const body = { environment, branch: branch.trim() || undefined, serverId: serverId || undefined };
+  async function add(newHost?: HostInput): Promise<undefined> {
+    const body = {
+      environment,
+      branch: branch.trim() || undefined,
+      serverId: newHost ? undefined : serverId || undefined,
+    };
     const added = await call(projectRoutes.addEnvironment, {
       applicationId: id,
-      body: { ...body, permissionMode: mode },
+      body: { ...body, host: newHost, permissionMode: mode },
     });
     await readOverview();
     onAdded(added);
   }
 
-  return (
-    <Form submit="Add environment" onSubmit={add} onCancel={onClose}>
+  const fields = (
+    <>
       <p className="soft">
         It has the repository, recipe and variables of {name}, and none of its secrets or data. Nothing runs until you
         deploy it.
@@ -68,9 +79,7 @@ function EnvironmentForm({
       <Select
         label="Server"
         placeholder={host ? `The same: ${serverName(host)}` : 'Decide later'}
-        options={servers
-          .filter(({ applications }) => !applications.some((each) => each.id === id))
-          .map((server) => [server.id, server.name ?? serverName(server.host)])}
+        options={[...otherServers, [newServer, 'A new server…']]}
         value={serverId}
         onChange={setServerId}
       />
@@ -80,6 +89,15 @@ function EnvironmentForm({
         value={mode}
         onChange={setMode}
       />
+    </>
+  );
+  return serverId === newServer ? (
+    <ServerForm submit="Add environment" sshOnly offersDocker={false} onHost={add} onCancel={onClose}>
+      {fields}
+    </ServerForm>
+  ) : (
+    <Form submit="Add environment" onSubmit={() => add()} onCancel={onClose}>
+      {fields}
     </Form>
   );
 }

@@ -4,6 +4,7 @@ import { shared } from '../support/clean-up.ts';
 import { ok } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { makeRepository } from '../support/repository.ts';
+import { startSshServer } from '../support/ssh-server.ts';
 import { button, goTo, link, region, startOwner } from './owner.ts';
 
 describeWith(['browser'], 'Projects', () => {
@@ -23,6 +24,26 @@ describeWith(['browser'], 'Projects', () => {
     await button(page.getByRole('dialog'), name).click();
     await page.getByRole('dialog').waitFor({ state: 'detached' });
   }
+
+  describeWith(['sshd'], 'with a server that Hallvi does not know', () => {
+    test('an environment is added on it, after its key was shown', async () => {
+      const { host } = await startSshServer();
+      const blog = await owner.hallvi.addApplication({ name: 'Blog', host: null });
+      const page = await owner.open('/');
+      const dialog = await choose(page, 'Blog', 'Add an environment');
+      await dialog.getByLabel('Server').selectOption('A new server…');
+      const typed = { Address: host.address, User: host.user, Port: `${host.port}`, 'Key file': host.identityFile };
+      for (const [label, text] of Object.entries(typed)) await dialog.getByLabel(label, { exact: true }).fill(text);
+      await button(dialog, 'Connect').click();
+      await dialog.getByText(host.hostKeyFingerprint).waitFor();
+      await checkScreen(page, 'project-environment-new-server');
+      await button(dialog, 'Trust this key and add environment').click();
+      await button(dialog, 'Deploy').waitFor();
+      const staging = (await read('/overview')).applications.find(({ name }) => name === 'Blog-staging');
+      expect(staging.host).toMatchObject({ address: host.address, port: host.port });
+      for (const { id } of [staging, blog]) await ok(owner.hallvi.owner('DELETE', `/applications/${id}`));
+    });
+  });
 
   test('an environment is added in one step, and its variables are compared, shared and overridden', async () => {
     const repository = makeRepository();
