@@ -1,5 +1,7 @@
 /** A backup plan, and what the owner routes answer about backups. */
+
 import { z } from 'zod';
+import { labelled } from './field-labels.ts';
 
 const destinationAdvice =
   'Give the destination as a bucket’s address, such as https://s3.eu-central-1.amazonaws.com/my-bucket, or as a folder on the server, such as /mnt/backups.';
@@ -21,7 +23,7 @@ export const backupSettings = z.strictObject({
   ),
   region: z
     .string()
-    .regex(/^[\w-]{1,40}$/)
+    .regex(/^[\w-]{1,40}$/, 'Give it as the provider writes it, such as eu-central-1')
     .optional()
     .describe('Only if the bucket’s provider needs it.'),
   everyHours: count(1, 168, 24),
@@ -61,7 +63,10 @@ const key = z
     /^[!-~]{1,500}$/,
     'The access key or its secret is empty, or holds a space or an unusual character. Copy it again.',
   );
-export const bucketKeyInput = z.object({ destination, keyId: key, secret: key });
+export const bucketKeyInput = labelled(
+  { destination: 'Address of the bucket', secret: 'Its secret' },
+  z.object({ destination, keyId: key, secret: key }),
+);
 
 const every = (count: number, unit: string) => (count === 1 ? `Every ${unit}` : `Every ${count} ${unit}s`);
 

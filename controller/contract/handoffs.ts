@@ -1,7 +1,9 @@
 /** Code defects that Pi hands to coding agents, and the HAPI Hub that carries them. */
+
 import { z } from 'zod';
 import type { Registration } from './agents.ts';
 import { connectionInput } from './connections.ts';
+import { labelled } from './field-labels.ts';
 import { optional } from './inputs.ts';
 
 /** What coding agents on this computer may do through `hallvi hapi`. With `none`, the token is in the vault alone. */
@@ -26,14 +28,17 @@ export interface HubStatus {
   registrations: Registration[];
 }
 
-export const hubInput = z.object({
-  url: z.string().trim().min(1, 'Give the Hub’s address.').max(2_000),
-  token: connectionInput.shape.token.refine(
-    (token) => token.length >= 8,
-    'A Hub’s token has at least 8 characters. Copy it again.',
-  ),
-  allowHttp: z.boolean().default(false),
-});
+export const hubInput = labelled(
+  { url: 'Hub address' },
+  z.object({
+    url: z.string().trim().min(1, 'Give the Hub’s address.').max(2_000),
+    token: connectionInput.shape.token.refine(
+      (token) => token.length >= 8,
+      'A Hub’s token has at least 8 characters. Copy it again.',
+    ),
+    allowHttp: z.boolean().default(false),
+  }),
+);
 export type HubInput = z.output<typeof hubInput>;
 
 export const agentAccessInput = z.object({ agentAccess: z.enum(agentAccesses) });

@@ -1,5 +1,7 @@
 /** The images that an application pulls, and its logins to their registries. */
+
 import { z } from 'zod';
+import { labelled } from './field-labels.ts';
 import { oneLine } from './inputs.ts';
 
 export interface ImageItem {
@@ -31,11 +33,17 @@ export interface Images {
   logins: RegistryUser[];
 }
 
-export const registryLoginInput = z.object({
-  registry: oneLine(300)
-    .transform((text) => text.toLowerCase().replace(/^https?:\/\/|\/.*/g, ''))
-    .transform((host) => (/^((index|registry-1)\.docker\.io|hub\.docker\.com)$/.test(host) ? 'docker.io' : host))
-    .refine((host) => /^[a-z\d][a-z\d.-]*(:\d{1,5})?$/.test(host), 'Give its host name, such as ghcr.io or docker.io'),
-  user: oneLine(200).regex(/^[^\s:]+$/, 'A user name has no space or colon'),
-  password: oneLine(8_000),
-});
+export const registryLoginInput = labelled(
+  { password: 'Token or password' },
+  z.object({
+    registry: oneLine(300)
+      .transform((text) => text.toLowerCase().replace(/^https?:\/\/|\/.*/g, ''))
+      .transform((host) => (/^((index|registry-1)\.docker\.io|hub\.docker\.com)$/.test(host) ? 'docker.io' : host))
+      .refine(
+        (host) => /^[a-z\d][a-z\d.-]*(:\d{1,5})?$/.test(host),
+        'Give its host name, such as ghcr.io or docker.io',
+      ),
+    user: oneLine(200).regex(/^[^\s:]+$/, 'A user name has no space or colon'),
+    password: oneLine(8_000),
+  }),
+);

@@ -1,23 +1,15 @@
 /** The bodies that routes accept. Input is parsed here, once; code further in trusts the types. */
+
 import { z } from 'zod';
 import { uuidPattern } from './addresses.ts';
+import { labelled } from './field-labels.ts';
 import { limits } from './limits.ts';
 import { modelProviders } from './model.ts';
-import { Refusal, refusals } from './refusal.ts';
+import { refusals } from './refusal.ts';
 import { head, normalizeMessage } from './text.ts';
 import { permissionModes } from './wire.ts';
 
-/** Parses `value`, or refuses it with a sentence that names the first field at fault. */
-export function parseInput<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = schema.safeParse(value, {
-    error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
-  });
-  if (result.success) return result.data;
-  const { message = '', path = [] } = result.error.issues[0] ?? {};
-  if (message.endsWith('.')) throw new Refusal(400, message);
-  const field = path.length > 0 ? `"${path.join('.')}"` : 'The input';
-  throw new Refusal(400, message === 'is required' ? `${field} is required.` : `${field} is not valid. ${message}.`);
-}
+export { parseInput } from './invalid-input.ts';
 
 /** Empty form fields mean "not given". */
 export function optional<Schema extends z.ZodType>(schema: Schema) {
@@ -151,24 +143,27 @@ export const fileText = z
   .max(50_000, 'A file may have up to 50,000 characters. Commit a longer one to a repository')
   .refine((value) => !value.includes('\0'), 'It holds a NUL character');
 
-export const newApplicationInput = z
-  .object({
-    name: applicationName,
-    repositoryUrl: optional(repositoryUrl),
-    image: optional(imageName),
-    /** Where the image answers HTTP. */
-    port: optional(z.int('Give a port number').min(1).max(65_535)),
-    /** The text of a Compose file. */
-    compose: optional(fileText),
-    permissionMode: z.enum(permissionModes).default('pi-decides'),
-    host: optional(hostInput),
-    checkIntervalSeconds: optional(checkIntervalSeconds),
-  })
-  .refine(
-    ({ repositoryUrl, image, compose }) => [repositoryUrl, image, compose].filter(Boolean).length < 2,
-    'Give only one of "repositoryUrl", "image" and "compose".',
-  )
-  .refine(({ image, port }) => image || !port, 'A "port" goes with an "image". Otherwise set it in the recipe.');
+export const newApplicationInput = labelled(
+  { port: 'Its HTTP port' },
+  z
+    .object({
+      name: applicationName,
+      repositoryUrl: optional(repositoryUrl),
+      image: optional(imageName),
+      /** Where the image answers HTTP. */
+      port: optional(z.int('Give a port number').min(1).max(65_535)),
+      /** The text of a Compose file. */
+      compose: optional(fileText),
+      permissionMode: z.enum(permissionModes).default('pi-decides'),
+      host: optional(hostInput),
+      checkIntervalSeconds: optional(checkIntervalSeconds),
+    })
+    .refine(
+      ({ repositoryUrl, image, compose }) => [repositoryUrl, image, compose].filter(Boolean).length < 2,
+      'Give only one of "repositoryUrl", "image" and "compose".',
+    )
+    .refine(({ image, port }) => image || !port, 'A "port" goes with an "image". Otherwise set it in the recipe.'),
+);
 
 export const applicationChangeInput = z
   .strictObject({
@@ -232,10 +227,13 @@ export const modelInput = z
   );
 export type ModelInput = z.output<typeof modelInput>;
 
-export const newPassphrase = z
-  .string()
-  .max(1_000)
-  .min(limits.passphraseCharacters, `Choose a passphrase of at least ${limits.passphraseCharacters} characters.`);
+export const newPassphrase = labelled(
+  { '': 'Passphrase' },
+  z
+    .string()
+    .max(1_000)
+    .min(limits.passphraseCharacters, `Choose a passphrase of at least ${limits.passphraseCharacters} characters.`),
+);
 
 export const sessionInput = z.object({
   passphrase: z.string().max(1_000).optional(),

@@ -1,6 +1,8 @@
 /** Approving from a phone, through the owner's own HTTPS tunnel. */
+
 import { z } from 'zod';
 import { loopbackNames } from './addresses.ts';
+import { labelled } from './field-labels.ts';
 
 export interface PhoneAccess {
   /** The tunnel's name as a browser sends it in Host: in lower case, and with a port only if that is not 443. */
@@ -39,10 +41,13 @@ const tunnelHost = z
 
 const portRule = 'The port must be a whole number from 1024 to 65535.';
 
-export const phoneAccessInput = z.object({
-  host: tunnelHost,
-  port: z.int(portRule).min(1_024, portRule).max(65_535, portRule).default(defaultPhonePort),
-});
+export const phoneAccessInput = labelled(
+  { host: 'The tunnel’s host name', port: 'Port on this computer' },
+  z.object({
+    host: tunnelHost,
+    port: z.int(portRule).min(1_024, portRule).max(65_535, portRule).default(defaultPhonePort),
+  }),
+);
 
 /** The page of one approval. Once that is decided, it says what became of the call. */
 export function approvalPath(applicationId: string, executionId: string): string {

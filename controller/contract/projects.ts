@@ -1,6 +1,8 @@
 /** A project is applications that share a repository: production, other environments such as staging, and previews. */
+
 import { z } from 'zod';
 import { domainInput } from './domains.ts';
+import { labelled } from './field-labels.ts';
 import { hostInput, oneLine, optional } from './inputs.ts';
 import { sitePasswordInput, siteUserInput } from './sites.ts';
 import { type AppItem, type PermissionMode, permissionModes } from './wire.ts';
@@ -62,17 +64,20 @@ const environmentName = z
   .toLowerCase()
   .regex(/^[a-z][a-z\d-]{0,29}$/, 'Name the environment with up to 30 letters, digits and hyphens, as in staging.');
 
-export const newEnvironmentInput = z
-  .strictObject({
-    environment: environmentName.default('staging'),
-    /** Default: the application's own. */
-    branch: optional(oneLine(250)),
-    /** A stored server, or with `host` a new one. Default: the application's own. */
-    serverId: optional(z.string()),
-    host: optional(hostInput),
-    permissionMode: optional(z.enum(permissionModes)),
-  })
-  .refine(({ serverId, host }) => !(serverId && host), 'Give "serverId" or "host", not both.');
+export const newEnvironmentInput = labelled(
+  { environment: 'Name' },
+  z
+    .strictObject({
+      environment: environmentName.default('staging'),
+      /** Default: the application's own. */
+      branch: optional(oneLine(250)),
+      /** A stored server, or with `host` a new one. Default: the application's own. */
+      serverId: optional(z.string()),
+      host: optional(hostInput),
+      permissionMode: optional(z.enum(permissionModes)),
+    })
+    .refine(({ serverId, host }) => !(serverId && host), 'Give "serverId" or "host", not both.'),
+);
 
 export interface NewEnvironment {
   application: AppItem;

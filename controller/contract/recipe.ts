@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { domainInput } from './domains.ts';
+import { labelled } from './field-labels.ts';
 import { guardInput } from './guard.ts';
 import { fileText, secretName } from './inputs.ts';
 import { limits } from './limits.ts';
@@ -29,7 +30,7 @@ const text = (longest: number) =>
 const command = text(2_000).trim().min(1);
 
 /** How to run an application. What it leaves out is inferred from each commit. The descriptions are for Pi. */
-export const recipeInput = z
+const recipeFields = z
   .strictObject({
     folder: z
       .string()
@@ -150,6 +151,11 @@ export const recipeInput = z
       http !== false || !(port || healthPath || host || endpoints?.length),
     'With "http" set to false there is no port, health path, host or endpoint. Leave those out.',
   );
+
+export const recipeInput = labelled(
+  { service: 'Web service', port: 'Its port in the container', host: 'The Host that it insists on' },
+  recipeFields,
+);
 
 export type Recipe = z.output<typeof recipeInput>;
 

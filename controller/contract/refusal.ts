@@ -31,6 +31,11 @@ export const refusals = {
   tooLong: 'Keep this message under 5,000 characters.',
 } as const;
 
+/** A refused input has a second message, with a form's labels in place of the names of JSON fields. */
+export function messageForOwner(error: unknown): string {
+  return (error instanceof Refusal && error.details.forOwner) || messageOf(error);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

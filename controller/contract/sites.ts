@@ -1,6 +1,8 @@
 /** What an application serves to the public: its domains, its password and its Caddy snippet. */
+
 import { z } from 'zod';
 import { domainInput } from './domains.ts';
+import { labelled } from './field-labels.ts';
 import { type Endpoint, endpointName } from './releases.ts';
 
 /** A name, and optionally a path, that leads to an endpoint or redirects. */
@@ -77,19 +79,22 @@ export function describeTarget({ endpoint, redirect, stripPath, path }: Domain):
 }
 
 /** Takes `example.com/api` as people type it. */
-export const domainPathInput = z
-  .string()
-  .max(1_000)
-  .transform((typed, context): DomainPath => {
-    const text = typed.trim().replace(/^[<"'](.*)[>"']$/, '$1');
-    const [, host = '', rest = ''] = /^(?:https?:\/\/)?([^/]*)(.*)$/is.exec(text) ?? [];
-    const name = domainInput.safeParse(host);
-    const path = rest.replace(/\/+\*?$/, '');
-    for (const { message } of name.error?.issues ?? []) context.addIssue(message);
-    if (!/^(?:\/(?!\.+(?:\/|$))[\w.~@+-]+)*$/.test(path))
-      context.addIssue(`"${rest}" is not a plain path. Use letters, digits and . _ ~ @ + -, as in /api/v1.`);
-    return { name: name.data ?? '', ...(path && { path }) };
-  });
+export const domainPathInput = labelled(
+  { '': 'Domain' },
+  z
+    .string()
+    .max(1_000)
+    .transform((typed, context): DomainPath => {
+      const text = typed.trim().replace(/^[<"'](.*)[>"']$/, '$1');
+      const [, host = '', rest = ''] = /^(?:https?:\/\/)?([^/]*)(.*)$/is.exec(text) ?? [];
+      const name = domainInput.safeParse(host);
+      const path = rest.replace(/\/+\*?$/, '');
+      for (const { message } of name.error?.issues ?? []) context.addIssue(message);
+      if (!/^(?:\/(?!\.+(?:\/|$))[\w.~@+-]+)*$/.test(path))
+        context.addIssue(`"${rest}" is not a plain path. Use letters, digits and . _ ~ @ + -, as in /api/v1.`);
+      return { name: name.data ?? '', ...(path && { path }) };
+    }),
+);
 
 export const siteUserInput = z
   .string()

@@ -30,7 +30,7 @@ export function RegistrationRow<Tested>({
   onChange,
 }: RegistrationRowProps<Tested>): ReactNode {
   const { host, hostName, file, state, entry, currentEntry, edited, reloadHint } = registration;
-  const { busy, problem, run } = useAction();
+  const { busy, problem, run, forgetProblem } = useAction();
   const [note, setNote] = useState('');
   const [tone, words] = states[state];
   const hasEntry = state === 'registered' || state === 'different';
@@ -38,6 +38,7 @@ export function RegistrationRow<Tested>({
   /** `work` resolves with what to tell the owner. */
   async function act(work: () => Promise<string>): Promise<void> {
     setNote('');
+    forgetProblem();
     setNote(await work().finally(onChange));
   }
   const button = (label: string, work: () => Promise<string>) => (
@@ -56,7 +57,7 @@ export function RegistrationRow<Tested>({
       <p>
         {state === 'different'
           ? 'This Hallvi did not write it, and'
-          : 'It has settings that Hallvi did not write, so it'}{' '}
+          : 'It has settings that Hallvi did not write, so Hallvi'}{' '}
         cannot write it again. <code>{file}</code> has now:
       </p>
       <pre>{currentEntry ?? entry}</pre>

@@ -61,6 +61,6 @@ export async function request<Declared extends PageRoute>(
   }
   // Hallvi never answers 502. A tunnel does, in its place.
   const otherwise = response.status === 502 ? notAnswering : `Hallvi answered HTTP ${response.status}.`;
-  const { error = otherwise } = await response.json().catch(() => ({}));
-  throw new Error(error);
+  const { error = otherwise, forOwner = error } = await response.json().catch(() => ({}));
+  throw new Error(forOwner);
 }

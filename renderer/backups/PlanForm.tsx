@@ -6,6 +6,7 @@ import {
   dataMountWords,
   serviceOf,
 } from '../../controller/contract/backups.ts';
+import { fieldLabels } from '../../controller/contract/field-labels.ts';
 import { parseInput } from '../../controller/contract/inputs.ts';
 import { backupRoutes } from '../../controller/contract/routes/backups.ts';
 import { call } from '../api/call.ts';
@@ -15,15 +16,7 @@ import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
-const counts = {
-  everyHours: 'Hours between backups',
-  atHour: 'Counted from (hour, UTC)',
-  drillEveryDays: 'Days between drills',
-  keepDaily: 'Daily backups kept',
-  keepWeekly: 'Weekly backups kept',
-  keepMonthly: 'Monthly backups kept',
-};
-const countNames = Object.keys(counts) as (keyof typeof counts)[];
+const countNames = ['everyHours', 'atHour', 'drillEveryDays', 'keepDaily', 'keepWeekly', 'keepMonthly'] as const;
 const usual = { ...backupSettings.parse({ destination: '/any' }), destination: '' };
 
 interface PlanFormProps extends ApplicationProps {
@@ -35,7 +28,7 @@ interface PlanFormProps extends ApplicationProps {
 export function PlanForm({ application, settings = usual, dataMounts, onDone }: PlanFormProps): ReactNode {
   const [kind, setKind] = useState<'bucket' | 'folder'>(settings.destination.startsWith('/') ? 'folder' : 'bucket');
   const [chosen, setChosen] = useState(settings);
-  const [typed, setTyped] = useState<Partial<Record<keyof typeof counts, string>>>({});
+  const [typed, setTyped] = useState<Partial<Record<(typeof countNames)[number], string>>>({});
   const [key, setKey] = useState({ keyId: '', secret: '' });
   const choose = (changes: Partial<BackupSettings>) => setChosen({ ...chosen, ...changes });
   // Data in no mount is no longer listed once it has been left out.
@@ -111,7 +104,7 @@ export function PlanForm({ application, settings = usual, dataMounts, onDone }: 
         {countNames.map((name) => (
           <Field
             key={name}
-            label={counts[name]}
+            label={fieldLabels[name]}
             type="number"
             value={typed[name] ?? String(settings[name])}
             onChange={(text) => setTyped({ ...typed, [name]: text })}
@@ -151,15 +144,11 @@ export function PlanForm({ application, settings = usual, dataMounts, onDone }: 
       ))}
       <fieldset className="backup-ticks">
         <legend>Also</legend>
-        {tick('Back up before a release that migrates', chosen.beforeMigrations, (beforeMigrations) =>
+        {tick(fieldLabels.beforeMigrations, chosen.beforeMigrations, (beforeMigrations) =>
           choose({ beforeMigrations }),
         )}
-        {tick('Back up before Pi runs a command that may change data', chosen.beforeCommands, (beforeCommands) =>
-          choose({ beforeCommands }),
-        )}
-        {tick('Start the application in a drill, where it has no network', chosen.bootInDrills, (bootInDrills) =>
-          choose({ bootInDrills }),
-        )}
+        {tick(fieldLabels.beforeCommands, chosen.beforeCommands, (beforeCommands) => choose({ beforeCommands }))}
+        {tick(fieldLabels.bootInDrills, chosen.bootInDrills, (bootInDrills) => choose({ bootInDrills }))}
       </fieldset>
     </Form>
   );

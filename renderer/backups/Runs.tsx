@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { BackupRun } from '../../controller/contract/backups.ts';
-import { plainText } from '../../controller/contract/text.ts';
+import { Explanation } from '../components/Explanation.tsx';
 import { Moment } from '../components/Moment.tsx';
 import { Status } from '../components/Status.tsx';
 
@@ -16,7 +16,7 @@ export function Runs({ runs }: { runs: BackupRun[] }): ReactNode {
           <li key={at} className="backup-row backup-run">
             <Moment at={at} />
             <Status tone={ok ? 'good' : 'bad'}>{ok ? names[kind] : `${names[kind]} failed`}</Status>
-            <p className="soft small">{plainText(text)}</p>
+            <Explanation className="soft small" text={text} />
           </li>
         ))}
       </ul>

@@ -1,10 +1,11 @@
 import { useState } from 'react';
-import { messageOf } from '../../controller/contract/refusal.ts';
+import { messageForOwner } from '../../controller/contract/refusal.ts';
 
 export interface Action {
   busy: boolean;
   problem: string | null;
   run(work: () => Promise<unknown>): Promise<void>;
+  forgetProblem(): void;
 }
 
 /** Tracks something the owner set off: whether it is under way, and why it failed. */
@@ -14,10 +15,11 @@ export function useAction(): Action {
   return {
     busy,
     problem,
+    forgetProblem: () => setProblem(null),
     async run(work) {
       setBusy(true);
       setProblem(null);
-      await work().catch((error) => setProblem(messageOf(error)));
+      await work().catch((error) => setProblem(messageForOwner(error)));
       setBusy(false);
     },
   };

@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { fieldLabels } from '../../controller/contract/field-labels.ts';
 import type { ProjectView } from '../../controller/contract/projects.ts';
 import { projectRoutes } from '../../controller/contract/routes/projects.ts';
 import { modeLabels, type PermissionMode, permissionModes } from '../../controller/contract/wire.ts';
@@ -9,10 +10,10 @@ import { Form } from '../components/Form.tsx';
 import { Select } from '../components/Select.tsx';
 
 const limits = {
-  count: 'Previews at a time',
-  memoryMegabytes: 'Memory of each, in MB',
-  diskMegabytes: 'Disk of each, in MB',
-  hours: 'Lifetime, in hours',
+  count: fieldLabels['previews.count'],
+  memoryMegabytes: fieldLabels.memoryMegabytes,
+  diskMegabytes: fieldLabels.diskMegabytes,
+  hours: fieldLabels.hours,
 };
 const limitNames = Object.keys(limits) as (keyof typeof limits)[];
 

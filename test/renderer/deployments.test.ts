@@ -29,7 +29,7 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await page.getByLabel('Web service').fill('site');
     await page.getByLabel('Its port in the container').fill('three');
     await button(page, 'Save').click();
-    await page.getByRole('dialog').getByText('"port" is not valid').waitFor();
+    await page.getByRole('dialog').getByText('“Its port in the container” is not valid').waitFor();
     await checkScreen(page, 'deployments-recipe');
     await page.getByLabel('Its port in the container').fill('');
     await button(page, 'Save').click();

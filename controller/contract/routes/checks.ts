@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { labelled } from '../field-labels.ts';
 import { optional, webAddress } from '../inputs.ts';
 import type { Routes } from '../route.ts';
 import { json, ownerApplication, ownerPrefix } from '../route.ts';
@@ -6,13 +7,15 @@ import type { ChartSpan, Health, ServerWatch, Webhook, WebhookFormat } from '../
 import { chartSpans, webhookFormats } from '../watching.ts';
 
 const spanInput = z.object({ span: z.enum(Object.keys(chartSpans) as ChartSpan[]).default('24h') });
-const webhookInput = z
+const webhook = z
   .object({ url: webAddress, format: z.enum(Object.keys(webhookFormats) as WebhookFormat[]) })
   .refine(
     ({ url, format }) => format !== 'telegram' || URL.parse(url)?.searchParams.get('chat_id'),
     'A Telegram address names the chat, as in https://api.telegram.org/botTOKEN/sendMessage?chat_id=12345.',
   );
-const alertsInput = webhookInput.safeExtend({ heartbeatUrl: optional(webAddress) });
+const webhookLabels = { url: 'Webhook address', format: 'Kind' };
+const webhookInput = labelled(webhookLabels, webhook);
+const alertsInput = labelled(webhookLabels, webhook.safeExtend({ heartbeatUrl: optional(webAddress) }));
 
 export const checkRoutes = {
   health: {

@@ -25,8 +25,11 @@ export async function callOnce(launch: Launch, tool: string, cwd: string): Promi
     await client.connect(transport, { timeout });
     result = (await client.callTool({ name: tool }, undefined, { timeout })) as CallToolResult;
   } catch (error) {
-    const cause = plainText(complaint).trim() || messageOf(error);
-    throw new Refusal(409, `${launch.command} did not answer as an MCP server: ${cause}`);
+    const silent = `${launch.command} did not answer as an MCP server.`;
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT')
+      throw new Refusal(409, `${silent} There is no such program, so replace the entry.`);
+    const said = plainText(complaint).trim() || messageOf(error);
+    throw new Refusal(409, `${silent} Check the entry, or replace it. The server said: ${said}`);
   } finally {
     await client.close();
   }

@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, realpathSync, statSy
 import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf, Refusal } from '../../contract/refusal.ts';
+import { findStraySpace } from '../../contract/stray-space.ts';
 import { replaceFile } from '../../service/files.ts';
 import { type Entry, type EntryPath, isTable, type SettingsFormat } from './settings-format.ts';
 
@@ -25,7 +26,7 @@ export function openSettings(file: string, format: SettingsFormat, path: EntryPa
   const saved = leftAlone(() => readText(file));
   const mark = saved.startsWith(byteOrderMark) ? byteOrderMark : '';
   const text = saved.slice(mark.length);
-  const before = leftAlone(() => split(format.parse(text), path));
+  const before = leftAlone(() => split(parseNamingSpaces(format, text), path));
 
   return {
     entry: before.entry,
@@ -40,6 +41,14 @@ export function openSettings(file: string, format: SettingsFormat, path: EntryPa
         replaceFile(target, mark + edited, mode);
       }),
   };
+}
+
+function parseNamingSpaces({ parse }: SettingsFormat, text: string): Entry {
+  try {
+    return parse(text);
+  } catch (error) {
+    throw new Error(findStraySpace(text, parse) ?? messageOf(error));
+  }
 }
 
 function readText(file: string): string {

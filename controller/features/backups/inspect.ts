@@ -18,6 +18,7 @@ import { now, type Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { findDeployment, findStack } from '../releases/queries.ts';
 import { serverOf } from '../releases/running.ts';
+import { explainFailure } from './failures.ts';
 import { resolvePendingKey } from './keys.ts';
 import { readBackups, saveBackups } from './queries.ts';
 import { isAhead } from './status.ts';
@@ -103,7 +104,7 @@ export function saveInspection(
     running: kind.safeParse(texts('running')[0]).data ?? null,
     nextAt: values('next', seconds)[0] ?? null,
     copies: values('copies', copies)[0]?.map(describe) ?? before?.copies ?? [],
-    runs: runs.map((each) => ({ ...each, text: vault.redact(each.text) })),
+    runs: runs.map((each) => ({ ...each, text: vault.redact(each.ok ? each.text : explainFailure(each.text)) })),
     holdings: values('contents', dataMounts)[0] ?? [],
     ...(lines.includes('unsent') && { unsent: true }),
     ...(current && Number(texts('format')[0] ?? 1) < programFormat && { outdated: true }),

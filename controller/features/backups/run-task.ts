@@ -1,8 +1,10 @@
 /** Runs a task that has passed the gate, as one job, and then asks the server what is true. */
+
 import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BackupRun } from '../../contract/backups.ts';
 import { limits } from '../../contract/limits.ts';
+import { splitProgramText } from '../../contract/program-text.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, runJob } from '../../hosts/job.ts';
@@ -11,6 +13,7 @@ import type { DeploymentContext } from '../releases/context.ts';
 import type { Conclusion } from '../releases/run/conclusion.ts';
 import { resumeDeployment, runDeployment } from '../releases/run/deployment.ts';
 import { serverOf } from '../releases/running.ts';
+import { explainFailure } from './failures.ts';
 import { inspectBackups } from './inspect.ts';
 import { keysFile, resolvePendingKey } from './keys.ts';
 import { readBackups, saveBackups } from './queries.ts';
@@ -62,11 +65,16 @@ export async function runTask(task: BackupTask, context: DeploymentContext, resu
   // If this fails, the next round of checks tries again.
   await inspectBackups(context, { ...application, host: task.host }, quit).catch(() => quit.throwIfAborted());
   const parts = output().text.split(/^(?===?> )/m);
-  const said = parts.filter((part) => part.startsWith('=> ')).map((part) => part.slice(3).trim());
+  const said = parts
+    .filter((part) => part.startsWith('=> '))
+    .map((part) => part.slice(3).trim())
+    .map((report) => (/^The \w+ failed\. /.test(report) ? explainFailure(report) : report));
   const { sent } = readBackups(store, application.id);
   if (sent?.newKey && sent.id === task.install?.plan.id && said.join().includes('refused the access key')) {
     resolvePendingKey(context.vault, application.id, sent, false);
-    said.push('Enter the key again on the Backups screen. Any key that worked before is still the one in use.');
+    const again = 'Enter the key again on the Backups screen. Any key that worked before is still the one in use.';
+    const { sentences, detail } = splitProgramText(said.join('\n'));
+    return { job: end, said: `${sentences}\n${again}\n${detail}`.trim() };
   }
   return { job: end, said: said.join('\n') };
 }
@@ -121,5 +129,8 @@ async function sendKeys({ install, host }: BackupTask, context: DeploymentContex
   );
   const sent = await hosts.open(host).run(install.keysScript, { input, signal: AbortSignal.any([stop, quit]) });
   if (sent.exitCode !== 0)
-    throw new Refusal(409, `The keys could not be stored on the server: ${sent.stderr.trim().split('\n').at(-1)}`);
+    throw new Refusal(
+      409,
+      `The keys could not be stored on the server. Check that its disk has room. The server said: ${sent.stderr.trim().split('\n').at(-1)}`,
+    );
 }

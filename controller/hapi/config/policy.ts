@@ -1,5 +1,7 @@
 import { type ParseError, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { z } from 'zod';
+import { checkInput } from '../../contract/invalid-input.ts';
+import { describeSpaceAt, unusualSpaces } from '../../contract/stray-space.ts';
 import { HapiFailure } from '../failure.ts';
 import { readGuardedFile, writableByOthers } from './guarded-file.ts';
 
@@ -39,7 +41,10 @@ export function readPolicyFile<Schema extends z.ZodType>(file: string, schema: S
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true });
   if (errors[0]) {
-    const line = text.slice(0, errors[0].offset).split(/\r\n?|\n/).length;
+    const { offset, length } = errors[0];
+    const space = text.slice(offset, offset + length).search(unusualSpaces);
+    if (space >= 0 && text[offset] !== '"') throw refuse(`is not JSON: ${describeSpaceAt(text, offset + space)}`);
+    const line = text.slice(0, offset).split(/\r\n?|\n/).length;
     const problem = printParseErrorCode(errors[0].error).replace(/\B[A-Z]/g, ' $&');
     throw refuse(`is not JSON: ${problem.toLowerCase()} on line ${line}`);
   }
@@ -53,8 +58,7 @@ export function readPolicyFile<Schema extends z.ZodType>(file: string, schema: S
     },
   });
 
-  const { data, error } = schema.safeParse(value);
-  if (!error) return data;
-  const problems = error.issues.map(({ path, message }) => `${path.join('.') || 'the whole file'}: ${message}`);
-  throw refuse(`is not valid. ${problems.slice(0, 5).join('; ')}`);
+  const checked = checkInput(schema, value, 'The whole file');
+  if (!checked.problems) return checked.data;
+  throw new HapiFailure('INVALID_POLICY', `${what} ${file} cannot be used. ${checked.problems.slice(0, 5).join(' ')}`);
 }

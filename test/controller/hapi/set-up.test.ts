@@ -84,11 +84,12 @@ describe('the policy file', () => {
 
   test.each([
     ['INVALID_POLICY', 'private_connection_acknowledged', () => fileWith({ mode: 'owner' })],
-    ['INVALID_POLICY', 'terminal: Invalid input', () => fileWith({ ...ownerPolicy, terminal: 'false' })],
+    ['INVALID_POLICY', '"terminal" must be true or false', () => fileWith({ ...ownerPolicy, terminal: 'false' })],
     ['INVALID_POLICY', 'on line 3', () => fileWith(saved.replace('"owner",', '"owner"'))],
     ['INVALID_POLICY', '"mode" a second time', () => fileWith(saved.replace('{', '{"mode": "observer",'))],
+    ['INVALID_POLICY', 'line 2 has a no-break space', () => fileWith(saved.replace('  "mode"', '\u00a0 "mode"'))],
     ['INVALID_POLICY', 'is empty', () => fileWith('\n')],
-    ['INVALID_POLICY', 'the whole file', () => fileWith([ownerPolicy])],
+    ['INVALID_POLICY', 'The whole file must be', () => fileWith([ownerPolicy])],
     ['INSECURE_POLICY', 'chmod go-w', () => fileWith(saved, 0o664)],
     ['INSECURE_POLICY', 'symbolic link', () => linkTo(fileWith(saved))],
   ])('is refused with %s: %s', (code, words, make) => expect(() => policyIn(make())).toThrow(failing(code, words)));

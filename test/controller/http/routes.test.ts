@@ -165,7 +165,7 @@ describe('bad input', () => {
 
     expect(await post('{"message": "hi",')).toMatchObject(refused(400, /not valid JSON/));
     expect(await post(Buffer.from('{"message":"caf\xe9"}', 'latin1'))).toMatchObject(refused(400, /UTF-8/));
-    expect(await post('[]')).toMatchObject(refused(400, /expected object/));
+    expect(await post('[]')).toMatchObject(refused(400, /must be a set of named fields/));
     expect(await post({ requestKey: randomUUID() })).toMatchObject(refused(400, /"message" is required/));
     expect(await app.post('x'.repeat(3_000_000))).toMatchObject(refused(413, /larger than 1 MB/));
     expect(await app.post('x'.repeat(5_001))).toMatchObject(

@@ -87,7 +87,7 @@ test.each([
 
 test.each([
   ['http_request', { method: 'GET', path: 'http://example.test/' }, /starts with "\/"/],
-  ['http_request', { method: 'CONNECT', path: '/' }, /"method" is not valid/],
+  ['http_request', { method: 'CONNECT', path: '/' }, /"method" must be GET, /],
   ['http_request', { method: 'GET', path: '/', headers: ['A: 1\r\nB: 2'] }, /on one line/],
   ['http_request', { method: 'GET', path: '/', headers: ['host: example.test'] }, /Hallvi sets Host/],
   ['read_logs', { search: 'a\nb' }, /on one line/],
@@ -96,7 +96,7 @@ test.each([
   ['save_recipe', {}, /not a command that a request can name/],
   ['deploy', { branch: 'main' }, /deploy has no input "branch". It takes ref, checkout, acceptDataLoss, ask./],
   ['back_up', { now: true }, /It takes none/],
-  ['deploy', { ref: 7 }, /"ref" is not valid/],
+  ['deploy', { ref: 7 }, /"ref" must be text/],
   ['restore', {}, /"copy" is required/],
   ['server_bash', { intent: 'Say it', command: 'x'.repeat(5_000) }, /under 5,000 characters/],
 ])('the typed request %s is refused for its name or input (%#)', (name, input, refusal) =>

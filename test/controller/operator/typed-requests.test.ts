@@ -28,7 +28,7 @@ test('a mistyped one is refused before it is stored', async () => {
     [{ command: 'rollback', release: 2 }, 'no field "release"'],
     [{ command: 'save_record', input: { title: 'All is well' } }, 'not a command that a request can name'],
     [{ command: 'deploy', message: 'Hello' }, 'not both'],
-    [{ command: 'deploy', input: 'main' }, '"input" is not valid'],
+    [{ command: 'deploy', input: 'main' }, '"input" must be a set of named fields'],
     [{}, '"message" is required'],
   ])
     expect(await app.post(undefined, request)).toMatchObject({

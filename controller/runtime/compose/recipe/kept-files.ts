@@ -1,6 +1,7 @@
 /** The Compose files that Hallvi keeps for an application with no repository. */
 import { type Document, isScalar, parseAllDocuments, stringify, visit } from 'yaml';
 import { Refusal } from '../../../contract/refusal.ts';
+import { parseDocuments } from './reader/documents.ts';
 
 export interface KeptFile {
   path: string;
@@ -26,11 +27,8 @@ export function refuseBrokenFiles(files: KeptFile[]): void {
 
 function refuseBrokenCompose(file: KeptFile): void {
   if (!/(^|\/)(docker-)?compose\b[^/]*\.ya?ml$/.test(file.path)) return;
-  const documents = documentsOf(file);
-  const [error] = documents.flatMap(({ errors }) => errors);
-  if (error)
-    throw new Refusal(400, `${file.path} is not valid YAML. ${error.message.split('\n')[0]?.replace(/:$/, '.')}`);
-  if (!documents.some((document) => document.has('services') || document.has('include')))
+  const documents = parseDocuments(file.path, Buffer.from(file.content));
+  if (!documents.some(({ content }) => 'services' in content || 'include' in content))
     throw new Refusal(400, `${file.path} has no "services", so it is no Compose file. Give the whole file.`);
 }
 

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { backupSettings } from '../../../../controller/contract/backups.ts';
+import { calendarDay } from '../../../../controller/contract/time.ts';
 import { planBackups } from '../../../../controller/features/backups/commands.ts';
 import { judgeBackups } from '../../../../controller/features/backups/status.ts';
 import { likelyDataMounts } from '../../../../controller/runtime/compose/backups/data-mounts.ts';
@@ -78,7 +79,7 @@ describe('the status of backups', () => {
     [{ runs: [run('restore', 2, false)] }, 'warning', 'No backup has ever been restored'],
     [{ copies: [{ ...copy(1), unusable: 'Not read back' }, copy(27)] }, 'bad', 'The last good backup was 1 day ago'],
     [{ runs: [run('drill', -8_760), run('drill', 50)] }, 'warning', 'The last backup is dated in the future'],
-    [{ nextAt: hoursAgo(-8_760) }, 'warning', 'The next backup is not due until 2028-01-31'],
+    [{ nextAt: hoursAgo(-8_760) }, 'warning', `The next backup is not due until ${calendarDay(hoursAgo(-8_760))}`],
     [
       { copies: [{ ...copy(3), lost: { what: 'a table', full: 'f' } }] },
       'warning',

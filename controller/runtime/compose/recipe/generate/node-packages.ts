@@ -1,8 +1,8 @@
 /** A Node project's package.json, its package manager, and the workspace that it is part of. */
 import { dirname, join, matchesGlob, relative } from 'node:path/posix';
-import { parse as parseYaml } from 'yaml';
 import { z } from 'zod';
 import { readCommitStart } from '../commit-files.ts';
+import { parseYaml } from '../reader/documents.ts';
 import { openProject, type Project, readSettings, withParents } from './project.ts';
 
 const text = z.string().optional().catch(undefined);
@@ -73,7 +73,12 @@ export async function managerOf({ project, packageManager = '', engines, scripts
 }
 
 async function memberPatterns({ project, workspaces: inPackage }: Package): Promise<string[]> {
-  const { packages } = await readSettings(project, 'pnpm-workspace.yaml', parseYaml, workspaces);
+  const { packages } = await readSettings(
+    project,
+    'pnpm-workspace.yaml',
+    (text) => parseYaml(text)[0]?.toJS() ?? null,
+    workspaces,
+  );
   return [...inPackage, ...packages].map((pattern) => pattern.replace(/^(!?)\.\//, '$1').replace(/\/$/, ''));
 }
 

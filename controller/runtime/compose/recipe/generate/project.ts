@@ -1,8 +1,11 @@
 /** One folder of an exported commit, as the generators read it, and what they make of it. */
+
 import { glob, readdir } from 'node:fs/promises';
 import { join } from 'node:path/posix';
-import { z } from 'zod';
+import type { z } from 'zod';
+import { checkInput } from '../../../../contract/invalid-input.ts';
 import { messageOf, Refusal } from '../../../../contract/refusal.ts';
+import { findStraySpace } from '../../../../contract/stray-space.ts';
 import { decodeSaved } from '../../../../contract/text.ts';
 import { commitFolder, readCommitBytes } from '../commit-files.ts';
 
@@ -69,10 +72,16 @@ export async function readSettings<Schema extends z.ZodType>(
   schema: Schema,
 ): Promise<z.output<Schema>> {
   const text = await project.read(file);
+  const refusal = (cause = '') =>
+    new Refusal(400, `${join(project.path, file)} cannot be read. Correct it and commit. ${cause}`);
+  let settings: unknown;
   try {
-    return schema.parse(project.names.includes(file) ? parse(text) : {});
+    settings = project.names.includes(file) ? parse(text) : {};
   } catch (error) {
-    const cause = (error instanceof z.ZodError ? error.issues[0]?.message : messageOf(error))?.split('\n')[0];
-    throw new Refusal(400, `${join(project.path, file)} cannot be read. Correct it and commit. ${cause}`);
+    const space = findStraySpace(text, parse);
+    throw refusal(space ? `Its ${space}.` : messageOf(error).split('\n')[0]);
   }
+  const checked = checkInput(schema, settings, 'The file');
+  if (checked.problems) throw refusal(checked.problems[0]);
+  return checked.data;
 }

@@ -1,4 +1,5 @@
 /** The YAML documents of one Compose file, with anchors and merge keys resolved. */
+
 import { isUtf8 } from 'node:buffer';
 import {
   type Document,
@@ -14,6 +15,7 @@ import {
 import { messageOf, Refusal } from '../../../../contract/refusal.ts';
 import { decodeSaved, encodingOf } from '../../../../contract/text.ts';
 import { asMapping, isMapping, type Mapping } from './values.ts';
+import { findYamlStraySpace } from './yaml-spaces.ts';
 
 export interface ComposeDocument {
   content: Mapping;
@@ -33,8 +35,7 @@ export function parseDocuments(file: string, bytes: Buffer, adjust?: (document: 
     throw new Refusal(400, `${file} is saved in an encoding that Compose cannot read. Commit it as UTF-8.`);
   const text = decodeSaved(bytes).replace(/\r\n?/g, '\n');
   try {
-    return parseAllDocuments(text, { merge: true, logLevel: 'error' }).map((document) => {
-      if (document.errors[0]) throw document.errors[0];
+    return parseYaml(text).map((document) => {
       adjust?.(document);
       markTags(document);
       const replaced: string[][] = [];
@@ -44,6 +45,16 @@ export function parseDocuments(file: string, bytes: Buffer, adjust?: (document: 
   } catch (error) {
     throw new Refusal(400, `${file} is not valid YAML. ${messageOf(error).split('\n')[0]?.replace(/:$/, '.')}`);
   }
+}
+
+/** Throws the first mistake. The first line of its message says what and where. */
+export function parseYaml(text: string): Document.Parsed[] {
+  const documents = [...parseAllDocuments(text, { merge: true, logLevel: 'error' })];
+  const space = findYamlStraySpace(text, documents);
+  if (space) throw new Error(`Its ${space}. Type that space again, or remove it.`);
+  const [error] = documents.flatMap(({ errors }) => errors);
+  if (error) throw error;
+  return documents;
 }
 
 /**

@@ -2,7 +2,9 @@
  * What `docker compose config` will say of a commit, worked out on this computer, so that an approval can say what will
  * run before anything is sent. It follows Compose for the fields that Hallvi acts on, and leaves checking the rest to it.
  */
+
 import { dirname, join, normalize, resolve } from 'node:path/posix';
+import { checkInput } from '../../../../contract/invalid-input.ts';
 import { Refusal } from '../../../../contract/refusal.ts';
 import { stackPath } from '../../names.ts';
 import { type ComposeConfig, composeConfig } from '../../stack/compose-config.ts';
@@ -148,10 +150,9 @@ function impliedDependencies({ links, volumes_from, network_mode, ipc, pid }: Ma
 }
 
 function checked(model: Mapping): ComposeConfig {
-  const { data, error } = composeConfig.safeParse(model);
-  if (data) return data;
-  const [{ path = [], message = '' } = {}] = error.issues;
-  throw new Refusal(400, `Compose cannot read ${path.join('.')} in the Compose file. ${message}.`);
+  const result = checkInput(composeConfig, model, 'The file');
+  if (result.problems) throw new Refusal(400, `Compose cannot read the Compose file. ${result.problems[0]}`);
+  return result.data;
 }
 
 function problemsOf({ services, volumes: declared }: ComposeConfig): string[] {
