@@ -1,9 +1,17 @@
-/** A failure reads "Cause. Fix. ssh said: …". Agents get all of it, and the screens fold the program's own text away. */
-const programText = /\s(?=(?:ssh|git|Docker|restic|curl|The server) said:\s)/;
+/** A failure gives its cause and its fix, and then a program's own text. Agents get all of it; the screens fold the last away. */
+import { plainText } from './text.ts';
+
+type Program = 'ssh' | 'git' | 'Docker' | 'restic' | 'curl' | 'The server';
+
+const quotation = /\s*((?:ssh|git|Docker|restic|curl|The server) said: “[^”]*”)/g;
+
+/** The quotation marks end it, so that sentences which a caller adds after it stay in view. Empty if it said nothing. */
+export function programSaid(program: Program, text: string): string {
+  const said = plainText(text).trim().replaceAll('”', '"');
+  return said && `${program} said: “${said}”`;
+}
 
 export function splitProgramText(message: string): { sentences: string; detail: string } {
-  const at = message.search(programText);
-  return at < 0
-    ? { sentences: message, detail: '' }
-    : { sentences: message.slice(0, at), detail: message.slice(at + 1) };
+  const quotations = Array.from(message.matchAll(quotation), ([, said]) => said);
+  return { sentences: message.replace(quotation, '').trim(), detail: quotations.join('\n') };
 }

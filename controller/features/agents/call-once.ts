@@ -3,8 +3,9 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import type { Launch } from '../../contract/launch.ts';
 import type { ToolError } from '../../contract/mcp.ts';
+import { programSaid } from '../../contract/program-text.ts';
 import { messageOf, Refusal } from '../../contract/refusal.ts';
-import { plainText, tail } from '../../contract/text.ts';
+import { tail } from '../../contract/text.ts';
 import { version } from '../../contract/version.ts';
 import type { Entry } from './settings-format.ts';
 
@@ -28,8 +29,8 @@ export async function callOnce(launch: Launch, tool: string, cwd: string): Promi
     const silent = `${launch.command} did not answer as an MCP server.`;
     if ((error as NodeJS.ErrnoException).code === 'ENOENT')
       throw new Refusal(409, `${silent} There is no such program, so replace the entry.`);
-    const said = plainText(complaint).trim() || messageOf(error);
-    throw new Refusal(409, `${silent} Check the entry, or replace it. The server said: ${said}`);
+    const said = complaint.trim() || messageOf(error);
+    throw new Refusal(409, `${silent} Check the entry, or replace it. ${programSaid('The server', said)}`);
   } finally {
     await client.close();
   }

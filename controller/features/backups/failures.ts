@@ -1,4 +1,5 @@
 /** The backup program on a server reports a failure as a sentence, followed by the last lines that a tool printed. */
+import { programSaid } from '../../contract/program-text.ts';
 
 const fixes: [cause: string, fix: string][] = [
   ['The bucket refused the access key.', 'Check the key, and that it may read and write this bucket.'],
@@ -22,6 +23,8 @@ export function explainFailure(report: string): string {
   return [
     fix ? `${cause} ${fix}` : cause,
     ...lines.filter((line) => aboutApplication.test(line)),
-    ...(printed.length > 0 ? [`${fromRestic.test(cause) ? 'restic' : 'The server'} said:`, ...printed] : []),
-  ].join('\n');
+    programSaid(fromRestic.test(cause) ? 'restic' : 'The server', printed.join('\n')),
+  ]
+    .join('\n')
+    .trim();
 }

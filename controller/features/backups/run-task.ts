@@ -4,7 +4,7 @@ import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BackupRun } from '../../contract/backups.ts';
 import { limits } from '../../contract/limits.ts';
-import { splitProgramText } from '../../contract/program-text.ts';
+import { programSaid } from '../../contract/program-text.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, runJob } from '../../hosts/job.ts';
@@ -72,9 +72,7 @@ export async function runTask(task: BackupTask, context: DeploymentContext, resu
   const { sent } = readBackups(store, application.id);
   if (sent?.newKey && sent.id === task.install?.plan.id && said.join().includes('refused the access key')) {
     resolvePendingKey(context.vault, application.id, sent, false);
-    const again = 'Enter the key again on the Backups screen. Any key that worked before is still the one in use.';
-    const { sentences, detail } = splitProgramText(said.join('\n'));
-    return { job: end, said: `${sentences}\n${again}\n${detail}`.trim() };
+    said.push('Enter the key again on the Backups screen. Any key that worked before is still the one in use.');
   }
   return { job: end, said: said.join('\n') };
 }
@@ -131,6 +129,6 @@ async function sendKeys({ install, host }: BackupTask, context: DeploymentContex
   if (sent.exitCode !== 0)
     throw new Refusal(
       409,
-      `The keys could not be stored on the server. Check that its disk has room. The server said: ${sent.stderr.trim().split('\n').at(-1)}`,
+      `The keys could not be stored on the server. Check that its disk has room. ${programSaid('The server', sent.stderr)}`,
     );
 }
