@@ -7,7 +7,7 @@ import type { Keeping } from '../../vault/environment.ts';
 import type { NewValue } from '../variables/store-values.ts';
 
 /** What a draft is made from. */
-export interface Subject extends Keeping {
+export interface DraftInput extends Keeping {
   server: Server;
   project: Project;
   /** The commit's files on this computer. With no repository, it is an empty folder. */

@@ -13,7 +13,7 @@ import { envFileValues } from '../../vault/env-file.ts';
 import { storedKind } from '../../vault/environment.ts';
 import { resticPasswordIn } from '../backups/keys.ts';
 import type { NewValue } from '../variables/store-values.ts';
-import type { Draft, Subject } from './draft.ts';
+import type { Draft, DraftInput } from './draft.ts';
 
 export interface RunningRelease {
   plan: NonNullable<Project['hallvi']>;
@@ -55,7 +55,7 @@ export async function readRunningRelease(
   };
 }
 
-export async function draftFromHallvi(subject: Subject, running: RunningRelease): Promise<Draft> {
+export async function draftFromHallvi(subject: DraftInput, running: RunningRelease): Promise<Draft> {
   const { project, hasRepository, isCheckedOut, saved } = subject;
   const { note } = running;
   const values = [...running.values].filter(([name]) => !note || [...note.variables, ...note.secrets].includes(name));
@@ -103,7 +103,7 @@ export async function draftFromHallvi(subject: Subject, running: RunningRelease)
 }
 
 /** From the plan file, the release's files and its containers. */
-async function inferRecipe({ server, project, checkout }: Subject, running: RunningRelease): Promise<Recipe> {
+async function inferRecipe({ server, project, checkout }: DraftInput, running: RunningRelease): Promise<Recipe> {
   const { plan, folder, compose } = running;
   const options = /^options=(.*)$/m.exec(compose)?.[1]?.replaceAll(/'\\''|'/g, '') ?? '';
   const paths = Array.from(options.matchAll(/-f "\$files"\/(.+?)(?= -f "|$)/g), ([, path = '']) => join(folder, path));

@@ -12,14 +12,14 @@ import { addFiles } from '../../runtime/compose/recipe/commit-files.ts';
 import { committedPath, readCompose } from '../../runtime/compose/recipe/reader/read.ts';
 import { type ComposeConfig, replicasOf } from '../../runtime/compose/stack/compose-config.ts';
 import { applicationEnvironment } from '../../vault/environment.ts';
-import type { Draft, Subject } from './draft.ts';
+import type { Draft, DraftInput } from './draft.ts';
 import { chooseServices, profilesFor, refuseSeparateVolumes } from './running-services.ts';
 import { moveSecretsOut, sortValues } from './values.ts';
 
 /** As in remote/release/volumes.sh. */
 const builtFiles = /\/(node_modules|\.next|\.nuxt|vendor|\.?venv)$/;
 
-export async function draftFromProject(subject: Subject): Promise<Draft> {
+export async function draftFromProject(subject: DraftInput): Promise<Draft> {
   const { server, project, checkout, hasRepository, saved } = subject;
   refuseSeparateVolumes(project);
   const { paths, root } = locateFiles(subject);
@@ -97,7 +97,7 @@ export async function draftFromProject(subject: Subject): Promise<Draft> {
 }
 
 /** `root` stands for the top of the repository. Compose 1 names its files from the project's folder. */
-function locateFiles({ project: { name, folder, composeFiles, git }, isCheckedOut }: Subject) {
+function locateFiles({ project: { name, folder, composeFiles, git }, isCheckedOut }: DraftInput) {
   const paths = composeFiles.map((path) => resolve(folder, path));
   if (!folder || !paths[0] || composeFiles.includes('-'))
     throw new Refusal(
@@ -125,7 +125,7 @@ function networksToHold({ name, services, joinedNetworks }: Project, config: Com
 }
 
 /** A mount follows the repository if all that it holds is as committed. Any other stays where it is. */
-async function followedMounts({ server, project, checkout, hasRepository }: Subject, config: ComposeConfig) {
+async function followedMounts({ server, project, checkout, hasRepository }: DraftInput, config: ComposeConfig) {
   if (!hasRepository) return { followed: [], listings: new Map<string, string[]>() };
   const built: string[] = [];
   const pairs = project.services.flatMap(({ name, mounts }) =>

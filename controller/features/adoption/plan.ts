@@ -21,7 +21,7 @@ import { hostOf } from '../releases/running.ts';
 import { nextNumber } from '../releases/source/next-release.ts';
 import { versionOfFiles } from '../releases/source/resolve.ts';
 import type { NewValue } from '../variables/store-values.ts';
-import type { Draft, Subject } from './draft.ts';
+import type { Draft, DraftInput } from './draft.ts';
 import { draftFromHallvi, readRunningRelease } from './from-hallvi.ts';
 import { draftFromProject } from './from-project.ts';
 import { noSuchProject, refuseIfTaken, refuseSecondName } from './projects.ts';
@@ -87,7 +87,7 @@ export async function planAdoption(context: ReleaseContext, name: string, option
   const { folder, dispose } = await (commit
     ? sources.export(application, commit.commit, signal)
     : sources.emptyFolder());
-  const subject: Subject = {
+  const subject: DraftInput = {
     ...context,
     server,
     project,
@@ -107,7 +107,7 @@ export async function planAdoption(context: ReleaseContext, name: string, option
 
 async function planDraft(
   context: ReleaseContext,
-  { project, checkout, hasRepository, isCheckedOut }: Subject,
+  { project, checkout, hasRepository, isCheckedOut }: DraftInput,
   draft: Draft,
   { acceptDataLoss, noCopy, commit }: Options & { commit: ResolvedCommit | undefined },
 ): Promise<AdoptionPlan> {
@@ -179,7 +179,10 @@ async function behindFirewall(context: ReleaseContext, ports: number[]): Promise
   }
 }
 
-function findingsOf(subject: Subject, { recipe, values, followed, oneShots, off, dropsEdits, own }: Draft): Findings {
+function findingsOf(
+  subject: DraftInput,
+  { recipe, values, followed, oneShots, off, dropsEdits, own }: Draft,
+): Findings {
   const { project } = subject;
   return {
     project,

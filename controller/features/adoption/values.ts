@@ -2,8 +2,8 @@
 import type { Recipe } from '../../contract/recipe.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { isShellName } from '../../contract/variables.ts';
-import type { KeptFile } from '../../runtime/compose/adoption/compose-files.ts';
 import type { Project } from '../../runtime/compose/adoption/projects.ts';
+import type { KeptFile } from '../../runtime/compose/recipe/kept-files.ts';
 import { referTo } from '../../runtime/compose/recipe/kept-settings.ts';
 import { envFile } from '../../vault/env-file.ts';
 import { applicationEnvironment, type Environment, type Keeping, storedKind } from '../../vault/environment.ts';
@@ -36,7 +36,7 @@ function withValues(keeping: Keeping, values: NewValue[]): Keeping {
 }
 
 /** A password such as "vaultwarden" is also the name of a service or an image, where it gives nothing away. */
-function isAName({ name, folder, services }: Project, value: string): boolean {
+function isPartOfAName({ name, folder, services }: Project, value: string): boolean {
   const names = services.flatMap((it) => [
     it.name,
     it.image,
@@ -71,7 +71,7 @@ export function moveSecretsOut(
   const { vault } = withValues(subject, secrets);
   const distinctive = secrets.filter(
     ({ name, value }) =>
-      isShellName(name) && hidesMoreThanWords(value, vault.redact(value)) && !isAName(subject.project, value),
+      isShellName(name) && hidesMoreThanWords(value, vault.redact(value)) && !isPartOfAName(subject.project, value),
   );
   const innermost = distinctive.filter((outer, index) =>
     distinctive.every((it, at) => (it.value === outer.value ? at >= index : !outer.value.includes(it.value))),
@@ -92,7 +92,7 @@ export function secretsLeftIn(
   { files = [] }: Recipe,
   values: NewValue[],
 ): string[] {
-  const secrets = values.filter(({ kind, value }) => kind === 'secret' && !isAName(subject.project, value));
+  const secrets = values.filter(({ kind, value }) => kind === 'secret' && !isPartOfAName(subject.project, value));
   const { vault } = withValues(subject, secrets);
   return files.flatMap(({ path, content }) =>
     content.split('\n').flatMap((text, index) => {

@@ -1,11 +1,13 @@
-/** Each of these commands is one job. Afterwards the server is asked what is true, whatever the job said. */
+/** What /down, /up, /maintenance and /teardown share. */
+
 import { z } from 'zod';
 import type { CallPreview, HostAddress } from '../../contract/owner.ts';
-import { messageOf, Refusal } from '../../contract/refusal.ts';
+import { Refusal } from '../../contract/refusal.ts';
 import { tail } from '../../contract/text.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import type { CallContext, CallEnd, CommandContext, PreparedCall, Runner } from '../../operator/command.ts';
-import { asJob, type JobPlan } from '../../operator/job-command.ts';
+import { type EndedJob, inspectedJob } from '../../operator/inspected-job.ts';
+import type { JobPlan } from '../../operator/job-command.ts';
 import { askDocker } from '../../runtime/compose/ask.ts';
 import { readSteps } from '../../runtime/compose/deployment/steps.ts';
 import { downtimeScript, parseDowntimes, type ServedStack } from '../../runtime/compose/downtime.ts';
@@ -61,49 +63,27 @@ export function preparedJob(
   };
 }
 
-export interface Ended {
-  job: CallEnd;
-  /** Redacted. */
-  output: string;
-  observed: ObservedStack;
-}
+export type Ended = EndedJob<ObservedStack>;
 
-export function runningJob<Plan extends DowntimePlan, Result>(
+export function downtimeJob<Plan extends DowntimePlan, Result>(
   conclude: (plan: Plan, context: CallContext, ended: Ended) => Promise<CallEnd<Result>> | CallEnd<Result>,
 ): Runner<Plan, Result> {
-  async function follow(attach: typeof asJob.run, plan: Plan, context: CallContext): Promise<CallEnd<Result>> {
-    const { store, hosts, vault, application, quit } = context;
-    let read = () => ({ text: '' });
-    const job = await attach(plan, {
-      ...context,
-      onOutput(latest) {
-        read = latest;
-        context.onOutput(latest);
-      },
-    });
-    if (!job.needsCleanUp) return job;
-
-    const found = await Promise.all([
-      inspectStack(hosts, plan.host, plan.stack, quit),
-      askDocker(hosts.open(plan.host), downtimeScript(plan.stack), { signal: quit }),
-    ]).catch(messageOf);
-    quit.throwIfAborted();
-    if (typeof found === 'string') {
-      const summary = `${job.summary} Hallvi could not inspect the server afterwards, so send it again to be sure. ${found}`;
-      return { ...job, status: 'interrupted', summary };
-    }
-    const [observed, printed] = found;
-    store.write(() => {
-      rememberObserved(store, application.id, observed);
-      rememberDowntimes(store, application.id, parseDowntimes(printed));
-    });
-    return { ...job, ...(await conclude(plan, context, { job, output: vault.redact(read().text), observed })) };
-  }
-  return {
-    run: (plan, context) => follow(asJob.run, plan, context),
-    resume: (plan, context) => follow(asJob.resume, plan, context),
-    cleanUp: asJob.cleanUp,
-  };
+  return inspectedJob<Plan, [ObservedStack, string], Result>({
+    inspect: ({ host, stack }, { hosts, quit }) =>
+      Promise.all([
+        inspectStack(hosts, host, stack, quit),
+        askDocker(hosts.open(host), downtimeScript(stack), { signal: quit }),
+      ]),
+    ifUnobserved: 'send it again to be sure',
+    conclude(plan, context, { observed: [observed, printed], ...ended }) {
+      const { store, application } = context;
+      store.write(() => {
+        rememberObserved(store, application.id, observed);
+        rememberDowntimes(store, application.id, parseDowntimes(printed));
+      });
+      return conclude(plan, context, { ...ended, observed });
+    },
+  });
 }
 
 /** For a job that did not do its work: `headline`, and then why. */

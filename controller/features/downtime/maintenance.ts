@@ -12,9 +12,9 @@ import { siteOf } from '../domains/queries.ts';
 import { linkUrl } from '../releases/links/addresses.ts';
 import {
   type DowntimePlan,
+  downtimeJob,
   type Ended,
   preparedJob,
-  runningJob,
   type StateEnd,
   servedRelease,
   stateResult,
@@ -56,7 +56,7 @@ export const maintenance = gatedCommand({
   result: stateResult,
   prepare: ({ state, message }, context) =>
     state === 'on' ? prepareOn(context, message || 'It will be back soon.') : prepareOff(context),
-  ...runningJob(conclude),
+  ...downtimeJob(conclude),
 });
 
 function prepareOn(context: CommandContext, message: string): PreparedCall<MaintenancePlan> {

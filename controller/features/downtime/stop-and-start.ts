@@ -14,9 +14,9 @@ import { describeServing, visit } from '../releases/run/serving.ts';
 import { describeRelease } from '../releases/running.ts';
 import {
   type DowntimePlan,
+  downtimeJob,
   type Ended,
   preparedJob,
-  runningJob,
   type StateEnd,
   servedRelease,
   stateResult,
@@ -52,7 +52,7 @@ export const down = gatedCommand({
       risks: [{ kind: 'disrupts', text: 'Nobody can use the application until /up or a release starts it.' }],
     });
   },
-  ...runningJob(concludeDown),
+  ...downtimeJob(concludeDown),
 });
 
 export const up = gatedCommand({
@@ -75,7 +75,7 @@ export const up = gatedCommand({
       ],
     });
   },
-  ...runningJob(concludeUp),
+  ...downtimeJob(concludeUp),
 });
 
 function describeBackups({ store, application }: CommandContext): string | undefined {

@@ -27,7 +27,7 @@ import { findStack } from '../releases/queries.ts';
 import { hostOf, lastLiveRelease, serverOf } from '../releases/running.ts';
 import { saveObservedResident, setWatchWanted } from '../resident/queries.ts';
 import { forgetObserved } from '../servers/move.ts';
-import { type DowntimePlan, type Ended, preparedJob, runningJob, unfinished, warningsIn } from './job.ts';
+import { type DowntimePlan, downtimeJob, type Ended, preparedJob, unfinished, warningsIn } from './job.ts';
 
 interface TeardownPlan extends DowntimePlan {
   deletesData: boolean;
@@ -60,7 +60,7 @@ export const teardown = gatedCommand({
   input: z.object({ deleteData: z.boolean().optional().describe('Only if the owner said to.') }),
   result,
   prepare: ({ deleteData = false }, context) => prepare(context, deleteData),
-  ...runningJob(conclude),
+  ...downtimeJob(conclude),
 });
 
 async function prepare(context: CommandContext, deletesData: boolean): Promise<PreparedCall<TeardownPlan>> {

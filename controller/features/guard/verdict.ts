@@ -16,7 +16,7 @@ import {
   saveGuard,
   saveObserved,
 } from '../releases/queries.ts';
-import { keepResult } from '../releases/run/result.ts';
+import { recordResult } from '../releases/run/result.ts';
 import { lastObserved } from '../releases/running.ts';
 import { type GuardEvent, pastMoment } from '../resident/report.ts';
 import { pathName } from '../traffic/names.ts';
@@ -45,7 +45,7 @@ export function takeVerdict(
     ...(evidence && { evidence }),
   };
   // Hallvi may have been off since before the switch.
-  keepResult(store, application.id, id, 'live');
+  recordResult(store, application.id, id, 'live');
   saveGuard(store, application.id, id, { guard: { ...guard, verdict } });
   logEvent(store, application.id, {
     kind: 'observe',
@@ -112,7 +112,7 @@ function addRollback(
     replaces: release.number,
   });
   saveGuard(store, applicationId, id, { byGuard });
-  keepResult(store, applicationId, id, result);
+  recordResult(store, applicationId, id, result);
   // It says that the release which was rolled back is live.
   const record = activeRecords(store, applicationId).find(
     (each) => each.id === findStack(store, applicationId)?.recordId,

@@ -1,4 +1,5 @@
 /** Asks the registries whether the running release's tags have moved, and keeps the answer. */
+
 import { randomUUID } from 'node:crypto';
 import { Readable } from 'node:stream';
 import type { ImageCheck } from '../../contract/images.ts';
@@ -13,8 +14,7 @@ import type { Application } from '../../store/applications.ts';
 import { activeRecords } from '../../store/records.ts';
 import { now, type Store } from '../../store/store.ts';
 import { listLogins, loginsFile } from '../../vault/registry-logins.ts';
-import { findStack } from '../releases/queries.ts';
-import { runningDeployment } from '../releases/running.ts';
+import { requireRunning } from '../releases/running.ts';
 import { readImageCheck, saveImageCheck } from './queries.ts';
 
 type Checking = Pick<Services, 'store' | 'vault' | 'hosts'> & { application: Application };
@@ -25,14 +25,11 @@ export async function askRegistries(
   signal: AbortSignal,
 ): Promise<{ running: Release; images: PulledImage[] }> {
   const { store, vault, hosts, application } = context;
-  const running = runningDeployment(store, application)?.release;
-  const stack = findStack(store, application.id);
-  if (!running || !stack || !application.host)
-    throw new Refusal(409, 'No release of this application is running on its server. Send /deploy first.');
+  const { host, stack, release: running } = requireRunning(store, application);
 
   const input = Readable.from([loginsFile(context, listLogins(context))]);
-  const script = imagesScript(stack.name, running.pins);
-  const printed = await askDocker(hosts.open(application.host), script, { input, signal }).catch((error) => {
+  const script = imagesScript(stack, running.pins);
+  const printed = await askDocker(hosts.open(host), script, { input, signal }).catch((error) => {
     throw error instanceof HostFailure ? new Refusal(503, error.message) : error;
   });
   const { release, images } = parseImages(printed);
@@ -42,7 +39,7 @@ export async function askRegistries(
 }
 
 /** A record tells the owner and agents of what is newer, for as long as anything is. */
-export function keepCheck(
+export function recordCheck(
   { store, vault }: Pick<Services, 'store' | 'vault'>,
   applicationId: string,
   release: number,

@@ -9,7 +9,7 @@ import { asDeployment, prepared } from '../releases/as-deployment.ts';
 import { acceptFlag, withoutBackupFlag } from '../releases/data-loss.ts';
 import { acceptDataLoss } from '../releases/inputs.ts';
 import { planUpdate } from '../releases/plan.ts';
-import { askRegistries, keepCheck } from './check.ts';
+import { askRegistries, recordCheck } from './check.ts';
 
 function describeImages(images: ImageItem[]): string {
   const lines = images.map(
@@ -44,7 +44,7 @@ export const checkImages = openCommand({
 
   async run(_input, context) {
     const found = await askRegistries(context, AbortSignal.any([context.stop, context.quit]));
-    const { images } = keepCheck(context, context.application.id, found.running.number, found.images);
+    const { images } = recordCheck(context, context.application.id, found.running.number, found.images);
     const has = (wanted: ImageItem['status']) => images.some(({ status }) => status === wanted);
     const summary = describeImages(images) + (has('newer') ? '\nTo take what is newer, send /update-images.' : '');
     // A script must not take "could not tell" for "up to date".

@@ -4,7 +4,7 @@ import type { Services } from '../../operator/command.ts';
 import { type Application, getApplication, listApplications } from '../../store/applications.ts';
 import { isChanging } from '../checks/subject.ts';
 import { runningDeployment } from '../releases/running.ts';
-import { askRegistries, keepCheck, retireNotice } from './check.ts';
+import { askRegistries, recordCheck, retireNotice } from './check.ts';
 import { deleteImageCheck, readImageCheck } from './queries.ts';
 
 const roundMs = 10 * 60_000;
@@ -26,7 +26,7 @@ export function watchImages(services: Services): () => void {
     const { running, images } = await askRegistries({ ...services, application }, quit.signal);
     quit.signal.throwIfAborted();
     if (runningRelease(getApplication(store, application.id)) === running.number)
-      keepCheck(services, application.id, running.number, images);
+      recordCheck(services, application.id, running.number, images);
   }
 
   async function round(): Promise<void> {

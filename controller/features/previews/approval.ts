@@ -7,7 +7,7 @@ import type { DeploymentPlan } from '../releases/plan.ts';
 import type { Publishing } from './publish.ts';
 import type { PreviewValues } from './values.ts';
 
-interface Shown {
+interface ApprovalFacts {
   name: string;
   isNew: boolean;
   ref: string;
@@ -18,7 +18,7 @@ interface Shown {
 }
 
 export function approvalOf(
-  { name, isNew, ref, values, deployment, publishing, notes }: Shown,
+  { name, isNew, ref, values, deployment, publishing, notes }: ApprovalFacts,
   { hours, memoryMegabytes, diskMegabytes }: PreviewSettings,
   aboutContents: CallPreview['details'],
 ): CallPreview {

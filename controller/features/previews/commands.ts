@@ -9,10 +9,10 @@ import { getApplication } from '../../store/applications.ts';
 import { projectView } from '../projects/views.ts';
 import { checkout, readCheckout, ref, withCheckout } from '../releases/inputs.ts';
 import { hostOf } from '../releases/running.ts';
-import { endNow, removalScript, removed } from './end.ts';
+import { endNow, nothingLeft, removalScript } from './end.ts';
 import { findByRef } from './names.ts';
 import { preparePreview } from './plan.ts';
-import { starting } from './start.ts';
+import { previewRunner } from './start.ts';
 
 const dataFlag = '--data';
 const usage = `Write /preview with one branch, tag or commit, as in: /preview fix-login. Add ${dataFlag} to fill it from the newest backup. /preview off fix-login ends it, and /preview alone lists them.`;
@@ -60,7 +60,7 @@ export const preview = gatedCommand({
     publicUrl: z.string().optional(),
   }),
   prepare: (input, context) => preparePreview(context, input),
-  ...starting,
+  ...previewRunner,
 });
 
 interface EndPlan {
@@ -70,7 +70,7 @@ interface EndPlan {
 
 async function end({ applicationId, name }: EndPlan, context: CallContext): Promise<CallEnd> {
   const said = await endNow(context, applicationId, 'was ended on request');
-  return said === removed
+  return said === nothingLeft
     ? { status: 'succeeded', summary: `Ended the preview ${name}. ${said}` }
     : { status: 'failed', summary: `The preview ${name} has not gone yet. ${said}` };
 }

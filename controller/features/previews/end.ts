@@ -57,7 +57,7 @@ export async function endNow(context: CallContext, applicationId: string, reason
   const problem = await takeOffServer(context, applicationId, quit);
   if (problem) return `Hallvi keeps trying to remove it from its server. ${problem}`;
   forgetPreview(context, operator, applicationId, quit);
-  return removed;
+  return nothingLeft;
 }
 
-export const removed = 'Nothing of it is left on the server.';
+export const nothingLeft = 'Nothing of it is left on the server.';

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import { Refusal } from '../../contract/refusal.ts';
 import { clipped } from '../../contract/text.ts';
+import { plainWords } from '../../runtime/compose/names.ts';
 import type { Release } from '../../runtime/compose/release.ts';
 import { type Application, getApplication } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
@@ -21,13 +22,7 @@ export function refOf(
 /** A word for a name or a domain. A branch may be named in any script, and at any length. */
 export function slugOf(ref: string, longest: number): string {
   const plain = ref.replace(/^refs\/pull\/(\d+)\/head$/, 'pr-$1');
-  const words =
-    plain
-      .normalize('NFKD')
-      .replace(/\p{M}/gu, '')
-      .toLowerCase()
-      .match(/[a-z\d]+/g) ?? [];
-  const slug = words.join('-');
+  const slug = plainWords(plain).join('-');
   if (slug && slug.length <= longest) return slug;
   return `${slug.slice(0, longest - 7).replace(/-$/, '') || 'preview'}-${hash('sha256', ref).slice(0, 6)}`;
 }

@@ -37,7 +37,7 @@ export interface Started {
   publicUrl?: string;
 }
 
-export const starting: Runner<PreviewPlan, Started> = {
+export const previewRunner: Runner<PreviewPlan, Started> = {
   async run(plan, context) {
     admit(plan, context);
     const own = inPreview(plan, context);

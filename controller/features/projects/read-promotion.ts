@@ -112,7 +112,7 @@ function findSource({ store, application }: ReleaseContext, wanted: string): App
   return source;
 }
 
-export function differencesBetween(was: BuildSettings, would: BuildSettings, source: string): string[] {
+function differencesBetween(was: BuildSettings, would: BuildSettings, source: string): string[] {
   const shown = (value: string | undefined) => (value === undefined ? 'not set' : JSON.stringify(value));
   return Object.entries(would).flatMap(([service, here]) => {
     const there = was[service] ?? {};

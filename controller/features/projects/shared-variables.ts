@@ -1,4 +1,5 @@
 /** A project's variables. Each environment has them from its next release, unless it sets its own value. */
+
 import { Refusal } from '../../contract/refusal.ts';
 import type { SecretsStored } from '../../contract/secrets.ts';
 import type { Store } from '../../store/store.ts';
@@ -10,25 +11,20 @@ import {
   listVariables,
   saveProjectVariable,
 } from '../../store/variables.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { logRevision } from '../variables/store-values.ts';
 import { environmentsOf } from './members.ts';
 
-interface Keeper {
-  store: Store;
-  vault: Vault;
-}
-
 /** An environment that had set the same value itself follows the project from now on. */
-export function shareVariable(keeper: Keeper, projectId: string, name: string, value: string): SecretsStored {
-  const { store, vault } = keeper;
+export function shareVariable(stores: Stores, projectId: string, name: string, value: string): SecretsStored {
+  const { store, vault } = stores;
   const held = vault.heldIn(value);
   if (held)
     throw new Refusal(
       400,
       `That value holds the secret ${held}, which every environment would get. Set it in one of them instead.`,
     );
-  revise(keeper, projectId, name, `The owner set the project’s variable ${name}.`, () => {
+  revise(stores, projectId, name, `The owner set the project’s variable ${name}.`, () => {
     saveProjectVariable(store, projectId, name, value);
     for (const { id } of environmentsOf(store, projectId))
       if (findVariable(store, id, name) === value) deleteVariable(store, id, name);
@@ -39,11 +35,11 @@ export function shareVariable(keeper: Keeper, projectId: string, name: string, v
     : {};
 }
 
-export function unshareVariable(keeper: Keeper, projectId: string, name: string): void {
-  const { store } = keeper;
+export function unshareVariable(stores: Stores, projectId: string, name: string): void {
+  const { store } = stores;
   if (!listProjectVariables(store, projectId).some((each) => each.name === name))
     throw new Refusal(404, `The project has no variable named ${name}.`);
-  revise(keeper, projectId, name, `The owner removed the project’s variable ${name}.`, () =>
+  revise(stores, projectId, name, `The owner removed the project’s variable ${name}.`, () =>
     deleteProjectVariable(store, projectId, name),
   );
 }
@@ -51,7 +47,7 @@ export function unshareVariable(keeper: Keeper, projectId: string, name: string)
 const follows = (store: Store, applicationId: string, name: string) =>
   listVariables(store, applicationId).some((each) => each.name === name && each.shared);
 
-function revise({ store, vault }: Keeper, projectId: string, name: string, summary: string, change: () => void): void {
+function revise({ store, vault }: Stores, projectId: string, name: string, summary: string, change: () => void): void {
   const environments = environmentsOf(store, projectId);
   const before = environments.map(({ id }) => findVariable(store, id, name));
   store.write(() => {

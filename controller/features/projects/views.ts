@@ -8,7 +8,7 @@ import { getServer } from '../../store/servers.ts';
 import type { Store } from '../../store/store.ts';
 import { listProjectVariables, listVariables } from '../../store/variables.ts';
 import { applicationEnvironment } from '../../vault/environment.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { siteOf } from '../domains/queries.ts';
 import { readProblem } from '../previews/pull-requests/queries.ts';
 import { listPreviews } from '../previews/queries.ts';
@@ -16,12 +16,7 @@ import { callOf } from '../releases/queries.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { environmentsOf, previewPassword, previewSettingsOf } from './members.ts';
 
-interface Keeper {
-  store: Store;
-  vault: Vault;
-}
-
-export function projectView({ store, vault }: Keeper, projectId: string): ProjectView {
+export function projectView({ store, vault }: Stores, projectId: string): ProjectView {
   const { id, name, previews: settings, dataConsent } = getProject(store, projectId);
   const environments = environmentsOf(store, id).map((application) => ({
     ...member(store, application),
@@ -79,13 +74,13 @@ function member(store: Store, application: Application): ProjectMember {
   };
 }
 
-export function variableRows(keeper: Keeper, projectId: string): VariableRow[] {
-  const { store } = keeper;
+export function variableRows(stores: Stores, projectId: string): VariableRow[] {
+  const { store } = stores;
   const shared = listProjectVariables(store, getProject(store, projectId).id);
   const columns = environmentsOf(store, projectId).map((application) => ({
     id: application.id,
     variables: listVariables(store, application.id),
-    values: new Map(Object.entries(applicationEnvironment({ ...keeper, application }).values)),
+    values: new Map(Object.entries(applicationEnvironment({ ...stores, application }).values)),
   }));
   const names = new Set([...shared.map(({ name }) => name), ...columns.flatMap(({ values }) => [...values.keys()])]);
 

@@ -5,7 +5,7 @@ import { asksWithCause } from '../../operator/gate.ts';
 import { checkout, readCheckout, ref, withCheckout } from '../releases/inputs.ts';
 import { prepareRehearsal } from './plan.ts';
 import { rehearsalResult } from './report.ts';
-import { rehearsing } from './run.ts';
+import { rehearsalRunner } from './run.ts';
 
 export const rehearse = gatedCommand({
   name: 'rehearse',
@@ -38,5 +38,5 @@ export const rehearse = gatedCommand({
     .refine(({ ref, checkout, from }) => !(from && (ref || checkout)), 'Give "from" or a commit, not both.'),
   result: rehearsalResult,
   prepare: (input, context) => prepareRehearsal(context, input),
-  ...rehearsing,
+  ...rehearsalRunner,
 });

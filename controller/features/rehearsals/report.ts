@@ -62,7 +62,7 @@ export function findingsOf(steps: DeploymentStep[]): string[] {
     .flatMap((step) => (step?.status === 'failed' ? step.output : []));
 }
 
-export function describeTables({ tables, changed, counted: total }: Report): string[] {
+function describeTables({ tables, changed, counted: total }: Report): string[] {
   if (changed === 0)
     return [
       total > 0

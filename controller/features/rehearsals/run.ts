@@ -1,10 +1,12 @@
 /** Runs a rehearsal that has passed the gate: send, one job, then read what it found. */
+
 import { limits } from '../../contract/limits.ts';
 import { messageOf, Refusal } from '../../contract/refusal.ts';
 import { tail } from '../../contract/text.ts';
 import { HostFailure } from '../../hosts/host.ts';
 import { collectJob, type Job, type JobEnd, type JobWatch, removeJob, runJob } from '../../hosts/job.ts';
 import { stopScript } from '../../hosts/job-scripts.ts';
+import { keepingOutput } from '../../hosts/job-watch.ts';
 import { giveUpAfterMs } from '../../operator/clean-up.ts';
 import type { CallContext, CallEnd, Runner, Services } from '../../operator/command.ts';
 import { describeJobEnd } from '../../operator/job-result.ts';
@@ -21,7 +23,7 @@ import { describeReport, doubtsOf, findingsOf, type Report, readReport } from '.
 
 const untouched = 'The real data was not touched.';
 
-export const rehearsing: Runner<RehearsalPlan, Report> = {
+export const rehearsalRunner: Runner<RehearsalPlan, Report> = {
   async run(plan, context) {
     const { deployment } = plan;
     const log = createStepLog((text) => context.onOutput(() => ({ text, cut: false })));
@@ -67,14 +69,8 @@ async function follow(
   attach: (job: Job, watch: JobWatch) => Promise<JobEnd>,
 ): Promise<CallEnd<Report>> {
   const { store, vault, application, executionId } = context;
-  let output = () => ({ text: '' });
-  const end = await attach(jobOf(plan, context), {
-    ...context,
-    onOutput(read) {
-      output = read;
-      context.onOutput(read);
-    },
-  });
+  const { watch, output } = keepingOutput(context);
+  const end = await attach(jobOf(plan, context), watch);
   const { commit } = plan.deployment.release;
   const subject = `The rehearsal of ${commit.slice(0, 7)}`;
   const job = { ...describeJobEnd(end, limits.longestTimeoutSeconds), needsCleanUp: true };

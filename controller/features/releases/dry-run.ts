@@ -45,10 +45,10 @@ export const dryRun = openCommand({
   input: z.object({ ref, checkout }),
   result,
   intent: ({ ref }) => `Work out what deploying ${ref ?? 'the newest version'} would do`,
-  run: (wanted, context) => readSource(context, wanted, (source) => tryOut(source, context)),
+  run: (wanted, context) => readSource(context, wanted, (source) => describeDeploy(source, context)),
 });
 
-async function tryOut({ version, folder, recipe: given, noted }: OpenSource, context: CommandContext) {
+async function describeDeploy({ version, folder, recipe: given, noted }: OpenSource, context: CommandContext) {
   const { store, application } = context;
   const { secrets, variables } = environmentNames(context, given);
   const unstored = secrets.filter((name) => storedValue(context, name) === undefined);

@@ -14,7 +14,7 @@ import { now } from '../../store/store.ts';
 import { noteGuardsRollback } from '../guard/verdict.ts';
 import type { ObservedStack } from './queries.ts';
 import { findDeployment, findStack, saveObserved } from './queries.ts';
-import { keepResult } from './run/result.ts';
+import { recordResult } from './run/result.ts';
 import { serverOf } from './running.ts';
 
 export async function inspectStack(
@@ -73,7 +73,7 @@ export function rememberObserved(store: Store, applicationId: string, observed: 
     saveObserved(store, applicationId, observed);
     if (observed.currentId) noteGuardsRollback(store, applicationId, observed.currentId);
     const current = observed.currentId ? findDeployment(store, applicationId, observed.currentId) : undefined;
-    if (current?.result === 'unknown') keepResult(store, applicationId, current.id, 'live');
+    if (current?.result === 'unknown') recordResult(store, applicationId, current.id, 'live');
     if (observed.currentId) endDowntime(store, applicationId, 'teardown');
   });
 }

@@ -7,6 +7,7 @@ import type { DeploymentKind } from '../../contract/releases.ts';
 import { type Domain, mainDomain, type Site, strandedDomains } from '../../contract/sites.ts';
 import type { Deployment, DeploymentScripts } from '../../runtime/compose/deployment/scripts.ts';
 import { deploymentScripts } from '../../runtime/compose/deployment/scripts.ts';
+import { plainWords } from '../../runtime/compose/names.ts';
 import type { PinnedImage, Release } from '../../runtime/compose/release.ts';
 import { needsResident } from '../../runtime/compose/resident/files.ts';
 import type { Scale } from '../../runtime/runtime.ts';
@@ -26,7 +27,14 @@ import { risksToAccept, withoutBackupFlag } from './data-loss.ts';
 import { chooseLinkPort, planLinks } from './links/addresses.ts';
 import { findStack, type StoredGuard } from './queries.ts';
 import { environmentFor, templateAddresses } from './recipe/template-values.ts';
-import { hostOf, lastObserved, releaseToRollBackTo, rollbackChoices, runningDeployment } from './running.ts';
+import {
+  hostOf,
+  lastObserved,
+  releaseToRollBackTo,
+  requireRunning,
+  rollbackChoices,
+  runningDeployment,
+} from './running.ts';
 import { nextNumber, readRelease } from './source/next-release.ts';
 import type { Review } from './source/review.ts';
 
@@ -135,9 +143,7 @@ export function planRollback(
 }
 
 export function planRestart(context: ReleaseContext, options?: PlanOptions): Promise<DeploymentPlan> {
-  const running = runningDeployment(context.store, context.application);
-  if (!running) throw new Refusal(409, 'No release of this application is running on its server. Send /deploy first.');
-  return planRelease(context, 'restart', running.release, options);
+  return planRelease(context, 'restart', requireRunning(context.store, context.application).release, options);
 }
 
 export async function planRelease(
@@ -262,10 +268,6 @@ function backsUpBefore(
 
 /** A name for a Compose project, a folder and a socket, which needs no quoting in any of them. */
 function stackName({ name, id }: Application): string {
-  const words = name
-    .normalize('NFKD')
-    .replace(/\p{M}/gu, '')
-    .toLowerCase()
-    .match(/[a-z\d]+/g) ?? ['app'];
-  return `${words.join('-').slice(0, 24).replace(/-$/, '')}-${id.slice(0, 6)}`;
+  const slug = plainWords(name).join('-') || 'app';
+  return `${slug.slice(0, 24).replace(/-$/, '')}-${id.slice(0, 6)}`;
 }

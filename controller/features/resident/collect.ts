@@ -1,10 +1,11 @@
 /** Takes in what the server has done by itself. It changes nothing there, and counts nothing twice. */
+
 import type { Hosts } from '../../hosts/hosts.ts';
 import { answerSeconds, askDocker } from '../../runtime/compose/ask.ts';
 import { inspectResidentScript, isResidentRunningScript } from '../../runtime/compose/resident/scripts.ts';
 import type { Application } from '../../store/applications.ts';
 import { now, type Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { endIncident } from '../checks/incidents/events.ts';
 import { droppedByServer } from '../checks/queries/incidents.ts';
 import { fillGap } from '../checks/queries/samples.ts';
@@ -15,11 +16,6 @@ import { takeRuns } from '../schedules/runs.ts';
 import { takeIncident } from './incidents.ts';
 import { observedResident, saveObservedResident } from './queries.ts';
 import { type Report, readReport } from './report.ts';
-
-interface Keeping {
-  store: Store;
-  vault: Vault;
-}
 
 /** Hallvi was away if it has been started again since it last looked, or if that was this long ago. */
 const absenceMs = 10 * 60_000;
@@ -38,7 +34,7 @@ export function inspectionScript(store: Store, application: Application): string
 
 /** Reads the journals to their end. It rejects as `askDocker` does. */
 export async function collect(
-  context: Keeping & { hosts: Hosts },
+  context: Stores & { hosts: Hosts },
   application: Application,
   signal: AbortSignal,
 ): Promise<void> {
@@ -53,8 +49,8 @@ export async function collect(
 }
 
 /** Stores what one answer holds, with the cursors, in one transaction. Says whether there is more to read. */
-export function takeInspection(keeping: Keeping, application: Application, inspection: Inspection): boolean {
-  const { store, vault } = keeping;
+export function takeInspection(stores: Stores, application: Application, inspection: Inspection): boolean {
+  const { store, vault } = stores;
   const { id, host } = application;
   const { askedAt, printed, isRunning } = inspection;
   const before = observedResident(store, application);
@@ -65,7 +61,7 @@ export function takeInspection(keeping: Keeping, application: Application, inspe
 
   store.write(() => {
     if (report && host) {
-      takeJournals(keeping, application, report);
+      takeJournals(stores, application, report);
       followGuardsRollback(store, application, report.current, askedAt);
       const { webhookProblem, heartbeatProblem } = report.state;
       saveObservedResident(store, id, {
@@ -86,13 +82,13 @@ export function takeInspection(keeping: Keeping, application: Application, inspe
   return report?.hasMore ?? false;
 }
 
-function takeJournals(keeping: Keeping, application: Application, report: Report): void {
-  const { store } = keeping;
+function takeJournals(stores: Stores, application: Application, report: Report): void {
+  const { store } = stores;
   const lastSeen = Date.parse(observedResident(store, application)?.observedAt ?? '');
-  takeRuns(keeping, application.id, report.runs, lastSeen < Math.max(performance.timeOrigin, Date.now() - absenceMs));
+  takeRuns(stores, application.id, report.runs, lastSeen < Math.max(performance.timeOrigin, Date.now() - absenceMs));
   for (const event of report.events) {
-    if (event.type === 'guard') takeVerdict(keeping, application, event);
-    else takeIncident(keeping, application.id, event);
+    if (event.type === 'guard') takeVerdict(stores, application, event);
+    else takeIncident(stores, application.id, event);
   }
   // Hallvi is about to take this minute's sample itself.
   const thisMinute = Math.floor(Date.now() / 60_000) * 60;

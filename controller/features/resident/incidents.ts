@@ -1,10 +1,11 @@
 /** The server's incidents become Hallvi's. One that both have noticed is kept once. */
+
 import { limits } from '../../contract/limits.ts';
 import { head, plainText, tail } from '../../contract/text.ts';
 import type { Finding } from '../../contract/watching.ts';
 import { findEvent } from '../../ledger/history/log.ts';
 import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { beginIncident, endIncident } from '../checks/incidents/events.ts';
 import { findOverlapping, findServerIncident, leaveToServer, openIncidents } from '../checks/queries/incidents.ts';
 import { evidenceText, latestRegression } from '../guard/report.ts';
@@ -22,11 +23,7 @@ const nextSteps: Record<string, string> = {
   guard: 'Deployments has the evidence. Fix the cause, and deploy again.',
 };
 
-export function takeIncident(
-  { store, vault }: { store: Store; vault: Vault },
-  applicationId: string,
-  event: IncidentEvent,
-): void {
+export function takeIncident({ store, vault }: Stores, applicationId: string, event: IncidentEvent): void {
   const known = findServerIncident(store, applicationId, event.id);
   const at = pastMoment(event.at);
   if (event.type === 'end') {

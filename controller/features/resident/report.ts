@@ -1,7 +1,9 @@
 /** Reads what remote/resident/inspect.sh prints. A line that a power cut has left torn counts as missing. */
+
 import { z } from 'zod';
 import { type ObservedSchedule, type RunStatus, runStatuses, scheduleInput } from '../../contract/schedules.ts';
 import { type WebhookFormat, webhookFormats } from '../../contract/watching.ts';
+import { linesAfter, parseJsonLines } from '../../runtime/compose/lines.ts';
 import type { ObservedResident } from './queries.ts';
 
 /** A release or a restore may hold a job back for a while. */
@@ -101,16 +103,6 @@ export interface Report {
   hasMore: boolean;
 }
 
-function parseEach<Value>(texts: string[], schema: z.ZodType<Value>): Value[] {
-  return texts.flatMap((text) => {
-    try {
-      return [schema.parse(JSON.parse(text))];
-    } catch {
-      return [];
-    }
-  });
-}
-
 const isoOf = (seconds: string | number | undefined): string | null =>
   /^\d{9,11}$/.test(String(seconds)) ? new Date(Number(seconds) * 1_000).toISOString() : null;
 
@@ -120,8 +112,7 @@ export function readReport(
   asked: { stack: string; at: string; cursors: Record<string, number> },
 ): Report | undefined {
   const lines = printed.split('\n');
-  const texts = (word: string) =>
-    lines.flatMap((line) => (line.startsWith(`${word} `) ? line.slice(word.length + 1) : []));
+  const texts = (word: string) => linesAfter(lines, word);
   const words = (word: string) => texts(word)[0]?.split(' ');
   const [serverNow, current = ''] = words('now') ?? [];
   if (!serverNow) return undefined;
@@ -136,7 +127,7 @@ export function readReport(
   const journal = (start: string) => entries.flatMap(({ stream, json }) => (stream.startsWith(start) ? json : []));
 
   const listed = (from: ObservedSchedule['from'], word: string) =>
-    parseEach(texts(word), z.object({ written: scheduleInput })).map(({ written }): ObservedSchedule => {
+    parseJsonLines(texts(word), z.object({ written: scheduleInput })).map(({ written }): ObservedSchedule => {
       const paused = words(`paused ${written.name}`) !== undefined;
       const nextAt = paused ? null : isoOf(words(`next ${written.name}`)?.[0]);
       return { ...written, from, paused, nextAt, runningSince: isoOf(words(`running ${written.name}`)?.[0]) };
@@ -149,7 +140,7 @@ export function readReport(
   return {
     state: {
       isNeeded: lines.includes('needed'),
-      watch: parseEach(texts('watch'), watch)[0] ?? null,
+      watch: parseJsonLines(texts('watch'), watch)[0] ?? null,
       round: Number.isFinite(roundAge)
         ? {
             at: new Date(Date.parse(asked.at) - roundAge).toISOString(),
@@ -167,9 +158,9 @@ export function readReport(
       cursors,
     },
     current,
-    events: parseEach(journal('events'), event),
-    runs: parseEach(journal('run-'), run).toSorted((a, b) => a.ended - b.ended),
-    samples: parseEach(journal('samples'), sample),
+    events: parseJsonLines(journal('events'), event),
+    runs: parseJsonLines(journal('run-'), run).toSorted((a, b) => a.ended - b.ended),
+    samples: parseJsonLines(journal('samples'), sample),
     open: texts('open').map((text) => text.replace(/ .*/, '')),
     hasMore: lines.includes('more'),
   };

@@ -1,9 +1,9 @@
 /** Whether the resident is doing what it was given, as of when the server was last observed. */
+
 import { ago } from '../../contract/time.ts';
 import type { Finding } from '../../contract/watching.ts';
 import type { Application } from '../../store/applications.ts';
-import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { serverDestination } from '../checks/incidents/destinations.ts';
 import { type ObservedResident, observedResident, readResident } from './queries.ts';
 import { digestOf } from './watch-file.ts';
@@ -14,8 +14,8 @@ type Status = Omit<Finding, 'check' | 'name'>;
 const warning = (found: string, nextStep: string): Status => ({ status: 'warning', found, nextStep });
 
 /** Nothing, if it has no work here but backups, which have a check of their own. */
-export function residentStatus(keeping: { store: Store; vault: Vault }, application: Application): Status | undefined {
-  const resident = observedResident(keeping.store, application);
+export function residentStatus(stores: Stores, application: Application): Status | undefined {
+  const resident = observedResident(stores.store, application);
   const { watch = null, round, schedules = [], isNeeded = false } = resident ?? {};
   if (resident?.isRunning === false && (watch || isNeeded || schedules.length > 0)) {
     const found = 'The resident is not running, so the server runs no schedules and sends no alerts';
@@ -30,13 +30,13 @@ export function residentStatus(keeping: { store: Store; vault: Vault }, applicat
     };
   }
   if (!resident || !watch) {
-    const { watchWanted } = readResident(keeping.store, application.id);
+    const { watchWanted } = readResident(stores.store, application.id);
     return watchWanted ? warning('This server does not watch the application yet', 'Send /watch on.') : undefined;
   }
 
   const undelivered = describeUndelivered(resident);
   if (undelivered) return warning(undelivered, 'Correct the address under Alerts if need be, and send /watch on.');
-  const destination = serverDestination(keeping, application.id);
+  const destination = serverDestination(stores, application.id);
   if (!destination || digestOf(destination) !== watch.digest)
     return warning(`The server still tells ${watch.host}, as it was set before`, 'Send /watch on, or /watch off.');
   if (!round) return { status: 'unknown', found: 'The server has not made its first round of checks' };

@@ -3,16 +3,16 @@ import type { ServerWatch } from '../../contract/watching.ts';
 import { type Application, listApplications } from '../../store/applications.ts';
 import { readSetting } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { readAlerts } from '../checks/incidents/destinations.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { observedResident, readResident } from './queries.ts';
 import { describeUndelivered, residentStatus } from './status.ts';
 
-export function serverWatch(keeping: { store: Store; vault: Vault }, application: Application): ServerWatch {
-  const { store } = keeping;
+export function serverWatch(stores: Stores, application: Application): ServerWatch {
+  const { store } = stores;
   const { watch, round } = observedResident(store, application) ?? {};
-  const status = residentStatus(keeping, application);
+  const status = residentStatus(stores, application);
   return {
     wanted: readResident(store, application.id).watchWanted || Boolean(watch),
     installed: watch

@@ -2,8 +2,7 @@ import { limits } from '../../contract/limits.ts';
 import type { WatchFile } from '../../runtime/compose/resident/scripts.ts';
 import { digest } from '../../runtime/compose/stack/start.ts';
 import type { Application } from '../../store/applications.ts';
-import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { type OwnDestination, serverDestination } from '../checks/incidents/destinations.ts';
 import { chatIdOf } from '../checks/incidents/webhook.ts';
 import { readWatch } from '../checks/queries/watches.ts';
@@ -14,13 +13,13 @@ export const digestOf = ({ url, format, heartbeatUrl }: OwnDestination): string 
   digest(JSON.stringify([url, format, heartbeatUrl]));
 
 /** What /watch on would put on the server now. Nothing, if there is no webhook. */
-export function watchFileOf(keeping: { store: Store; vault: Vault }, { id, name }: Application): WatchFile | undefined {
-  const destination = serverDestination(keeping, id);
+export function watchFileOf(stores: Stores, { id, name }: Application): WatchFile | undefined {
+  const destination = serverDestination(stores, id);
   if (!destination) return undefined;
   const { url, format, heartbeatUrl } = destination;
-  const { checkIntervalSeconds } = readWatch(keeping.store, id);
+  const { checkIntervalSeconds } = readWatch(stores.store, id);
   return {
-    name: keeping.vault.redact(name),
+    name: stores.vault.redact(name),
     applicationId: id,
     seconds: Math.max(shortestSeconds, Math.min(checkIntervalSeconds, limits.serverCheckSeconds)),
     format,

@@ -2,7 +2,7 @@ import { isFailure } from '../../contract/schedules.ts';
 import { counted, tail } from '../../contract/text.ts';
 import type { Check } from '../checks/check.ts';
 import { observedResident } from '../resident/queries.ts';
-import { lastTellingRun } from './queries.ts';
+import { lastConclusiveRun } from './queries.ts';
 import { describeRun } from './runs.ts';
 
 /** It reads what the resident's check, which comes before it, has collected. */
@@ -15,7 +15,7 @@ export const schedulesCheck: Check = {
 
   judge({ store, subject: { application }, inspection }) {
     const active = observedResident(store, application)?.schedules.filter(({ paused }) => !paused) ?? [];
-    const runs = active.flatMap(({ name }) => lastTellingRun(store, application.id, name) ?? []);
+    const runs = active.flatMap(({ name }) => lastConclusiveRun(store, application.id, name) ?? []);
     if (runs.length === 0 || inspection?.failure) return {};
     const failed = runs.find(({ status }) => isFailure(status));
     if (!failed) {

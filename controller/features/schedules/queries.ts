@@ -31,7 +31,7 @@ export const lastFailedRun = (store: Store, applicationId: string, name: string)
   lastRun(store, applicationId, name, `status IN ('failed', 'timed-out', 'interrupted')`);
 
 /** One that was skipped or stopped says nothing of whether the job works. */
-export const lastTellingRun = (store: Store, applicationId: string, name: string): RunWithOutput | undefined =>
+export const lastConclusiveRun = (store: Store, applicationId: string, name: string): RunWithOutput | undefined =>
   lastRun(store, applicationId, name, `status NOT IN ('skipped', 'stopped')`);
 
 export const lastLoggedRun = (store: Store, applicationId: string, name: string): RunWithOutput | undefined =>

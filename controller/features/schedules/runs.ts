@@ -1,28 +1,23 @@
 /** Keeps the runs that the server has reported. */
+
 import { limits } from '../../contract/limits.ts';
 import { runStatuses, type ScheduleRun } from '../../contract/schedules.ts';
 import { plainText, tail } from '../../contract/text.ts';
 import { duration } from '../../contract/time.ts';
 import { findEvent, logEvent } from '../../ledger/history/log.ts';
-import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { findDeployment, findGuarded } from '../releases/queries.ts';
 import { pastMoment, type ReportedRun } from '../resident/report.ts';
 import { addRun, lastLoggedRun } from './queries.ts';
 
 const hourMs = 3_600_000;
 
-interface Keeping {
-  store: Store;
-  vault: Vault;
-}
-
 /** Oldest first. If Hallvi `wasAway`, History says of each job what it did meanwhile. */
-export function takeRuns(keeping: Keeping, applicationId: string, runs: ReportedRun[], wasAway: boolean): void {
+export function takeRuns(stores: Stores, applicationId: string, runs: ReportedRun[], wasAway: boolean): void {
   const byName = Map.groupBy(runs, ({ name }) => name);
   for (const run of runs) {
     const own = byName.get(run.name) ?? [];
-    takeRun(keeping, applicationId, run, wasAway && run === own.at(-1) ? ` While Hallvi was away: ${tally(own)}.` : '');
+    takeRun(stores, applicationId, run, wasAway && run === own.at(-1) ? ` While Hallvi was away: ${tally(own)}.` : '');
   }
 }
 
@@ -32,7 +27,7 @@ function tally(runs: ReportedRun[]): string {
   return [...groups].map(([status, some]) => `${some.length} ${status}`).join(', ');
 }
 
-function takeRun({ store, vault }: Keeping, applicationId: string, reported: ReportedRun, meanwhile: string): void {
+function takeRun({ store, vault }: Stores, applicationId: string, reported: ReportedRun, meanwhile: string): void {
   const { name, status, code, cut, request } = reported;
   // The guard's rollback may not have its row yet.
   const deployment =

@@ -44,3 +44,9 @@ export function releaseImage(stack: string, service: string, release: number): s
     .replace(/^-|-$/g, '');
   return `${imagePrefix(stack)}/${repository}:${release}`;
 }
+
+/** The runs of a to z and digits in a name, in lower case and without accents. */
+export function plainWords(name: string): string[] {
+  const unaccented = name.normalize('NFKD').replace(/\p{M}/gu, '');
+  return unaccented.toLowerCase().match(/[a-z\d]+/g) ?? [];
+}

@@ -1,5 +1,6 @@
 /** Replicas across a cluster, which Swarm starts. remote/swarm/ reads these files. */
 
+import { asLines } from '../compose/lines.ts';
 import { asList, asMapping } from '../compose/recipe/reader/values.ts';
 import { composeRuntime } from '../compose/replicas.ts';
 import type { Arranged } from '../compose/stack/arrangement.ts';
@@ -7,8 +8,6 @@ import { filesUsedBy, unescapeDollars } from '../compose/stack/mounts.ts';
 import { isClockFile } from '../compose/stack/overlap.ts';
 import type { Runtime, Starting } from '../runtime.ts';
 import { balancerNetwork, keyOf, overlayOf, serviceFile, settingsOf } from './service-file.ts';
-
-const lines = (items: string[]) => items.map((item) => `${item}\n`).join('');
 
 export const swarmRuntime: Runtime = {
   composeStarts: false,
@@ -42,8 +41,8 @@ export const swarmRuntime: Runtime = {
       [`${service.name}.swarm.json`, JSON.stringify(serviceFile(starting, service))],
     ]);
     return {
-      overlays: lines([...overlays, `${balancerNetwork(starting)} --internal --label hallvi.balancer=yes`]),
-      joined: lines(staying.flatMap((service) => joins(starting, service, used))),
+      overlays: asLines([...overlays, `${balancerNetwork(starting)} --internal --label hallvi.balancer=yes`]),
+      joined: asLines(staying.flatMap((service) => joins(starting, service, used))),
       ...Object.fromEntries(own),
     };
   },

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { addDeployment, addStack } from '../../../controller/features/releases/queries.ts';
 import { recordServices } from '../../../controller/features/releases/records.ts';
-import { keepResult } from '../../../controller/features/releases/run/result.ts';
+import { recordResult } from '../../../controller/features/releases/run/result.ts';
 import { logResult } from '../../../controller/operator/events.ts';
 import { addApplication } from '../../../controller/store/applications.ts';
 import { openStore } from '../../../controller/store/store.ts';
@@ -29,7 +29,7 @@ test('a release or record that is concluded again is logged once, and nothing is
     replaces: null,
   });
 
-  for (const result of ['unknown', 'unknown', 'live', 'live']) keepResult(store, applicationId, 'd', result);
+  for (const result of ['unknown', 'unknown', 'live', 'live']) recordResult(store, applicationId, 'd', result);
   const down = [{ name: 'db', role: 'service', state: 'exited', health: null }];
   for (const services of [down, down, [], []]) recordServices(store, applicationId, { services, observedAt: '' });
   logResult(store, { applicationId, id: 'x', intent: 'Deploy', status: 'succeeded', summary: 'Done.' });

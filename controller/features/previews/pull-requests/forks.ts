@@ -4,7 +4,7 @@ import { Refusal } from '../../../contract/refusal.ts';
 import type { PullRequestHead } from '../../../providers/github/open-pull-requests.ts';
 import type { ReleaseContext } from '../../releases/context.ts';
 import type { OpenSource } from '../../releases/source/read.ts';
-import { resolveSource, type Wanted } from '../../releases/source/resolve.ts';
+import { resolveSource, type WantedSource } from '../../releases/source/resolve.ts';
 import { listFollowed } from './queries.ts';
 
 export interface Fork {
@@ -39,7 +39,7 @@ function forkOf(commit: string, pull: PullRequestHead | undefined): Fork {
 /** Submodules are fetched before any approval and with the owner's credentials, so a fork may not say where from. */
 export async function refuseForkSubmodules(
   context: ReleaseContext,
-  wanted: Wanted,
+  wanted: WantedSource,
   named: PullRequestHead | undefined,
 ): Promise<void> {
   const mayBeFork = named ? named.fork : !wanted.checkout && /^[\da-f]{4,40}$/i.test(wanted.ref ?? '');

@@ -4,18 +4,12 @@ import { markConnection, openConnection } from '../../../providers/connections.t
 import { parseRepositoryAddress } from '../../../providers/git/address.ts';
 import { repositoryAt } from '../../../providers/github/pull-requests.ts';
 import type { Application } from '../../../store/applications.ts';
-import type { Store } from '../../../store/store.ts';
-import type { Vault } from '../../../vault/vault.ts';
+import type { Stores } from '../../../vault/stores.ts';
 import { productionOf } from '../../projects/members.ts';
-
-interface Keeping {
-  store: Store;
-  vault: Vault;
-}
 
 /** The application's repository on GitHub, as owner/name. It sends nothing. */
 export function openRepository(
-  keeping: Keeping,
+  stores: Stores,
   { name, repositoryUrl }: Application,
   signal: AbortSignal,
 ): { api: Api; repository: string } {
@@ -24,18 +18,18 @@ export function openRepository(
       409,
       `${name} has no repository, and so no pull requests. The owner adds one on its Overview, under Edit details.`,
     );
-  const api = openConnection(keeping, markConnection(keeping.store, 'github'), signal);
+  const api = openConnection(stores, markConnection(stores.store, 'github'), signal);
   const otherwise =
     'Hallvi cannot read its pull requests. Give the application its GitHub address, or preview a branch with /preview.';
   return { api, repository: repositoryAt(api, parseRepositoryAddress(repositoryUrl, '/').url, otherwise) };
 }
 
-export function refuseWithoutGitHub(keeping: Keeping, projectId: string, signal: AbortSignal): void {
-  const production = productionOf(keeping.store, projectId);
+export function refuseWithoutGitHub(stores: Stores, projectId: string, signal: AbortSignal): void {
+  const production = productionOf(stores.store, projectId);
   if (!production)
     throw new Refusal(
       409,
       'Pull requests get previews of production, and this project has none. Make one of its applications production first.',
     );
-  openRepository(keeping, production, signal);
+  openRepository(stores, production, signal);
 }

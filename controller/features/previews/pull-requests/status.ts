@@ -15,7 +15,7 @@ import type { Preview } from '../queries.ts';
 import type { Attempt, Followed } from './queries.ts';
 import { pullRequestRef } from './refs.ts';
 
-export type Stage =
+type Stage =
   | 'queued'
   | 'no-room'
   | 'fork'

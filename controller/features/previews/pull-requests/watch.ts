@@ -99,7 +99,7 @@ export function startWatch(services: Services, operator: Operator, applicationId
       mayComment = false;
       failedAt.set(number, Date.now());
       report('commenting', `Hallvi could not comment on pull request #${number}. ${explain(error)}`);
-      if (status.isOver && !isPassing(error)) forget(store, applicationId, number);
+      if (status.isOver && !isTransient(error)) forget(store, applicationId, number);
     } finally {
       isCommenting = false;
     }
@@ -131,7 +131,7 @@ export function startWatch(services: Services, operator: Operator, applicationId
   };
 }
 
-const isPassing = (error: unknown): boolean =>
+const isTransient = (error: unknown): boolean =>
   error instanceof RateLimit || (error instanceof Refusal && error.status === 503);
 
 /** One that is over before it had a comment gets none. */

@@ -1,5 +1,7 @@
 /** A recipe is stored in the clear, so the passwords in a pasted Compose file become secrets that the file names. */
+
 import type { Recipe } from '../../../contract/recipe.ts';
+import type { KeptFile } from '../../../runtime/compose/recipe/kept-files.ts';
 import {
   commandsIn,
   isCommandKey,
@@ -13,8 +15,6 @@ import { escapeDollars } from '../../../runtime/compose/stack/mounts.ts';
 import { type Keeping, storedValue } from '../../../vault/environment.ts';
 import { createRedactor, type Redactor } from '../../../vault/redactor.ts';
 import { isSurelySecret } from '../../variables/propose.ts';
-
-type File = NonNullable<Recipe['files']>[number];
 
 /**
  * A password such as "postgres" is also a word of the file and of every log. Making it a secret would hide the word
@@ -39,7 +39,7 @@ function isCredential({ redact }: Pick<Redactor, 'redact'>, { name, value }: Set
   return hidesMoreThanWords(line, redact(line)) || (!shortWord.test(value) && isSurelySecret(name, value));
 }
 
-export const flagPasswords = (files: File[]): NamedValue[] =>
+export const flagPasswords = (files: KeptFile[]): NamedValue[] =>
   files.flatMap(passwordFlagsIn).filter(({ value }) => !shortWord.test(value));
 
 interface Moving {
@@ -49,7 +49,7 @@ interface Moving {
   inCommands?: NamedValue[];
 }
 
-function replaced(file: File, textFor: (setting: Setting) => string | undefined): File {
+function replaced(file: KeptFile, textFor: (setting: Setting) => string | undefined): KeptFile {
   let content = '';
   let at = 0;
   for (const setting of settingsIn(file)) {
@@ -65,7 +65,7 @@ function replaced(file: File, textFor: (setting: Setting) => string | undefined)
  * What to move out of files that the owner edits. It goes by looks alone, so that saving them again changes nothing.
  * A value that is also written elsewhere, as a user's or an image's name, would stay readable all the same.
  */
-export function worthMovingFrom(files: File[] = []): Moving {
+export function worthMovingFrom(files: KeptFile[] = []): Moving {
   const byLooks = createRedactor();
   const looksSecret = (setting: Setting) => isCredential(byLooks, setting);
   const commands = files.flatMap(commandsIn);

@@ -9,17 +9,13 @@ import { checkSchedules } from '../../../runtime/compose/resident/cron.ts';
 import { getApplication } from '../../../store/applications.ts';
 import type { Store } from '../../../store/store.ts';
 import { replaceSecret } from '../../../vault/application-secrets.ts';
+import type { Stores } from '../../../vault/stores.ts';
 import type { Vault } from '../../../vault/vault.ts';
 import { readRecipe, saveRecipe } from '../queries.ts';
 import { withoutSecrets, worthMovingFrom } from './move-secrets.ts';
 
 /** With no repository the files are the application's only copy, so a recipe that leaves them out keeps them. */
-export function keepRecipe(
-  { store, vault }: { store: Store; vault: Vault },
-  applicationId: string,
-  wanted: Recipe,
-  by: Reviser,
-): RecipeSaved {
+export function keepRecipe({ store, vault }: Stores, applicationId: string, wanted: Recipe, by: Reviser): RecipeSaved {
   const application = getApplication(store, applicationId);
   const { isolate, publicPorts } = readRecipe(store, applicationId);
   // Pi saves without asking, and without these an environment would take production's folders and ports.

@@ -20,7 +20,7 @@ import type { DeploymentPlan } from '../plan.ts';
 import { findDeployment, type ObservedStack } from '../queries.ts';
 import { recordDeployment, recordServices, type Serving } from '../records.ts';
 import { describeEnd } from './describe-end.ts';
-import { keepResult } from './result.ts';
+import { recordResult } from './result.ts';
 import { describeServing, visit } from './serving.ts';
 
 export interface Conclusion {
@@ -43,7 +43,7 @@ export async function conclude(
   const result = resultOf(plan, end, typeof observed === 'string' ? undefined : observed);
 
   store.write(() => {
-    keepResult(store, application.id, plan.id, result);
+    recordResult(store, application.id, plan.id, result);
     if (typeof observed !== 'string') rememberObserved(store, application.id, observed);
     if (result === 'live') endStop(store, application.id);
     const [{ address }, link] = [getApplication(store, application.id), linkUrl(plan.linkPort)];
@@ -107,7 +107,7 @@ async function concludeRolledBack(
 ): Promise<Conclusion> {
   const { store, application, quit } = context;
   store.write(() => {
-    keepResult(store, application.id, plan.id, 'live');
+    recordResult(store, application.id, plan.id, 'live');
     rememberObserved(store, application.id, observed);
   });
   await collect(context, application, quit).catch(() => quit.throwIfAborted());

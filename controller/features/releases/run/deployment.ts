@@ -5,6 +5,7 @@ import { clipped } from '../../../contract/text.ts';
 import { HostFailure } from '../../../hosts/host.ts';
 import type { Hosts } from '../../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, type JobWatch, removeJob, runJob } from '../../../hosts/job.ts';
+import { keepingOutput } from '../../../hosts/job-watch.ts';
 import { giveUpAfterMs } from '../../../operator/clean-up.ts';
 import type { AfterCall } from '../../../operator/command.ts';
 import { sendDeployment } from '../../../runtime/compose/deployment/send.ts';
@@ -31,7 +32,7 @@ import { runningDeployment, serverOf } from '../running.ts';
 import { exportSource } from '../source/resolve.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
 import { type CutOff, endedInOrder, keepTrying, recover, recoverIfCutOff } from './recovery.ts';
-import { keepResult } from './result.ts';
+import { recordResult } from './result.ts';
 
 const timeoutSeconds = 3_600;
 /** After Stop the job puts the old release back, and ends as soon as it has. */
@@ -55,7 +56,7 @@ export async function runDeployment(
     context.quit.throwIfAborted();
     const stopped = context.stop.aborted;
     if (!stopped && !(error instanceof Refusal || error instanceof HostFailure)) {
-      keepResult(context.store, context.application.id, plan.id, 'failed');
+      recordResult(context.store, context.application.id, plan.id, 'failed');
       throw error;
     }
     if (!stopped) log.write(`${messageOf(error)}\n`);
@@ -158,14 +159,8 @@ async function follow(
   context: DeploymentContext,
   attach: (job: Job, watch: JobWatch) => Promise<JobEnd>,
 ): Promise<Conclusion> {
-  let output = () => ({ text: '', cut: false });
-  const end = await attach(jobOf(plan, context), {
-    ...context,
-    onOutput(read) {
-      output = read;
-      context.onOutput(read);
-    },
-  });
+  const { watch, output } = keepingOutput(context);
+  const end = await attach(jobOf(plan, context), watch);
   if (!endedInOrder(end)) await recoverAtOnce(plan, context, output());
   return conclude(plan, context, end, output().text);
 }

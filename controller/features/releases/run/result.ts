@@ -9,7 +9,7 @@ const kinds = { deploy: 'The deployment of', rollback: 'The rollback to', restar
 const results = { live: 'went live', failed: 'failed', stopped: 'was stopped', unknown: 'has an unknown result' };
 
 /** Stores how a deployment ended, with its event. */
-export function keepResult(store: Store, applicationId: string, id: string, result: DeploymentResult): void {
+export function recordResult(store: Store, applicationId: string, id: string, result: DeploymentResult): void {
   store.write(() => {
     const deployment = findDeployment(store, applicationId, id);
     if (!deployment || deployment.result === result) return;

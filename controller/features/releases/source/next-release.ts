@@ -8,13 +8,13 @@ import { lastReleaseNumber } from '../queries.ts';
 import { reviewRecipe } from '../recipe/review.ts';
 import { lastLiveRelease, lastObserved } from '../running.ts';
 import { readSource } from './read.ts';
-import type { Wanted } from './resolve.ts';
+import type { WantedSource } from './resolve.ts';
 import type { Review } from './review.ts';
 
 /** The application's next release, if it were made of that commit. */
 export async function readRelease(
   context: ReleaseContext,
-  wanted: Wanted,
+  wanted: WantedSource,
 ): Promise<{ release: Release; config: ComposeConfig; review?: Review }> {
   const deployed = lastLiveRelease(context.store, context.application);
   const { review, config, ...release } = await readSource(

@@ -2,7 +2,7 @@
 import type { Recipe } from '../../../contract/recipe.ts';
 import { withRecipeFile } from '../../../runtime/compose/recipe/recipe-file.ts';
 import type { Release, ResolvedRecipe } from '../../../runtime/compose/release.ts';
-import { exportSource, resolveSource, type Wanted } from './resolve.ts';
+import { exportSource, resolveSource, type WantedSource } from './resolve.ts';
 import type { Review } from './review.ts';
 
 export interface OpenSource {
@@ -18,7 +18,7 @@ export interface OpenSource {
 /** The folder lasts until `read` has ended. */
 export async function readSource<Result>(
   context: Parameters<typeof resolveSource>[0] & { stop: AbortSignal; quit: AbortSignal },
-  wanted: Wanted,
+  wanted: WantedSource,
   read: (source: OpenSource) => Promise<Result>,
 ): Promise<Result> {
   const signal = AbortSignal.any([context.stop, context.quit]);

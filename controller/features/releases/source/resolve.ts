@@ -1,9 +1,11 @@
 /** Where a release's files come from: a commit, or with no repository, the files that the recipe keeps. */
-import { createHash } from 'node:crypto';
+
+import { hash } from 'node:crypto';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import { clipped } from '../../../contract/text.ts';
 import type { ExportedCommit, LocalCommit, Sources } from '../../../providers/git/sources.ts';
+import type { KeptFile } from '../../../runtime/compose/recipe/kept-files.ts';
 import { imagesNamedIn } from '../../../runtime/compose/recipe/kept-files.ts';
 import type { Release } from '../../../runtime/compose/release.ts';
 import type { Application } from '../../../store/applications.ts';
@@ -18,9 +20,7 @@ interface SourceContext {
 }
 
 type Version = Omit<Release, 'number' | 'recipe'>;
-type Files = NonNullable<Recipe['files']>;
-
-export interface Wanted {
+export interface WantedSource {
   ref?: string;
   /** A folder on this computer, in which `ref` is looked up in place of the repository. */
   checkout?: string;
@@ -31,7 +31,7 @@ export interface Wanted {
 /** What `ref` names now, and the saved recipe to run it with. For kept files, a ref is the start of their hash. */
 export async function resolveSource(
   context: SourceContext,
-  wanted: Wanted,
+  wanted: WantedSource,
   signal: AbortSignal,
 ): Promise<{ version: Version; saved: Recipe; review?: Review }> {
   const { store, sources, application } = context;
@@ -64,7 +64,7 @@ export async function resolveSource(
 /** A commit that was deployed from a checkout can be named by its id, as a restore on a new server does. */
 function resolveLocal(
   { store, sources, application }: SourceContext,
-  { ref, checkout }: Wanted,
+  { ref, checkout }: WantedSource,
   signal: AbortSignal,
 ): Promise<LocalCommit | undefined> | undefined {
   if (checkout !== undefined) return sources.resolveLocal(application, checkout, ref ?? 'HEAD', signal);
@@ -74,7 +74,7 @@ function resolveLocal(
     : undefined;
 }
 
-export function versionOfFiles(files: Files): Version {
+export function versionOfFiles(files: KeptFile[]): Version {
   const images = imagesNamedIn(files);
   const subject = clipped((images.length > 0 ? images : files.map(({ path }) => path)).join(', '), 200);
   return { commit: hashOf(files), branch: null, subject, source: 'files' };
@@ -89,7 +89,7 @@ export function exportSource(
   return source === 'files' ? sources.emptyFolder() : sources.export(application, commit, signal, Boolean(unpushed));
 }
 
-function filesOfVersion(store: Store, applicationId: string, current: Files, ref: string): Files | undefined {
+function filesOfVersion(store: Store, applicationId: string, current: KeptFile[], ref: string): KeptFile[] | undefined {
   if (ref === 'HEAD') return current;
   const start = ref.toLowerCase();
   if (/^[\da-f]{7,40}$/.test(start)) {
@@ -104,7 +104,7 @@ function filesOfVersion(store: Store, applicationId: string, current: Files, ref
 }
 
 /** As long as a commit's id, in whose place it stands. */
-function hashOf(files: Files): string {
+function hashOf(files: KeptFile[]): string {
   const sorted = files.map(({ path, content }) => `${path}\0${content}\0`).sort();
-  return createHash('sha256').update(sorted.join('')).digest('hex').slice(0, 40);
+  return hash('sha256', sorted.join('')).slice(0, 40);
 }

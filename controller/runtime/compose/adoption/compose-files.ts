@@ -1,19 +1,16 @@
 /** The Compose files that a project was started with, and the values that filled them in. */
+
 import { basename, dirname, join, relative, resolve } from 'node:path/posix';
 import { Refusal } from '../../../contract/refusal.ts';
 import { decodeSaved } from '../../../contract/text.ts';
 import { variableName } from '../../../contract/variables.ts';
 import { readCommitBytes, readCommitFile } from '../recipe/commit-files.ts';
+import type { KeptFile } from '../recipe/kept-files.ts';
 import { parseDocuments } from '../recipe/reader/documents.ts';
 import { asList, asMapping, asText, isMapping } from '../recipe/reader/values.ts';
 import { type Variables, withEnvFile } from '../recipe/reader/variables.ts';
 import type { Project, Server } from './projects.ts';
 import { readServerFiles } from './server-files.ts';
-
-export interface KeptFile {
-  path: string;
-  content: string;
-}
 
 export interface ComposeFiles {
   /** Those to merge, in order. */

@@ -11,7 +11,7 @@ import { withEnvFile } from '../recipe/reader/variables.ts';
 import type { ComposeConfig, ComposeService } from '../stack/compose-config.ts';
 import type { RunningService } from './projects.ts';
 
-export interface ServiceEnvironment {
+interface ServiceEnvironment {
   /** For each of its variables that the files do not give, the name of the value to take. */
   takes: Record<string, string>;
   /** It names an env file outside the project's folder, which a release does not have. */

@@ -1,8 +1,10 @@
 /** The job of a deployment that adopts a project: see remote/adopt/take-over.sh. */
-import { createHash } from 'node:crypto';
+
+import { hash } from 'node:crypto';
 import { withParameters } from '../../../hosts/parameters.ts';
 import takeOver from '../../../remote/adopt/take-over.sh';
 import { systemPaths } from '../backups/data-mounts.ts';
+import { isInside, outermost } from '../paths.ts';
 import type { Project } from './projects.ts';
 import { mostComparedFiles } from './server-files.ts';
 
@@ -43,22 +45,23 @@ export function adoptionJob(
     places: places.join('\n'),
     followed: followed.join('\n'),
     compared: [...listings.keys()].join('\n'),
-    compared_hash: createHash('sha256').update(listed.join('')).digest('hex'),
+    compared_hash: hash('sha256', listed.join('')),
     most_compared: mostComparedFiles,
   });
 }
-
-const isIn = (inner: string, outer: string) => `${inner}/`.startsWith(`${outer}/`);
 
 /** Each volume and path that the project can write to, but for the server's own files and what is inside another. */
 export function dataPlaces({ services, home }: Project, followed: string[] = []): string[] {
   const sources = services.flatMap(({ mounts }) => mounts.flatMap(({ source, writable }) => (writable ? source : [])));
   // A copy of a folder above Hallvi's own would have to hold itself.
-  const places = [...new Set(sources)].filter(
+  const places = sources.filter(
     (it) =>
-      !followed.includes(it) && !systemPaths.test(it) && !isIn(`${home}/.hallvi`, it) && !it.includes('_hallvi-built-'),
+      !followed.includes(it) &&
+      !systemPaths.test(it) &&
+      !isInside(`${home}/.hallvi`, it) &&
+      !it.includes('_hallvi-built-'),
   );
-  return places.filter((place) => !places.some((other) => other !== place && isIn(place, other))).sort();
+  return outermost(places).sort();
 }
 
 /** The paths that stay on the server and that the project only reads. A backup has only what a service can write to. */
@@ -68,6 +71,6 @@ export function readOnlyPaths(project: Project, followed: string[]): string[] {
     mounts.flatMap(({ source, isVolume, writable }) => (isVolume || writable ? [] : source)),
   );
   return [...new Set(sources)].filter(
-    (path) => !followed.includes(path) && !systemPaths.test(path) && !places.some((place) => isIn(path, place)),
+    (path) => !followed.includes(path) && !systemPaths.test(path) && !places.some((place) => isInside(path, place)),
   );
 }

@@ -3,22 +3,22 @@
  * name, so without it each service would get new, empty volumes.
  */
 import { Document, Scalar } from 'yaml';
+import type { KeptFile } from '../recipe/kept-files.ts';
 import { parseDocuments } from '../recipe/reader/documents.ts';
 import { asMapping, type Mapping } from '../recipe/reader/values.ts';
 import { type ComposeConfig, type ComposeService, composeConfig, replicasOf } from '../stack/compose-config.ts';
 import { escapeDollars } from '../stack/mounts.ts';
-import type { KeptFile } from './compose-files.ts';
 import type { AdoptedEnvironment } from './environment.ts';
 import { readOnlyPaths } from './job.ts';
 import type { Project, RunningMount, RunningPort, RunningService } from './projects.ts';
 
 export const overlayPath = 'compose.adopted.yaml';
 /** Under a network that was the project's own, how to make it on a server that lacks it. Compose passes over this key. */
-export const createKey = 'x-hallvi-create';
+const createKey = 'x-hallvi-create';
 /** Of the key for a volume that the project's files do not name. */
 export const adoptedVolumePrefix = 'adopted-';
 
-export interface Matching {
+export interface OverlayInput {
   project: Project;
   /** What the project's files say, without the overlay. */
   config: ComposeConfig;
@@ -39,8 +39,8 @@ export interface Overlay {
   networks: string[];
 }
 
-export function writeOverlay(matching: Matching): Overlay {
-  const { project, config, environment, followed, images, turnedOff } = matching;
+export function writeOverlay(input: OverlayInput): Overlay {
+  const { project, config, environment, followed, images, turnedOff } = input;
   const document = new Document(undefined, { aliasDuplicateObjects: false });
   const override = (value: unknown) => Object.assign(document.createNode(value), { tag: '!override' });
   const reset = () => Object.assign(new Scalar(null), { tag: '!reset' });

@@ -1,4 +1,5 @@
 /** Reads the Compose projects on a server, whoever started them. Nothing here changes anything. */
+
 import { z } from 'zod';
 import type { ComposeProject } from '../../../contract/adoption.ts';
 import type { Host } from '../../../hosts/host.ts';
@@ -6,6 +7,7 @@ import { withParameters } from '../../../hosts/parameters.ts';
 import inspectProgram from '../../../remote/adopt/inspect.sh';
 import listProgram from '../../../remote/adopt/list.sh';
 import { askDocker } from '../ask.ts';
+import { linesAfter } from '../lines.ts';
 import { stackPath } from '../names.ts';
 import { asPairs } from '../recipe/reader/values.ts';
 
@@ -120,7 +122,7 @@ const labelOf = ({ Config }: Container, name: string) => Config.Labels[`com.dock
 /** Undefined if the server has no container of that project. */
 export async function inspectProject({ host, signal }: Server, name: string): Promise<Project | undefined> {
   const lines = (await askDocker(host, withParameters(inspectProgram, { project: name }), { signal })).split('\n');
-  const all = (word: string) => lines.flatMap((it) => (it.startsWith(`${word} `) ? it.slice(word.length + 1) : []));
+  const all = (word: string) => linesAfter(lines, word);
   const one = (word: string) => all(word)[0] ?? '';
   const containers = all('container')
     .map((json) => container.parse(JSON.parse(json)))

@@ -1,5 +1,5 @@
 /** What Hallvi runs on a server for backups. The work is done by the program that these install and start. */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { BackupSettings } from '../../../contract/backups.ts';
 import { isBucket } from '../../../contract/backups.ts';
 import { limits } from '../../../contract/limits.ts';
@@ -19,10 +19,6 @@ import { engineSigns, systemPaths, undumpableImages } from './data-mounts.ts';
 
 /** Numbers the installed program's arguments and state files. One that names no format is 1. */
 export const programFormat = 2;
-
-function digest(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
-}
 
 /** Each application has a repository of its own, so several can share a bucket or a folder. */
 export function repositoryOf({ destination }: BackupSettings, stack: string): string {
@@ -56,7 +52,7 @@ export function installScript(
   const installed = withParameters(program, {
     program_format: programFormat,
     stack,
-    server: `server-${digest(server).slice(0, 10)}`,
+    server: `server-${hash('sha256', server).slice(0, 10)}`,
     ...readingParameters(settings, stack),
     destination_folder: isBucket(settings.destination) ? '' : repositoryOf(settings, stack),
     every: everyHours * 3_600,

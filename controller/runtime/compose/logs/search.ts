@@ -11,7 +11,7 @@ import { contextCharacters, contextLength, contextLines, dockerNotice, shorten, 
 import { longestLineBytes } from './script.ts';
 
 /** Of one container. The server searches again for what came before a page that is full. */
-export const pageBytes = 2_000_000;
+const pageBytes = 2_000_000;
 const batchLines = 500;
 /** A search may begin inside a secret, so the server starts this much earlier. */
 const leadMs = 60_000;

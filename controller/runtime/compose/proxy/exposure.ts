@@ -4,6 +4,7 @@ import { isIP } from 'node:net';
 import type { ListeningPort } from '../../../contract/access.ts';
 import type { Host } from '../../../hosts/host.ts';
 import exposureProgram from '../../../remote/server/exposure.sh';
+import { linesAfter } from '../lines.ts';
 
 export interface ServedSite {
   stack: string;
@@ -28,8 +29,7 @@ const published = /(\S+):(\d+)(?:-(\d+))?->[\d-]+\/(tcp|udp)/g;
 
 export async function readExposure(host: Host, signal: AbortSignal): Promise<Exposure> {
   const { stdout } = await host.run(exposureProgram, { signal });
-  const linesOf = (kind: string) =>
-    stdout.split('\n').flatMap((line) => (line.startsWith(`${kind} `) ? line.slice(kind.length + 1) : []));
+  const linesOf = (kind: string) => linesAfter(stdout.split('\n'), kind);
 
   const ports = new Map<string, ListeningPort>();
   const add = (found: ListeningPort) => {

@@ -1,4 +1,5 @@
 /** Which of a commit's files say how it runs, and which files a release has besides. */
+
 import { dirname, join, relative } from 'node:path/posix';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
@@ -12,6 +13,7 @@ import { generateDockerfile, whyNotGenerated } from './generate/index.ts';
 import { openProject, type Project } from './generate/project.ts';
 import { pythonManifests } from './generate/python-packages.ts';
 import { committedSite } from './generate/site.ts';
+import type { KeptFile } from './kept-files.ts';
 import { unclear } from './unclear.ts';
 
 /** In the order that Compose looks for them. */
@@ -24,10 +26,8 @@ const forGenerated = ['start', 'dataFolders', 'buildSecrets'] as const;
 type ChosenFiles = Pick<ResolvedRecipe, 'composeFiles' | 'dockerfile' | 'build' | 'buildNotes' | 'migrate'>;
 /** The recipe of the last release that went live. */
 type Deployed = Pick<ResolvedRecipe, 'build'>;
-type Files = NonNullable<Recipe['files']>;
-
 /** What a release has besides its commit. An absent env file is there empty, so that no build can copy a secret. */
-export function addedFiles(recipe: ResolvedRecipe): Files {
+export function addedFiles(recipe: ResolvedRecipe): KeptFile[] {
   return [
     ...(recipe.files ?? []),
     ...loneDockerfileFiles(recipe),
@@ -36,7 +36,7 @@ export function addedFiles(recipe: ResolvedRecipe): Files {
   ];
 }
 
-function loneDockerfileFiles({ dockerfile, build }: ChosenFiles): Files {
+function loneDockerfileFiles({ dockerfile, build }: ChosenFiles): KeptFile[] {
   if (!dockerfile) return [];
   const { context = '.', args = [], secrets = {}, generated } = build ?? {};
   const ids = Object.keys(secrets);

@@ -1,5 +1,6 @@
 /** What a Dockerfile asks of its build: arguments, secrets and files. */
 import { basename, join } from 'node:path/posix';
+import { instructionsOf } from './dockerfile.ts';
 
 /** Docker sets these itself. */
 const predefined = /^((TARGET|BUILD)(PLATFORM|OS|ARCH|VARIANT|STAGE)|BUILDKIT_\w+|(https?|ftp|no|all)_proxy)$/i;
@@ -43,15 +44,6 @@ export function copiedPaths(text: string): string[] {
     .filter((path) => !path.includes(':'))
     .map((path) => join('/', path.replace(/[^/]*[*?[$].*/, '')).slice(1))
     .filter(Boolean);
-}
-
-/** Each instruction, as its words. */
-function instructionsOf(text: string): string[][] {
-  return text
-    .replace(/^[ \t]*(#.*)?\r?\n/gm, '')
-    .replace(/\\[ \t]*\r?\n/g, ' ')
-    .split('\n')
-    .map((line) => line.trim().split(/\s+/));
 }
 
 function wordsOf(text: string, wanted: RegExp): string[][] {

@@ -12,11 +12,7 @@ export function readDockerfile(text: string, target = ''): DockerfileFacts {
   const defaults = new Map<string, string>();
   let stage = { base: '', ports: [] as number[], volumes: [] as string[], variables: defaults };
 
-  for (const line of text
-    .replace(/^\s*#.*\n/gm, '')
-    .replace(/\\[ \t]*\r?\n/g, ' ')
-    .split('\n')) {
-    const [instruction = '', ...words] = line.trim().split(/\s+/);
+  for (const [instruction = '', ...words] of instructionsOf(text)) {
     const fill = (word: string) =>
       fillIn(word.replace(/["']/g, ''), (name) => stage.variables.get(name) ?? defaults.get(name));
     if (/^from$/i.test(instruction)) {
@@ -50,4 +46,13 @@ function fillIn(text: string, variable: (name: string) => string | undefined): s
 
 function tcpPort(text: string): number[] {
   return text.endsWith('/udp') ? [] : [Number(/(?:^|:)(\d+)(?:\/tcp)?$/.exec(text)?.[1])];
+}
+
+/** Each instruction, as its words. */
+export function instructionsOf(text: string): string[][] {
+  return text
+    .replace(/^[ \t]*(#.*)?\r?\n/gm, '')
+    .replace(/\\[ \t]*\r?\n/g, ' ')
+    .split('\n')
+    .map((line) => line.trim().split(/\s+/));
 }

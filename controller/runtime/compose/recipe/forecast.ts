@@ -1,8 +1,10 @@
 /** What a release would do with its services, as far as the commit alone can say. */
+
 import { existsSync } from 'node:fs';
 import { join, relative } from 'node:path/posix';
 import { engineSigns, systemPaths } from '../backups/data-mounts.ts';
 import { stackPath } from '../names.ts';
+import { isInside } from '../paths.ts';
 import type { Release } from '../release.ts';
 import { arrange } from '../stack/arrangement.ts';
 import { type ComposeService, replicasOf } from '../stack/compose-config.ts';
@@ -56,7 +58,7 @@ export async function forecast(
         !(mount.type === 'bind' && systemPaths.test(mount.source ?? '')),
     );
     const unmounted = [...new Set([...volumes, ...databaseFolder(service.config)])].filter(
-      (path) => !service.config.volumes.some(({ target }) => isIn(path, target) || isIn(target, path)),
+      (path) => !service.config.volumes.some(({ target }) => isInside(path, target) || isInside(target, path)),
     );
     data.push(
       ...mounted.map(({ source, target }) => ({ service: service.name, path: target, source: asWritten(source) })),
@@ -69,8 +71,6 @@ export async function forecast(
   }
   return { inPlace, data };
 }
-
-const isIn = (inner: string, outer: string) => `${inner}/`.startsWith(`${outer}/`);
 
 function databaseFolder({ image = '', environment }: ComposeService): string[] {
   const sign = engineSigns.find((each) => each.engine !== 'redis' && new RegExp(each.image).test(image));

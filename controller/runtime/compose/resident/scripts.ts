@@ -26,7 +26,7 @@ const configured = withParameters(main, {
   retry_seconds: limits.webhookRetryHours * 3_600,
 });
 const id = digest(configured);
-export const residentProgram = withParameters(configured, { program_id: id });
+const residentProgram = withParameters(configured, { program_id: id });
 
 /** Gives a script what remote/resident/install.sh needs. In a here-document, the owner reads the program unquoted. */
 export function withResident(script: string): string {

@@ -1,9 +1,17 @@
 /** From what a Compose file means, works out how a deployment treats each service. */
+
 import { Refusal } from '../../../contract/refusal.ts';
 import type { ServiceItem } from '../../../contract/releases.ts';
 import { releaseImage } from '../names.ts';
 import type { Release, ResolvedRecipe } from '../release.ts';
-import { type ComposeConfig, type ComposeService, carrierOf, dependenciesOf, replicasOf } from './compose-config.ts';
+import {
+  awaitedToEnd,
+  type ComposeConfig,
+  type ComposeService,
+  carrierOf,
+  dependenciesOf,
+  replicasOf,
+} from './compose-config.ts';
 import { isBackingImage, isNamedLikeOneShot } from './roles.ts';
 
 export interface Arranged {
@@ -24,16 +32,13 @@ export function arrange(config: ComposeConfig, stack: string, release: Release, 
   const entries = Object.entries(config.services);
   refuseWhatCannotRun(config, recipe);
   const webNeeds = dependenciesOf(config, recipe.service);
-  const awaitedToEnd = entries.flatMap(([, { depends_on }]) =>
-    Object.keys(depends_on).filter((name) => depends_on[name]?.condition === 'service_completed_successfully'),
-  );
+  const awaited = awaitedToEnd(config);
 
   function roleOf(name: string, { image, restart, healthcheck, ports }: ComposeService): Arranged['role'] {
     if (name === recipe.service) return 'web';
     if (recipe.endpoints?.some(({ service }) => service === name)) return isBackingImage(image) ? 'backing' : 'process';
     const staysUp = restart === 'always' || restart === 'unless-stopped' || healthcheck || ports.length > 0;
-    if (awaitedToEnd.includes(name) || (recipe.jobs?.includes(name) ?? (isNamedLikeOneShot(name) && !staysUp)))
-      return 'job';
+    if (awaited.includes(name) || (recipe.jobs?.includes(name) ?? (isNamedLikeOneShot(name) && !staysUp))) return 'job';
     return isBackingImage(image) ? 'backing' : 'process';
   }
 
@@ -95,7 +100,7 @@ function refuseUnreachable({ services }: ComposeConfig, name: string, http = tru
   }
 }
 
-export function refuseWhatCannotRun(config: ComposeConfig, recipe: ResolvedRecipe): void {
+function refuseWhatCannotRun(config: ComposeConfig, recipe: ResolvedRecipe): void {
   const { services } = config;
   refuseUnreachable(config, recipe.service, recipe.http);
   for (const name of [recipe.service, ...(recipe.endpoints ?? []).map(({ service }) => service)]) {

@@ -92,3 +92,10 @@ export function dependenciesOf({ services }: ComposeConfig, name: string): Set<s
   for (const each of found) for (const next of Object.keys(services[each]?.depends_on ?? {})) found.add(next);
   return found;
 }
+
+/** The services that another waits for to end. */
+export function awaitedToEnd({ services }: ComposeConfig): string[] {
+  return Object.values(services).flatMap(({ depends_on }) =>
+    Object.keys(depends_on).filter((name) => depends_on[name]?.condition === 'service_completed_successfully'),
+  );
+}

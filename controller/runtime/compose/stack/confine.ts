@@ -50,12 +50,12 @@ export const isUsualCapability = (name: unknown): boolean => usualCapability.tes
 /** A mode that stays inside the stack. */
 export const isOwnMode = (mode: unknown): boolean => /^(service:.+|none|private|shareable)$/.test(asText(mode));
 
-interface Place {
+interface StackFolder {
   stack: string;
   releaseFolder: string;
 }
 
-export function confine(config: ComposeConfig, confinement: Confinement, place: Place): ComposeConfig {
+export function confine(config: ComposeConfig, confinement: Confinement, place: StackFolder): ComposeConfig {
   const { isolated, sealed, unprivileged } = confinement;
   const ownVolumes: ComposeConfig['volumes'] = {};
   const names = new Set(Object.keys(config.services));
@@ -136,7 +136,7 @@ function withoutPrivileges(
   service: ComposeService,
   { memoryMegabytes }: Confinement,
   services: number,
-  { stack }: Place,
+  { stack }: StackFolder,
 ): ComposeService {
   const build = asMapping(service.build);
   const args = memoryMegabytes ? { ...asMapping(build.args), [cacheArgument]: stack } : build.args;

@@ -2,8 +2,10 @@
  * What a stack may do to its server beyond running in its own containers. It is asked of Hallvi's reading for the
  * approval, and of Compose's reading on the server, where the release stops if the answer is longer.
  */
+
 import { isAbsolute, normalize } from 'node:path/posix';
 import { Refusal } from '../../../contract/refusal.ts';
+import { isInside } from '../paths.ts';
 import { asList, asMapping, asText } from '../recipe/reader/values.ts';
 import type { ComposeConfig, ComposeService } from './compose-config.ts';
 import { boundFolder, filesUsedBy, unescapeDollars } from './mounts.ts';
@@ -15,7 +17,8 @@ export interface HostAccess {
   access: string;
 }
 
-interface Place {
+/** Where a reading of the Compose files has these two folders. */
+export interface ServerFolders {
   home: string;
   releaseFolder: string;
 }
@@ -31,7 +34,7 @@ const privatePaths = ['/etc/shadow', '/etc/ssh', '/root/.ssh', '/var/lib/docker/
 const harmlessPaths = /^\/(etc\/(localtime|timezone)|usr\/share\/zoneinfo(\/.*)?|dev\/(null|shm|u?random))$/;
 const strongCapabilities = /^(ALL|BPF|DAC_READ_SEARCH|MAC_ADMIN|SYS_(ADMIN|BOOT|MODULE|PTRACE|RAWIO|TIME))$/;
 
-export function hostAccessOf(config: ComposeConfig, place: Place): HostAccess[] {
+export function hostAccessOf(config: ComposeConfig, place: ServerFolders): HostAccess[] {
   return Object.entries(config.services).flatMap(([service, settings]) => {
     const mounts = mountedPaths(config, settings).flatMap(({ path, writable }) => mountAccess(path, writable, place));
     return [...new Set([...settingsAccess(settings), ...mounts])].map((access) => ({ service, access }));
@@ -85,28 +88,27 @@ function mountedPaths(config: ComposeConfig, service: ComposeService): { path: s
   ].filter(({ path }) => isAbsolute(path));
 }
 
-function mountAccess(written: string, writable: boolean, { home, releaseFolder }: Place): string[] {
+function mountAccess(written: string, writable: boolean, { home, releaseFolder }: ServerFolders): string[] {
   const path = normalize(unescapeDollars(written)).replace(/(.)\/$/, '$1');
-  const isIn = (inner: string, outer: string) => outer === '/' || `${inner}/`.startsWith(`${outer}/`);
-  const overlaps = (other: string) => isIn(path, other) || isIn(other, path);
-  if (isIn(path, releaseFolder) || harmlessPaths.test(path)) return [];
+  const overlaps = (other: string) => isInside(path, other) || isInside(other, path);
+  if (isInside(path, releaseFolder) || harmlessPaths.test(path)) return [];
   if (path === '/') return [`can ${writable ? 'change' : 'read'} all of the server’s files`, 'controls Docker'];
   // A socket takes commands even when it is mounted read-only.
   if (/\/(docker|podman)\.sock$/.test(path) || engineSockets.some(overlaps)) return ['controls Docker'];
   // Whose home it is differs between the two readings, so a path counts as one that might be.
-  const inHome = (isIn(path, home) ? `~${path.slice(home.length)}` : path).replace(
+  const inHome = (isInside(path, home) ? `~${path.slice(home.length)}` : path).replace(
     /^\/(root|(home|Users)(\/[^/]+)?)(?=\/|$)/,
     '~',
   );
-  const isPrivate = (other: string) => overlaps(other) || isIn(inHome, other) || isIn(other, inHome);
+  const isPrivate = (other: string) => overlaps(other) || isInside(inHome, other) || isInside(other, inHome);
   // `../data` leads beside the releases, which is the application's own folder.
-  const isOwn = isIn(path, normalize(`${releaseFolder}/../..`));
+  const isOwn = isInside(path, normalize(`${releaseFolder}/../..`));
   return [
     ...(privatePaths.some(isPrivate) || (!isOwn && isPrivate('~/.hallvi'))
       ? ['can read the server’s keys or other applications’ data']
       : []),
     ...systemFolders
-      .filter((folder) => writable && !isIn(path, home) && overlaps(folder))
+      .filter((folder) => writable && !isInside(path, home) && overlaps(folder))
       .map((folder) => `can write to the server’s ${folder}`),
   ];
 }

@@ -1,4 +1,5 @@
 /** Where the files that containers mount from the repository live on the server. */
+import { isInside } from '../paths.ts';
 import type { ComposeConfig, ComposeService } from './compose-config.ts';
 
 /** A mount of something in the repository. `path` is relative to its top, which is `.`. */
@@ -45,8 +46,6 @@ export function repositoryMounts(config: ComposeConfig, releaseFolder: string): 
   );
 }
 
-const contains = (outer: string, inner: string) => outer === '.' || inner === outer || inner.startsWith(`${outer}/`);
-
 /**
  * The paths that must outlive a release's folder. That is all of them, except committed files that only the web service
  * reads: it is replaced at every release, so it can have its own copy and run beside the old one.
@@ -55,10 +54,6 @@ export function sharedPaths(mounts: RepositoryMount[], web: string, checksums: M
   const lasting = mounts.filter(
     ({ service, path, writable }) => service !== web || writable || checksums.get(path) === 'absent',
   );
-  const overlaps = (path: string) => lasting.some((other) => contains(other.path, path) || contains(path, other.path));
+  const overlaps = (path: string) => lasting.some((other) => isInside(path, other.path) || isInside(other.path, path));
   return new Set(mounts.map(({ path }) => path).filter(overlaps));
-}
-
-export function outermost(paths: Set<string>): string[] {
-  return [...paths].filter((path) => ![...paths].some((other) => other !== path && contains(other, path)));
 }

@@ -9,7 +9,7 @@ import { replicasOf } from './compose-config.ts';
 import { boundFolder, escapeDollars, filesUsedBy, repositoryPath } from './mounts.ts';
 import { cannotRunTwice } from './overlap.ts';
 import { isEndpoint, publishedPorts } from './ports.ts';
-import { absentPath, aliasOf, digest, releaseFolder, type Start, spreadOf } from './start.ts';
+import { absentPath, aliasOf, clusterReplicasOf, digest, releaseFolder, type Start } from './start.ts';
 import { isUpgradeVolume } from './upgrades.ts';
 
 type Override = ReturnType<typeof serviceOverride>;
@@ -28,7 +28,7 @@ export function secretFile(start: Start, name: string): [string, string] | undef
   const { secrets, services } = start.config;
   const { file, environment } = secrets[name] ?? {};
   const users = Object.entries(services).filter(([, it]) => it.secrets.some(({ source }) => source === name));
-  const isCopied = users.some(([service]) => start.hasTwins || spreadOf(start, service));
+  const isCopied = users.some(([service]) => start.hasTwins || clusterReplicasOf(start, service));
   const isNeeded = isCopied || users.some(([, it]) => it.read_only);
   const variable = absentPath(start, file) ? secretNameFor(name) : isCopied && asText(environment);
   if (!isNeeded || !variable) return undefined;
@@ -47,7 +47,7 @@ export function serviceOverride(start: Start, service: Arranged, shared: Set<str
   const isVisited = isEndpoint(start, service);
   const runsSeveral = replicasOf(config) > 1 || (role === 'web' && !cannotRunTwice(start, service));
   const isPinned = config.image?.includes('@') || config.image?.startsWith(`${imagePrefix(start.stack)}/`);
-  const [scaled, spread] = [start.scaling?.scale[name], spreadOf(start, name)];
+  const [scaled, spread] = [start.scaling?.scale[name], clusterReplicasOf(start, name)];
   return {
     ...(scaled && { scale: replicasOf(config), deploy: { replicas: replicasOf(config) } }),
     ...(spread && { labels: { 'hallvi.template': String(spread) } }),

@@ -5,7 +5,7 @@ import { type ComposeService, carrierOf, replicasOf } from './compose-config.ts'
 import { unescapeDollars } from './mounts.ts';
 import { canBeMadeAhead, cannotRunTwice } from './overlap.ts';
 import { webPort } from './ports.ts';
-import { aliasOf, digest, type Start, spreadOf } from './start.ts';
+import { aliasOf, clusterReplicasOf, digest, type Start } from './start.ts';
 
 const defaultHealthSeconds = 90;
 
@@ -32,7 +32,7 @@ export function planFile(start: Start, services: Described[]): string {
   const holdsPort = web.override.ports.some(({ published }) => published);
   const webIsBuilt = services.some(({ config, ownImage }) => config.build && ownImage === web.ownImage);
 
-  const spread = list(({ name }) => spreadOf(start, name) && `${name}=${spreadOf(start, name)}`);
+  const spread = list(({ name }) => clusterReplicasOf(start, name) && `${name}=${clusterReplicasOf(start, name)}`);
 
   const variables = {
     plan_format: 1,

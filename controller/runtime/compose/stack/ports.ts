@@ -1,7 +1,7 @@
 /** Which ports of a service the proxy visits, and which the server publishes. */
 import type { Arranged } from './arrangement.ts';
 import type { ComposeService } from './compose-config.ts';
-import { type Start, spreadOf } from './start.ts';
+import { clusterReplicasOf, type Start } from './start.ts';
 
 type Port = ComposeService['ports'][number];
 
@@ -25,7 +25,7 @@ export function isEndpoint({ release: { recipe } }: Start, { name, role }: Arran
  */
 export function publishedPorts(start: Start, { name, role, config }: Arranged, runsSeveral: boolean): Port[] {
   const { release, takenPorts, ownPorts, unprivileged } = start;
-  if (unprivileged || spreadOf(start, name)) return [];
+  if (unprivileged || clusterReplicasOf(start, name)) return [];
   const { publicPorts = [], endpoints = [] } = release.recipe;
   const visited = [role === 'web' && webPort(start), ...endpoints.map(({ service, port }) => service === name && port)];
   return config.ports.flatMap(({ published = '', ...port }): Port[] => {

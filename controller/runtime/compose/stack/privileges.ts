@@ -1,22 +1,19 @@
 /** What a confined stack may not ask for. It would lose it silently, and then not work as the owner expects. */
+
 import { isAbsolute, resolve } from 'node:path/posix';
 import { Refusal } from '../../../contract/refusal.ts';
 import { asList, asMapping, asPairs, asText } from '../recipe/reader/values.ts';
 import type { ComposeConfig, ComposeService } from './compose-config.ts';
 import { type Confinement, isOwnMode, isUsualCapability } from './confine.ts';
+import type { ServerFolders } from './host-access.ts';
 import { hostAccessOf } from './host-access.ts';
 import { filesUsedBy, repositoryPath } from './mounts.ts';
-
-interface Place {
-  home: string;
-  releaseFolder: string;
-}
 
 /** It is asked of Hallvi's reading before the approval, and of Compose's on the server. */
 export function refusePrivileges(
   config: ComposeConfig,
   { sealed, unprivileged, memoryMegabytes }: Confinement,
-  place: Place,
+  place: ServerFolders,
 ): void {
   if (memoryMegabytes) {
     const access = hostAccessOf(config, place);
@@ -42,7 +39,7 @@ export function refusePrivileges(
     );
 }
 
-function furtherAccess(config: ComposeConfig, service: ComposeService, { releaseFolder }: Place): string[] {
+function furtherAccess(config: ComposeConfig, service: ComposeService, { releaseFolder }: ServerFolders): string[] {
   const outside = serverPathsOf(config, service).filter((path) => !repositoryPath(path, releaseFolder));
   const reserved = asMapping(asMapping(service.deploy?.resources).reservations);
   return [

@@ -2,14 +2,16 @@
 
 import { quotedWords } from '../../../hosts/parameters.ts';
 import { adoptedNetworks } from '../adoption/overlay.ts';
+import { asLines } from '../lines.ts';
+import { outermost } from '../paths.ts';
 import { type Arranged, arrange } from './arrangement.ts';
 import { dependenciesOf } from './compose-config.ts';
-import { boundFolder, escapeDollars, outermost, repositoryPath, sharedPaths, unescapeDollars } from './mounts.ts';
+import { boundFolder, escapeDollars, repositoryPath, sharedPaths, unescapeDollars } from './mounts.ts';
 import { networksFile } from './networks.ts';
 import { type Described, fingerprint, overrideFile, secretFile, serviceOverride, sharedSource } from './override.ts';
 import { planFile } from './plan-file.ts';
 import { scaledStack } from './scale.ts';
-import { absentPath, releaseFolder, type Start, spreadOf } from './start.ts';
+import { absentPath, clusterReplicasOf, releaseFolder, type Start } from './start.ts';
 import { layoutRecords, mountPoints } from './storage.ts';
 
 export function startFiles(start: Start): Record<string, string> {
@@ -26,30 +28,28 @@ export function startFiles(start: Start): Record<string, string> {
     'override.yaml': overrideFile(start, services, shared),
     plan: planFile(start, services),
     networks: networksFile(start.config, start.stack, adoptedNetworks(recipe.files)),
-    shared: lines(outermost(shared)),
-    'web-files': lines(
+    shared: asLines(outermost(shared)),
+    'web-files': asLines(
       mounts
         .filter(({ service, path }) => service === recipe.service && shared.has(path))
         .map(({ path, writable }) => `${writable ? 'rw' : 'ro'} ${path}`),
     ),
-    writers: lines(writers(mounts, services)),
+    writers: asLines(writers(mounts, services)),
     'secret-files': quotedWords(Object.keys(start.config.secrets).flatMap((name) => secretFile(start, name) ?? [])),
-    folders: lines(
+    folders: asLines(
       Object.keys(start.config.volumes).flatMap(
         (name) => repositoryPath(boundFolder(start.config, name), releaseFolder(start)) ?? [],
       ),
     ),
-    mounts: lines(mountPoints(services)),
-    ...(start.hasTwins && { jobs: lines(jobsInOrder(start, services)) }),
-    layout: lines(layoutRecords(start.config, services, (source) => sharedSource(start, source, shared))),
+    mounts: asLines(mountPoints(services)),
+    ...(start.hasTwins && { jobs: asLines(jobsInOrder(start, services)) }),
+    layout: asLines(layoutRecords(start.config, services, (source) => sharedSource(start, source, shared))),
   };
 }
 
-const lines = (items: string[]) => items.map((item) => `${item}\n`).join('');
-
 function runtimeFiles(start: Start, services: Described[], shared: Set<string>): Record<string, string> {
   const spread = services.flatMap(({ override, ...service }) => {
-    const [replicas, { config }] = [spreadOf(start, service.name), service];
+    const [replicas, { config }] = [clusterReplicasOf(start, service.name), service];
     return replicas
       ? {
           ...service,

@@ -1,5 +1,5 @@
 /** All that is known of one deployment when its files are written. */
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Runtime, Scale } from '../../runtime.ts';
 import type { Release } from '../release.ts';
 import type { ComposeConfig } from './compose-config.ts';
@@ -34,13 +34,13 @@ export interface Start {
 }
 
 /** How many replicas of a service another than Compose starts. */
-export function spreadOf({ scaling }: Start, service: string): number | undefined {
+export function clusterReplicasOf({ scaling }: Start, service: string): number | undefined {
   const replicas = scaling?.scale[service] ?? 0;
   return replicas > 1 && !scaling?.runtime.composeStarts ? replicas : undefined;
 }
 
 export const releaseFolder = ({ folder, release }: Start): string => `${folder}/releases/${release.number}`;
-export const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
+export const digest = (text: string): string => hash('sha256', text).slice(0, 16);
 
 /** A service's name on the proxy's network. The proxy is on every stack's, so no other stack may have that name. */
 export const aliasOf = ({ id, stack, release }: Start, service: string): string =>

@@ -39,7 +39,7 @@ const lockFiles = {
 } as const;
 const locks = Object.keys(lockFiles) as (keyof typeof lockFiles)[];
 
-export interface Manager {
+export interface PackageManager {
   name: (typeof lockFiles)[keyof typeof lockFiles];
   lockFile: string | undefined;
   /** The npm package that provides it, unless the image does. */
@@ -48,11 +48,11 @@ export interface Manager {
 }
 
 /** `packageManager` decides, then the lock file, and then what the scripts call. */
-export async function managerOf({ project, packageManager = '', engines, scripts }: Package): Promise<Manager> {
+export async function managerOf({ project, packageManager = '', engines, scripts }: Package): Promise<PackageManager> {
   const [, named, pinned] = /^(npm|pnpm|yarn|bun)@(\d+\.\d+\.\d+(?:-[\w.]+)?)/.exec(packageManager) ?? [];
   const lockFile = locks.find((file) => project.names.includes(file) && (!named || lockFiles[file] === named));
   const inScripts = /(?:^|\s)(pnpm|yarn|bun) /.exec(`${scripts.start} ${scripts.build}`)?.[1];
-  const name = (named ?? (lockFile && lockFiles[lockFile]) ?? inScripts ?? 'npm') as Manager['name'];
+  const name = (named ?? (lockFile && lockFiles[lockFile]) ?? inScripts ?? 'npm') as PackageManager['name'];
   const version = pinned ?? /^[\^~]?(\d+(?:\.\d+){0,2})(?:\.x)*$/.exec(engines[name] ?? '')?.[1];
   const lock = lockFile ? await readCommitStart(project.checkout, join(project.path, lockFile)) : '';
   const manager = (tool: string | undefined, install: string) => ({ name, lockFile, tool, install });

@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path/posix';
 import { args, type BuildInputs, installSecrets, portIn, run, word, workdir } from './instructions.ts';
-import type { Manager, Package } from './node-packages.ts';
+import type { Package, PackageManager } from './node-packages.ts';
 import { hasMembers, managerOf, readPackage, workspaceDependencies, workspaceRoot } from './node-packages.ts';
 import { startOf } from './node-start.ts';
 import { findNotPages, notPagesNotes, removal } from './not-pages.ts';
@@ -76,7 +76,7 @@ export async function planNode(
   return { kind, context, instructions, server, port: await portOf(project, start.script ?? start.command), notes };
 }
 
-async function install(root: Package, manager: Manager, mounted: string[]): Promise<string[]> {
+async function install(root: Package, manager: PackageManager, mounted: string[]): Promise<string[]> {
   const { names } = root.project;
   const settings = managerSettings.filter((file) => names.includes(file));
   const installing = run(manager.install, mounted);
@@ -92,7 +92,7 @@ async function install(root: Package, manager: Manager, mounted: string[]): Prom
   return [copy(['package.json', manager.lockFile ?? [], settings].flat()), installing, copy(['.'])];
 }
 
-function buildCommands({ scripts, uses, project }: Package, { name }: Manager): string[] {
+function buildCommands({ scripts, uses, project }: Package, { name }: PackageManager): string[] {
   const lacksClient =
     'prisma' in uses &&
     project.names.includes('prisma') &&

@@ -1,6 +1,8 @@
 /** What a project has besides its pages: programs that a static site does not run, and files that it must not publish. */
+
 import { basename, dirname, extname, join } from 'node:path/posix';
 import { clipped } from '../../../../contract/text.ts';
+import { isInside, outermost } from '../../paths.ts';
 import { word } from './instructions.ts';
 import { otherLanguages, type Project } from './project.ts';
 
@@ -23,31 +25,31 @@ export interface NotPages {
   withheld: string[];
 }
 
-const isIn = (folder: string, path: string) => folder === '.' || `${path}/`.startsWith(`${folder}/`);
-const outermost = (paths: string[]) =>
-  [...new Set(paths)].filter((path, _at, all) => !all.some((other) => other !== path && isIn(other, path)));
-
 /** `folder` is the one that is published as it is committed, if any is. All paths start at the project. */
 export async function findNotPages(project: Project, folder?: string): Promise<NotPages> {
   const files = await project.find('**/*');
   const all = new Set(files);
   const signs = await programSigns(project, files);
-  const published = folder === undefined ? [] : files.filter((file) => isIn(folder, file));
+  const published = folder === undefined ? [] : files.filter((file) => isInside(file, folder));
   const privateFiles = published.filter((file) => privateFile.test(file));
   const pages = published.filter((file) => file.endsWith('.html') && !serverFolder.test(file));
   const links = signs.length + privateFiles.length > 0 ? await linksOf(project, pages, folder ?? '.') : [];
   const holdsPages = (place: string) =>
     place === '.' ||
     all.has(`${place}/index.html`) ||
-    (!serverFolder.test(`${place}/`) && links.some((link) => isIn(place, link)));
+    (!serverFolder.test(`${place}/`) && links.some((link) => isInside(link, place)));
   const placeOf = (sign: string) => serverFolder.exec(sign)?.[1] ?? dirname(sign);
   const programs = outermost(signs.map((sign) => (holdsPages(placeOf(sign)) ? sign : placeOf(sign))));
   if (folder === undefined) return { programs, withheld: [] };
 
   const amongPages = [...new Set(signs.map(placeOf))].filter(holdsPages);
-  const sources = published.filter((file) => serverSource.test(file) && amongPages.some((place) => isIn(place, file)));
-  const inside = programs.filter((path) => isIn(folder, path));
-  const loose = [...new Set([...sources, ...privateFiles])].filter((file) => !inside.some((path) => isIn(path, file)));
+  const sources = published.filter(
+    (file) => serverSource.test(file) && amongPages.some((place) => isInside(file, place)),
+  );
+  const inside = programs.filter((path) => isInside(path, folder));
+  const loose = [...new Set([...sources, ...privateFiles])].filter(
+    (file) => !inside.some((path) => isInside(file, path)),
+  );
   // A file that a page links to is meant to be downloaded.
   const linked = new Set(links);
   return { programs, withheld: [...inside, ...loose].filter((path) => !linked.has(path)) };

@@ -18,33 +18,33 @@ const nodeCodeNames: Record<string, string> = {
   krypton: '24',
 };
 
-interface Wish {
+interface WantedVersion {
   version: string | undefined;
   file: string;
 }
 
-export async function nodeVersion(project: Project, inPackage: Wish): Promise<string> {
-  const wish = (await inVersionFile(project, ['.nvmrc', '.node-version'], /^node(?:js)? +(\S+)/m)) ?? inPackage;
-  const named = /^(?:lts\/(.+)|lts|node|stable|latest|current)$/i.exec(wish.version ?? '');
-  const range = named ? nodeCodeNames[named[1]?.toLowerCase() ?? ''] : wish.version;
-  return choose('Node', nodeVersions, wish, range, /^=?v?(\d+(?:\.\d+){0,2})(?:\.[x*]){0,2}$/);
+export async function nodeVersion(project: Project, inPackage: WantedVersion): Promise<string> {
+  const asked = (await inVersionFile(project, ['.nvmrc', '.node-version'], /^node(?:js)? +(\S+)/m)) ?? inPackage;
+  const named = /^(?:lts\/(.+)|lts|node|stable|latest|current)$/i.exec(asked.version ?? '');
+  const range = named ? nodeCodeNames[named[1]?.toLowerCase() ?? ''] : asked.version;
+  return choose('Node', nodeVersions, asked, range, /^=?v?(\d+(?:\.\d+){0,2})(?:\.[x*]){0,2}$/);
 }
 
-export async function pythonVersion(project: Project, inPackage: Wish): Promise<string> {
-  const wish = (await inVersionFile(project, ['.python-version', 'runtime.txt'], /^python +(\S+)/m)) ?? inPackage;
+export async function pythonVersion(project: Project, inPackage: WantedVersion): Promise<string> {
+  const asked = (await inVersionFile(project, ['.python-version', 'runtime.txt'], /^python +(\S+)/m)) ?? inPackage;
   // Python's specifiers, as the ranges that npm writes.
-  const range = wish.version
+  const range = asked.version
     ?.replace(/^c?python[-@]?/, '')
     .replace(/!=\s*[\d.*]+|==/g, '')
     .replace(/~=\s*(\d+\.\d+\.\d+)/g, '~$1')
     .replace(/~=\s*/g, '^')
     .replaceAll(',', ' ')
     .trim();
-  return choose('Python', pythonVersions, wish, range, /^(\d+\.\d+(?:\.\d+)?)(?:\.\*)?$/);
+  return choose('Python', pythonVersions, asked, range, /^(\d+\.\d+(?:\.\d+)?)(?:\.\*)?$/);
 }
 
 /** The nearest file of a version manager's. */
-async function inVersionFile(project: Project, files: string[], tool: RegExp): Promise<Wish | undefined> {
+async function inVersionFile(project: Project, files: string[], tool: RegExp): Promise<WantedVersion | undefined> {
   for (const { path, read } of await withParents(project)) {
     for (const file of [...files, '.tool-versions']) {
       const version = (files.includes(file) ? /^[ \t]*([^\s#]+)/m : tool).exec(await read(file))?.[1];
@@ -54,12 +54,18 @@ async function inVersionFile(project: Project, files: string[], tool: RegExp): P
   return undefined;
 }
 
-function choose(language: string, known: string[], wish: Wish, range: string | undefined, exact: RegExp): string {
+function choose(
+  language: string,
+  known: string[],
+  asked: WantedVersion,
+  range: string | undefined,
+  exact: RegExp,
+): string {
   const wanted = range || '*';
   const version = exact.exec(wanted)?.[1] ?? (validRange(wanted) && known.find((each) => intersects(each, wanted)));
   if (version) return version;
   throw new Refusal(
     409,
-    `${wish.file} asks for ${language} "${wish.version?.slice(0, 60)}", and Hallvi knows no image for that. Name a version there, such as ${known[0]}, or commit a Dockerfile.`,
+    `${asked.file} asks for ${language} "${asked.version?.slice(0, 60)}", and Hallvi knows no image for that. Name a version there, such as ${known[0]}, or commit a Dockerfile.`,
   );
 }

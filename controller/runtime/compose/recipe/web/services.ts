@@ -1,7 +1,14 @@
 /** What a commit tells of each service's part in answering visitors. */
+
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path/posix';
-import { type ComposeConfig, type ComposeService, dependenciesOf, replicasOf } from '../../stack/compose-config.ts';
+import {
+  awaitedToEnd,
+  type ComposeConfig,
+  type ComposeService,
+  dependenciesOf,
+  replicasOf,
+} from '../../stack/compose-config.ts';
 import { isBackingImage, isNamedLikeOneShot } from '../../stack/roles.ts';
 import { readCommitBytes, readCommitFile } from '../commit-files.ts';
 import { type DockerfileFacts, readDockerfile } from '../dockerfile.ts';
@@ -36,9 +43,7 @@ export async function describeServices(
   config: ComposeConfig,
   jobs: string[] = [],
 ): Promise<ServiceFacts[]> {
-  const awaitedToEnd = Object.values(config.services).flatMap(({ depends_on }) =>
-    Object.keys(depends_on).filter((name) => depends_on[name]?.condition === 'service_completed_successfully'),
-  );
+  const awaited = awaitedToEnd(config);
   const described: ServiceFacts[] = [];
   for (const [name, service] of Object.entries(config.services)) {
     const dockerfile = await dockerfileOf(folder, service);
@@ -46,7 +51,7 @@ export async function describeServices(
     const isFastCgi = /fpm/.test(`${name} ${image}`) && !/nginx|apache|caddy/.test(image);
     // An image that is built on PHP's may add a web server.
     const isOnlyFastCgi = isFastCgi && (!service.build || /fpm/.test(name));
-    const isOneShot = isNamedLikeOneShot(name) || awaitedToEnd.includes(name) || jobs.includes(name);
+    const isOneShot = isNamedLikeOneShot(name) || awaited.includes(name) || jobs.includes(name);
     const kind =
       isOneShot || replicasOf(service) === 0 ? 'idle' : isOnlyFastCgi ? 'support' : kindOf(name, service, image);
     // A game or a torrent client takes one number for both protocols. So does HTTP/3, on a port for TLS.
