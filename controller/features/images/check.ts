@@ -27,7 +27,7 @@ export async function askRegistries(
   const { store, vault, hosts, application } = context;
   const { host, stack, release: running } = requireRunning(store, application);
 
-  const input = Readable.from([loginsFile(context, listLogins(context))]);
+  const input = Readable.from([loginsFile(context, running.forkOrigin ? [] : listLogins(context))]);
   const script = imagesScript(stack, running.pins);
   const printed = await askDocker(hosts.open(host), script, { input, signal }).catch((error) => {
     throw error instanceof HostFailure ? new Refusal(503, error.message) : error;

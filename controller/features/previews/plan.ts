@@ -1,4 +1,5 @@
 /** Works out a preview, before the gate. Nothing here changes anything or sends anything to a server. */
+
 import { randomUUID } from 'node:crypto';
 import type { PreviewSettings } from '../../contract/projects.ts';
 import { Refusal } from '../../contract/refusal.ts';
@@ -19,12 +20,14 @@ import { previewSettingsOf } from '../projects/members.ts';
 import type { ReleaseContext } from '../releases/context.ts';
 import { type DeploymentPlan, planRelease } from '../releases/plan.ts';
 import { hostOf, lastLiveRelease, serverOf } from '../releases/running.ts';
+import { forkWarning } from '../releases/source/fork.ts';
 import { nextNumber } from '../releases/source/next-release.ts';
 import { type OpenSource, readSource } from '../releases/source/read.ts';
+import { notPushedReason } from '../releases/source/review.ts';
 import { approvalOf } from './approval.ts';
 import { refOf, slugOf } from './names.ts';
 import { type Publishing, planPublishing } from './publish.ts';
-import { describeOrigin, findFork, forkNote, refuseDataForFork, refuseForkSubmodules } from './pull-requests/forks.ts';
+import { describeOrigin, forkNote, refuseDataForFork } from './pull-requests/forks.ts';
 import { findNamedPullRequest, pullRequestRef, refuseReservedRef } from './pull-requests/refs.ts';
 import { listPreviews, type Preview, previewsOf } from './queries.ts';
 import { environmentOf, type PreviewValues, valuesFor } from './values.ts';
@@ -58,8 +61,7 @@ export async function preparePreview(
   const host = hostOf(parent);
   const settings = previewSettingsOf(store, parent);
   const pull = wanted.checkout ? undefined : await findNamedPullRequest(context, wanted.ref);
-  const code = pull ? { ref: pull.commit } : wanted;
-  await refuseForkSubmodules(context, code, pull);
+  const code = pull ? { ref: pull.commit, pull } : wanted;
   const read = await readSource(context, code, (source) => readPreview(context, wanted, source, pull));
   const { ref, existing, application, version, recipe, values, notes, review, fork } = read;
   const environment = environmentOf(values, recipe.secrets);
@@ -80,7 +82,7 @@ export async function preparePreview(
     );
 
   const own = { ...context, application };
-  const release = { ...version, number: nextNumber(own), recipe };
+  const release = { ...version, number: nextNumber(own), recipe, forkOrigin: fork?.origin };
   const deployment = { ...(await planRelease(own, 'deploy', release, { environment, fill: data?.fill })), review };
   const plan: PreviewPlan = {
     applicationId: application.id,
@@ -99,18 +101,17 @@ export async function preparePreview(
   return {
     plan: fork ? { ...plan, notes: [...notes, forkNote] } : plan,
     preview: approvalOf(plan, settings, [...describeOrigin(pull, fork), ...(data?.details ?? [])]),
-    ask: version.unpushed && 'This commit has not been pushed, so nobody else may have seen it.',
-    insists: fork?.warning ?? data?.insists,
+    ask: version.unpushed && notPushedReason,
+    insists: fork ? forkWarning(fork.origin) : data?.insists,
   };
 }
 
 async function readPreview(context: ReleaseContext, wanted: WantedPreview, source: OpenSource, pull?: PullRequestHead) {
   const { store, application: parent } = context;
-  const { folder, noted, review } = source;
+  const { folder, noted, review, fork } = source;
   const version = pull ? { ...source.version, branch: pull.branch } : source.version;
   const ref = pull ? pullRequestRef(pull.number) : refOf(version, wanted.ref);
   if (!pull) refuseReservedRef(ref);
-  const fork = await findFork(context, version, pull);
   const existing = previewsOf(store, parent.id).find((each) => each.ref === ref && each.state !== 'ending');
   if (!existing) refuseTooMany(store, parent, previewSettingsOf(store, parent));
   const application = existing ? getApplication(store, existing.applicationId) : newApplication(store, parent, ref);

@@ -3,13 +3,7 @@ import { defaultPreviewSettings, type PreviewSettings, production } from '../../
 import { Refusal } from '../../contract/refusal.ts';
 import { logEvent } from '../../ledger/history/log.ts';
 import { isSameRepository } from '../../providers/git/address.ts';
-import {
-  type Application,
-  getApplication,
-  listApplications,
-  placeInProject,
-  setFilledFrom,
-} from '../../store/applications.ts';
+import { type Application, getApplication, listApplications, placeInProject } from '../../store/applications.ts';
 import { addProject, deleteEmptyProjects, getProject } from '../../store/projects.ts';
 import type { Store } from '../../store/store.ts';
 import { listVariables, saveVariable } from '../../store/variables.ts';
@@ -92,7 +86,7 @@ export function joinProject(store: Store, application: Application, other: Appli
   });
 }
 
-/** It keeps the values of the variables that were shared. */
+/** It keeps the values of the shared variables. A copy of production's data stays marked, and so gets no route out. */
 export function leaveProject(store: Store, application: Application): void {
   const { id, projectId } = application;
   refusePreview(application, 'leave its project');
@@ -101,7 +95,6 @@ export function leaveProject(store: Store, application: Application): void {
   store.write(() => {
     for (const { name, value, shared } of listVariables(store, id)) if (shared) saveVariable(store, id, name, value);
     placeInProject(store, id, { projectId: null, environment: null, parentId: null });
-    setFilledFrom(store, id, null);
     deleteEmptyProjects(store);
     logProjectChange(store, id, 'The owner took it out of its project.');
   });

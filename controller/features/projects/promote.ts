@@ -9,6 +9,7 @@ import { acceptDataLoss, readFlag, withFlag } from '../releases/inputs.ts';
 import { type DeploymentPlan, planRelease } from '../releases/plan.ts';
 import { readRecipe } from '../releases/queries.ts';
 import { reviseRecipe } from '../releases/recipe/save.ts';
+import { notPushedReason } from '../releases/source/review.ts';
 import { readPromotion } from './read-promotion.ts';
 
 type PromotionPlan = DeploymentPlan & { notes: string[] };
@@ -42,10 +43,13 @@ export const promote = gatedCommand({
   }),
 
   async prepare({ from, acceptDataLoss, ask }, context) {
-    const { source, release, imagesFrom, differences, notes } = await readPromotion(context, from);
+    const { source, release, imagesFrom, differences, notes, insists } = await readPromotion(context, from);
     const plan = await planRelease(context, 'deploy', release, { imagesFrom, acceptDataLoss });
-    const unseen = release.unpushed && 'This commit has not been pushed, so nobody else may have seen it.';
-    const call = prepared({ ...plan, sourceId: source.parentId ?? source.id }, ask || differences[0] || unseen);
+    const unseen = release.unpushed && notPushedReason;
+    const call = prepared(
+      { ...plan, insists, sourceId: source.parentId ?? source.id },
+      ask || differences[0] || unseen,
+    );
     const images = Object.entries(release.images ?? {}).map(([service, id]) => `${service}: ${id}`);
     call.preview.details.unshift(...differences.map((value) => ({ label: 'Built differently', value })), {
       label: 'Images',

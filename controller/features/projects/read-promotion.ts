@@ -26,6 +26,8 @@ export interface Promotion {
   differences: string[];
   /** A sentence for each database whose image is not promoted. */
   notes: string[];
+  /** A reason to ask in every mode. */
+  insists?: string;
 }
 
 export async function readPromotion(context: ReleaseContext, wanted: string): Promise<Promotion> {
@@ -36,7 +38,7 @@ export async function readPromotion(context: ReleaseContext, wanted: string): Pr
   const running = await readRunningImages({ ...context, application: source });
   const pulled = running.images.filter(({ isOwn }) => !isOwn);
   const isElsewhere = serverOf(running.host) !== serverOf(host);
-  const [{ release, config }, builtWith, here, there] = await Promise.all([
+  const [{ release, config, insists }, builtWith, here, there] = await Promise.all([
     readRelease(context, { from: { application: source, release: running.release } }),
     readBuildSettings(hosts.open(running.host), running.stack, signal),
     inspectImages(
@@ -67,6 +69,7 @@ export async function readPromotion(context: ReleaseContext, wanted: string): Pr
     );
   return {
     source,
+    insists,
     release: { ...release, images, promotedFrom: source.name },
     imagesFrom: isElsewhere ? running.host : undefined,
     differences: differencesBetween(builtWith, wouldBuild, source.name),

@@ -1,4 +1,5 @@
 /** Works out a rehearsal, before the gate. Nothing here changes anything. */
+
 import { randomBytes } from 'node:crypto';
 import type { CallPreview, Risk } from '../../contract/owner.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
@@ -15,6 +16,7 @@ import type { ReleaseContext } from '../releases/context.ts';
 import { type DeploymentPlan, planRelease } from '../releases/plan.ts';
 import { describeRelease, requireRunning } from '../releases/running.ts';
 import { readRelease } from '../releases/source/next-release.ts';
+import { notPushedReason } from '../releases/source/review.ts';
 import { subjectOf } from './queries.ts';
 
 export interface RehearsalPlan {
@@ -32,7 +34,9 @@ export async function prepareRehearsal(
   const { host, stack: own, release: running } = requireRunning(store, application);
   const { from: borrowed, backup } = await newestBackup(context);
   const promotion = from === undefined ? undefined : await readPromotion(context, from);
-  const { release, review } = promotion ? { ...promotion, review: undefined } : await readRelease(context, wanted);
+  const { release, review, insists } = promotion
+    ? { ...promotion, review: undefined }
+    : await readRelease(context, wanted);
 
   const stack = `${own}-try-${randomBytes(3).toString('hex')}`;
   const tried = {
@@ -100,6 +104,7 @@ export async function prepareRehearsal(
       removal: removeStackScript(stack, domainSettings(store)),
     },
     preview,
-    ask: release.unpushed && 'This commit has not been pushed, so nobody else may have seen it.',
+    insists,
+    ask: release.unpushed && notPushedReason,
   };
 }

@@ -48,6 +48,8 @@ export interface DeploymentPlan extends Deployment {
   stranded?: Domain[];
   /** For a commit from a checkout. */
   review?: Review;
+  /** A reason to ask in every mode. */
+  insists?: string;
   guard?: StoredGuard & { rollback?: DeploymentPlan };
   /** The application's server has no resident working for it yet. */
   installsResident?: boolean;
@@ -84,8 +86,8 @@ export async function planDeploy(
   options?: PlanOptions,
 ): Promise<DeploymentPlan> {
   hostOf(context.application);
-  const { release, review } = await readRelease(context, { ref, checkout: options?.checkout });
-  return { ...(await planRelease(context, 'deploy', release, options)), review };
+  const { release, review, insists } = await readRelease(context, { ref, checkout: options?.checkout });
+  return { ...(await planRelease(context, 'deploy', release, options)), review, insists };
 }
 
 /** An update is the running release again, with `newer` images. Changes that are not yet deployed stay out of it. */
@@ -187,7 +189,7 @@ export async function planRelease(
     upgrade,
     updates,
     adopts,
-    logins: options.byGuard ? [] : listLogins(context),
+    logins: options.byGuard || release.forkOrigin ? [] : listLogins(context),
     endsDowntime: findStop(store, application.id),
     carried: schedulesToCarry(store, application),
     byGuard: options.byGuard,

@@ -195,6 +195,10 @@ export function lastLiveDeployment(store: Store, applicationId: string): StoredD
   return select(store, applicationId, `result = 'live' ORDER BY seq DESC LIMIT 1`)[0];
 }
 
+export function hasBeenLive(store: Store, applicationId: string, commit: string): boolean {
+  return select(store, applicationId, `result = 'live' AND release ->> 'commit' = ? LIMIT 1`, commit).length > 0;
+}
+
 /** The latest deployment of kept files whose hash starts with these hex digits. */
 export function findKeptRelease(store: Store, applicationId: string, start: string): StoredDeployment | undefined {
   const matches = `release ->> 'source' = 'files' AND release ->> 'commit' LIKE ? ORDER BY seq DESC LIMIT 1`;

@@ -79,6 +79,8 @@ export interface Release {
   promotedFrom?: string;
   /** The Compose project that it was made of, if it comes from an adoption. */
   adoptedFrom?: string;
+  /** Set if it is a preview of a fork's commit, which gets no registry login. It says where the commit comes from. */
+  forkOrigin?: string;
   /** Set if this deployment of it has no route out. */
   sealed?: true;
   recipe: ResolvedRecipe;

@@ -1,4 +1,5 @@
 /** What the owner reads before a deployment. */
+
 import { describeDowntime } from '../../../contract/downtime.ts';
 import type { CallPreview, HostAddress, Risk } from '../../../contract/owner.ts';
 import { endpointName, migrationWarning } from '../../../contract/releases.ts';
@@ -11,6 +12,7 @@ import { hasReplicas } from '../../cluster/places.ts';
 import { linksOf, linkUrl } from '../links/addresses.ts';
 import type { DeploymentPlan } from '../plan.ts';
 import { describeRelease } from '../running.ts';
+import { notPushedReason } from '../source/review.ts';
 import { buildDetails, imageDetails } from './build.ts';
 import { residentPreview, residentReasonToAsk } from './resident.ts';
 
@@ -37,7 +39,7 @@ export function previewOf(plan: DeploymentPlan): CallPreview {
 export function reasonToAsk(plan: DeploymentPlan): string | undefined {
   const { release, replaces, endsDowntime, review } = plan;
   const { recipe, unpushed } = release;
-  if (review && unpushed) return 'This commit has not been pushed, so nobody else may have seen it.';
+  if (review && unpushed) return notPushedReason;
   if (endsDowntime) return `${describeDowntime(endsDowntime)}. This starts it again.`;
   const ports = openPorts(recipe).filter((port) => !replaces || !openPorts(replaces.recipe).includes(port));
   const services = recipe.onHostNetwork.filter((name) => !replaces?.recipe.onHostNetwork.includes(name));

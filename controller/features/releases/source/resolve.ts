@@ -5,6 +5,7 @@ import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import { clipped } from '../../../contract/text.ts';
 import type { ExportedCommit, LocalCommit, Sources } from '../../../providers/git/sources.ts';
+import type { PullRequestHead } from '../../../providers/github/open-pull-requests.ts';
 import type { KeptFile } from '../../../runtime/compose/recipe/kept-files.ts';
 import { imagesNamedIn } from '../../../runtime/compose/recipe/kept-files.ts';
 import type { Release } from '../../../runtime/compose/release.ts';
@@ -13,19 +14,22 @@ import type { Store } from '../../../store/store.ts';
 import { findKeptRelease, findUnpushedRelease, readRecipe } from '../queries.ts';
 import { type Review, reviewOf } from './review.ts';
 
-interface SourceContext {
+export interface SourceContext {
   store: Store;
   sources: Sources;
   application: Application;
 }
 
-type Version = Omit<Release, 'number' | 'recipe'>;
+export type Version = Omit<Release, 'number' | 'recipe'>;
+
 export interface WantedSource {
   ref?: string;
   /** A folder on this computer, in which `ref` is looked up in place of the repository. */
   checkout?: string;
   /** The release of another application, whose files are taken in place of either. */
   from?: { application: Application; release: Release };
+  /** The pull request whose head `ref` is, if it was asked for as one. */
+  pull?: PullRequestHead;
 }
 
 /** What `ref` names now, and the saved recipe to run it with. For kept files, a ref is the start of their hash. */

@@ -13,6 +13,8 @@ export interface Review {
   notes: string[];
 }
 
+export const notPushedReason = 'This commit has not been pushed, so nobody else may have seen it.';
+
 function listed(items: string[], most: number, separator: string): string {
   const shown = items.slice(0, most).map((item) => clipped(item, 200));
   return [...shown, ...(items.length > most ? [`and ${items.length - most} more`] : [])].join(separator);

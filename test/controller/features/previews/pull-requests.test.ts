@@ -170,6 +170,30 @@ describe('previews of pull requests', () => {
     });
   });
 
+  test('a fork’s commit is not deployed without the owner either, and its preview gets no registry login', async () => {
+    const { hallvi, app, repository, open, answer } = await setUp('bypass');
+    await ok(
+      hallvi.owner('POST', `${app.path}/registries`, {
+        registry: 'registry.test',
+        user: 'ci',
+        password: 'the-registry-password',
+      }),
+    );
+    const pull = open('main', { fork: 'stranger/shop' });
+    async function approvalOf(message) {
+      await (await app.send(message)).until('waiting-for-approval');
+      return answer(false);
+    }
+    expect((await approvalOf(`/deploy ${pull.sha}`)).reason).toContain('may come from anyone’s fork');
+    const signsIn = async (message) => JSON.stringify(await approvalOf(message)).includes('registry.test, as ci');
+    expect(await signsIn('/preview refs/pull/1/head')).toBe(false);
+
+    repository.commit({ version: 'v2' });
+    expect((await app.ask(`/deploy ${repository.first}`)).failure).toContain('Send the commit');
+    await app.change({ permissionMode: 'always-ask' });
+    expect(await signsIn('/preview main')).toBe(true);
+  });
+
   test('a fork cannot have a submodule of its choice fetched', async () => {
     const { app, repository, open, approval } = await setUp('bypass');
     const elsewhere = await startGitServer();
@@ -178,8 +202,13 @@ describe('previews of pull requests', () => {
     const sha = repository.addSubmodule('library', library.url, library.first);
     repository.git('checkout', '-q', 'main');
     open('theirs', { fork: 'stranger/shop', sha });
-    for (const ref of ['refs/pull/1/head', sha])
-      expect((await app.ask(`/preview ${ref}`)).failure).toContain('a .gitmodules of its own');
+    for (const message of [
+      '/preview refs/pull/1/head',
+      `/preview ${sha}`,
+      `/deploy ${sha}`,
+      `/deploy --dry-run ${sha}`,
+    ])
+      expect((await app.ask(message)).failure).toContain('a .gitmodules of its own');
     expect(elsewhere.requests).toBe(0);
 
     repository.addSubmodule('library', library.url, library.first);
