@@ -6,14 +6,14 @@ import type { ReleaseNote } from '../../runtime/compose/deployment/release-note.
 import type { Keeping } from '../../vault/environment.ts';
 import type { NewValue } from '../variables/store-values.ts';
 
-/** What a draft is made from. */
+/** The project to adopt, and the commit to compare it with. */
 export interface DraftInput extends Keeping {
   server: Server;
   project: Project;
   /** The commit's files on this computer. With no repository, it is an empty folder. */
   checkout: string;
   hasRepository: boolean;
-  /** That commit is the one that the server has. */
+  /** The project's folder on the server has this same commit checked out. */
   isCheckedOut: boolean;
   /** The application's recipe so far. */
   saved: Recipe;
@@ -31,8 +31,8 @@ export interface Draft extends Pick<Takeover, 'followed' | 'listings' | 'oldNetw
   off: string[];
   /** What will not be as it is now, for the approval. */
   differences: string[];
-  /** Some of those are changes on the server that the commit lacks. */
+  /** The server has edits that are not committed, which the release will drop. */
   dropsEdits: boolean;
-  /** What else comes back with a stack that a Hallvi deployed. */
+  /** Set for a stack that a Hallvi deployed: what else is recovered from its server. */
   own?: { note: ReleaseNote | undefined; site: Site | undefined; resticPassword: string | undefined };
 }

@@ -22,7 +22,7 @@ export interface RunningRelease {
   values: Map<string, string>;
   /** Its script for `docker compose`. */
   compose: string;
-  /** An older Hallvi left none. */
+  /** Its release.json, which an older Hallvi did not write. */
   note: ReleaseNote | undefined;
   /** Set if the server takes backups of it. */
   resticPassword: string | undefined;
@@ -112,7 +112,7 @@ async function inferRecipe({ server, project, checkout }: DraftInput, running: R
   const isAlone = main.length === 1 && basename(main[0] ?? '') === 'compose.hallvi.yaml';
   const dockerfile: string =
     (isAlone && JSON.parse(copied[0]?.content ?? '{}').services?.web?.build?.dockerfile) || 'Dockerfile';
-  // Pi may have written it.
+  // A Dockerfile that the commit lacks may be one that Pi added, so it is read from the server.
   const [added] = (await readCommitBytes(checkout, dockerfile))
     ? []
     : await readServerFiles(server, [join(folder, dockerfile)]);

@@ -16,7 +16,7 @@ import type { Draft, DraftInput } from './draft.ts';
 import { chooseServices, profilesFor, refuseSeparateVolumes } from './running-services.ts';
 import { moveSecretsOut, sortValues } from './values.ts';
 
-/** As in remote/release/volumes.sh. */
+/** Folders of built files, which hold no data. remote/release/volumes.sh has the same list. */
 const builtFiles = /\/(node_modules|\.next|\.nuxt|vendor|\.?venv)$/;
 
 export async function draftFromProject(subject: DraftInput): Promise<Draft> {

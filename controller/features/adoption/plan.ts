@@ -27,7 +27,7 @@ import { draftFromProject } from './from-project.ts';
 import { noSuchProject, refuseIfTaken, refuseSecondName } from './projects.ts';
 import { environmentWith, secretsLeftIn } from './values.ts';
 
-/** It is sealed with the call. */
+/** Sealed with the call, so that what runs is what the owner approved. */
 export interface AdoptionPlan {
   project: string;
   /** A Hallvi deployed it, so it keeps its name, its folder and its place in the proxy. */
@@ -37,7 +37,7 @@ export interface AdoptionPlan {
   usesFolder: string | undefined;
   /** What becomes of `docker compose` in that folder, for the approval and the result. */
   folderWarning: string | undefined;
-  /** Names the files that only this server has, for both too. */
+  /** Names the files that no backup will have, for the approval and the result. */
   backupWarning: string | undefined;
   /** What will not be as it is now. The result repeats it, since Bypass shows no approval. */
   differences: string[];
@@ -46,7 +46,7 @@ export interface AdoptionPlan {
   values: NewValue[];
   /** What the proxy serves to the public for a stack of Hallvi's own. */
   site: Site | undefined;
-  /** That of the backups which the server takes of such a stack. */
+  /** The password of such a stack's backups. */
   resticPassword: string | undefined;
   deployment: DeploymentPlan;
 }

@@ -22,7 +22,7 @@ export async function projectsOn(
   }));
 }
 
-/** The application whose stack has that name. The one that asks may try again for as long as it runs nothing. */
+/** The application whose stack has that name. `asking` does not count while it runs no release, so that it can retry. */
 function holderOf(store: Store, asking: Application, project: string): Application | undefined {
   return listApplications(store).find(
     (it) => findStack(store, it.id)?.name === project && (it.id !== asking.id || runningDeployment(store, it)),
@@ -38,7 +38,7 @@ export function describeProject(project: ComposeProject): string {
   return `${name}: ${services.join(', ')}; ${state}; ${application ? `already the application ${application}` : origin}`;
 }
 
-/** It is asked again once the call is approved, which may be much later. */
+/** Called before the approval and again after it, which may be much later. */
 export function refuseIfTaken({ store, application }: ReleaseContext, name: string): void {
   const running = runningDeployment(store, application)?.release;
   if (running)

@@ -36,7 +36,7 @@ export function chooseServices(project: Project, { services }: ComposeConfig, jo
   return { started: [...started], oneShots: [...started].filter((name) => !running.includes(name)) };
 }
 
-/** One for each of these services that the profiles so far would leave off. */
+/** Enough profiles to turn all of these services on. */
 export function profilesFor(names: string[], config: ComposeConfig): string[] {
   const chosen: string[] = [];
   for (const name of names) {

@@ -13,7 +13,7 @@ import { previewImport } from '../variables/import.ts';
 import { looksLikeCredential, proposeKind } from '../variables/propose.ts';
 import type { NewValue } from '../variables/store-values.ts';
 
-/** As an import proposes, except that a value of no known kind is no secret if `plainText` has it as it is. */
+/** Sorts them as an import of a .env file would, except that a harmless value which `plainText` also holds is a variable. */
 export function sortValues(keeping: Keeping, values: Map<string, string>, plainText = ''): NewValue[] {
   if (values.size === 0) return [];
   return previewImport(keeping, envFile(Object.fromEntries(values))).map(({ name, value, kind }) => {
@@ -86,7 +86,7 @@ export function moveSecretsOut(
   };
 }
 
-/** Where the files still have what looks like a secret. One that is known to be is refused, since the approval would show it. */
+/** A warning for each line that still looks like a secret. A known secret is refused, since the approval would show it. */
 export function secretsLeftIn(
   subject: Keeping & { project: Project },
   { files = [] }: Recipe,

@@ -42,7 +42,7 @@ export const downtimeCheck: Check = {
   },
 };
 
-/** A script must not take a stopped application for a well one, so that fails /check. */
+/** Never "passed", so that a script which runs /check does not take a stopped application for a healthy one. */
 const asLeft = (downtime: Downtime): Verdict => ({
   finding: {
     status: downtime.kind === 'maintenance' ? 'warning' : 'unknown',

@@ -21,7 +21,7 @@ export function endStop(store: Store, applicationId: string): void {
   endDowntime(store, applicationId, 'down');
 }
 
-/** Takes the server's word. A teardown that deleted the data leaves no word there, so only a release ends one. */
+/** Stores what the server reports. A teardown that deleted the data leaves no marker there, so only a release ends one. */
 export function rememberDowntimes(
   store: Store,
   applicationId: string,

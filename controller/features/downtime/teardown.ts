@@ -126,7 +126,7 @@ async function conclude(
 ): Promise<CallEnd<z.output<typeof result>>> {
   const { store, application } = context;
   const { job, output } = ended;
-  // Stop does not end it part way, so its last line counts for more than how the job ended.
+  // The script ignores Stop, so it may have finished although the job counts as stopped.
   if (job.status !== 'succeeded' && !/^Torn down\.$/m.test(output))
     return unfinished(ended, 'The teardown did not finish. Send it again.');
 

@@ -38,7 +38,7 @@ export async function askRegistries(
   return { running, images: images.map((it) => ({ ...it, problem: it.problem && vault.redact(it.problem) })) };
 }
 
-/** A record tells the owner and agents of what is newer, for as long as anything is. */
+/** Stores the check, and keeps a recommendation on record for as long as any image is newer. */
 export function recordCheck(
   { store, vault }: Pick<Services, 'store' | 'vault'>,
   applicationId: string,

@@ -40,7 +40,7 @@ export function watchImages(services: Services): () => void {
     timer.refresh();
   }
 
-  /** What was found holds for one release. */
+  /** A check is of one release, so it is dropped when another takes the traffic. */
   function forgetIfOutdated(applicationId: string): void {
     const last = readImageCheck(store, applicationId);
     if (!last || last.release === runningRelease(getApplication(store, applicationId))) return;

@@ -14,7 +14,7 @@ import { findStack, latestDeployments } from '../releases/queries.ts';
 import { serverOf } from '../releases/running.ts';
 import { changePreview, findPreview } from './queries.ts';
 
-/** Nothing, if no deployment of it was ever begun. Its last one may still be running, after a Stop that did not arrive. */
+/** Undefined if it was never deployed. It first stops the last deployment's job, which a Stop may not have reached. */
 export function removalScript(store: Store, applicationId: string): string | undefined {
   const stack = findStack(store, applicationId)?.name;
   const [last] = latestDeployments(store, applicationId, 1);
@@ -50,7 +50,7 @@ export function forgetPreview(services: Services, operator: Driving, application
   forgetApplication(services, applicationId, summary, () => !quit.aborted);
 }
 
-/** For a call of its parent's. Gives a sentence on how that went. */
+/** Ends a preview within a call of its parent's, and gives a sentence for that call's summary. */
 export async function endNow(context: CallContext, applicationId: string, reason: string): Promise<string> {
   const { store, operator, executionId, quit } = context;
   changePreview(store, applicationId, { state: 'ending', reason, executionId });

@@ -74,7 +74,7 @@ export function sweepPreviews(services: Services, operator: Operator): () => voi
         );
       return asked.get(parentId) ?? Promise.resolve(undefined);
     }
-    // The branches are asked for later than this, so none that a preview has is too new for them.
+    // The previews are listed before the branches, so a branch that was just pushed is never taken for a deleted one.
     for (const preview of listPreviews(store).filter((each) => !isInUse(each))) {
       const reason = await whyToEnd(preview, branchesOf);
       quit.signal.throwIfAborted();
@@ -92,7 +92,7 @@ export function sweepPreviews(services: Services, operator: Operator): () => voi
     schedule();
   }
 
-  /** As often as the parents' branches are looked at, and not at all while there is no preview. */
+  /** At the interval of the parents' branch watchers, and not at all while there is no preview. */
   function schedule(): void {
     if (timer || isSweeping || quit.signal.aborted) return;
     const intervals = listPreviews(store).map(({ parentId }) => getDeploymentSettings(store, parentId).intervalSeconds);

@@ -18,7 +18,7 @@ export interface PreviewValues {
   leftOut: string[];
 }
 
-/** The kind is part of it, so that a value that was passed on is never taken for one that was made up. */
+/** The kind is hashed too, so that a value copied from the parent is never taken for a generated one. */
 const digestOf = (kind: 'made up' | 'passed on', value: string) => hash('sha256', `${kind} ${value}`).slice(0, 16);
 
 /** `needed` are the names without which Compose would refuse the commit. A fork gets none of the allowed secrets. */
@@ -34,7 +34,7 @@ export function valuesFor(
   const entries = Object.entries(now?.values ?? {});
   const wasGiven = (kind: 'made up' | 'passed on') =>
     entries.filter(([name, value]) => existing?.given[name] === digestOf(kind, value));
-  // Its databases were made with these.
+  // The generated values that it already has stay, since its databases were made with them.
   const had = Object.fromEntries(wasGiven('made up'));
   const own = entries.filter(([name]) => !(name in had) && !wasGiven('passed on').some(([other]) => other === name));
 

@@ -4,7 +4,7 @@ import type { Application } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { previewSettingsOf } from './members.ts';
 
-/** For a deployment of any kind, so that no restart or rollback undoes it. One that `fills` brings another's data. */
+/** Applies to restarts and rollbacks too, so that they cannot undo it. `fills` is set if this deployment brings in another's data. */
 export function confinementOf(
   store: Store,
   application: Pick<Application, 'projectId' | 'parentId' | 'filledFrom'>,

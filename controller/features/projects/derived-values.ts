@@ -105,7 +105,7 @@ export function deriveValues(
       );
   }
 
-  /** In a password's place, even a short secret is no chance. `all` replaces those that are stored nowhere else too. */
+  /** Replaces a password in an address if it is a withheld secret, however short. With `all`, it replaces any password. */
   function withoutPasswords(address: string, all: boolean): string {
     const kept = [...allowed.map((name) => original.secrets[name]), ...replacements.values()];
     function swap(found: string): string {

@@ -23,7 +23,7 @@ import { logProjectChange } from './members.ts';
 /** It is sealed with a waiting call. */
 export interface Filling {
   from: FilledFrom;
-  /** What the application had. It holds again if the data is not replaced after all. */
+  /** Where its present data came from. This is put back if the fill fails before it replaces the data. */
   before: FilledFrom | null;
   /** Approving the call gives the project's consent, for this scrub command. */
   consent?: { scrub: string | null };
@@ -121,7 +121,7 @@ export function beginFill(store: Store, applicationId: string, { from, consent }
   });
 }
 
-/** The old release runs on only if its data was not replaced. */
+/** Undoes `beginFill` after a failure that left the old release running, which means that its data was not replaced. */
 export function endFill(
   store: Store,
   applicationId: string,

@@ -78,7 +78,7 @@ function describeLoss({ store, application }: CommandContext, lost: string): str
   return `What was written on ${lost} since the last backup stays there.${known}`;
 }
 
-/** A server that turns the sign-in down is there too. */
+/** A server that refuses the SSH sign-in counts as alive. */
 async function refuseIfAlive(context: CommandContext, lost: Server): Promise<void> {
   const isGone = await askDocker(context.hosts.open(lost.host), 'true', { signal: signalOf(context) }).then(
     () => false,

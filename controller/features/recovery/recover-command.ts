@@ -16,7 +16,7 @@ import { observeStack } from '../releases/inspect.ts';
 import { lastLiveRelease, requireRunning, runningDeployment } from '../releases/running.ts';
 import { siteLeftBehind } from './publish-command.ts';
 
-/** Each time it is prepared it finds the next step that is not done, so it goes on from wherever it was stopped. */
+/** Preparing it finds the next step that is not done, and has that run first. So it resumes wherever it was stopped. */
 export const recover = gatedCommand({
   name: 'recover',
   description:

@@ -3,12 +3,12 @@ import type { Release } from '../../runtime/compose/release.ts';
 import { now, type Store } from '../../store/store.ts';
 import type { Report } from './report.ts';
 
-/** The data goes on changing, so a rehearsal speaks for a release only this long. */
+/** The data goes on changing, so a rehearsal counts only this long. */
 const freshMs = 86_400_000;
 
 const oldest = () => new Date(Date.now() - freshMs).toISOString();
 
-/** A rehearsal holds for one commit, run in one way, after one release. */
+/** The key of a rehearsal: it counts only for the same commit, images and recipe, after the same running release. */
 export function subjectOf({ commit, recipe, images }: Release, running: Release): string {
   const { composeFiles, dockerfile, files, profiles, service, migrate, jobs } = recipe;
   return hash(
@@ -17,7 +17,7 @@ export function subjectOf({ commit, recipe, images }: Release, running: Release)
   );
 }
 
-/** With no report it failed, which outdates any that passed. */
+/** Without a report the rehearsal failed, and an earlier one that passed is deleted. */
 export function saveRehearsal(
   store: Store,
   call: { applicationId: string; executionId: string; subject: string },

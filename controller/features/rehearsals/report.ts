@@ -35,7 +35,7 @@ export const rehearsalResult = compared.extend({
 });
 export type Report = z.output<typeof rehearsalResult>;
 
-/** A migration may print anything, so the last step of a name is ours. */
+/** A migration may print a line that looks like a step, so the last step of that name is taken. */
 const stepNamed = (steps: DeploymentStep[], name: string) => steps.findLast((step) => step.name === name);
 
 export function readReport(steps: DeploymentStep[], commit: string): Report {
@@ -80,7 +80,7 @@ function describeTables({ tables, changed, counted: total }: Report): string[] {
   return changed > lines.length ? [...lines, `${counted(changed - lines.length, 'more table')} changed.`] : lines;
 }
 
-/** Why a rehearsal that did not fail may still not speak for the release. */
+/** Why the release may fail although its rehearsal passed. */
 export function doubtsOf({ workersStayUp, unused }: Report): string[] {
   return [
     workersStayUp === false &&

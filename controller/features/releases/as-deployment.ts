@@ -19,7 +19,7 @@ import { describeFirewall, updateFirewall } from './run/firewall.ts';
 
 export const deploymentResult = z.object({ release: z.int(), commit: z.string(), address: z.string().nullable() });
 
-/** The rest of a command whose call is a deployment. */
+/** Spread into a command's declaration, this runs its plan as a deployment. */
 export const asDeployment = {
   rules: asksWithCause,
   disrupts: true,

@@ -20,7 +20,7 @@ export function backsUpFirst(store: Store, application: Application, { recipe, s
   return canBackUp(store, application) && readBackups(store, application.id).plan?.settings.beforeMigrations;
 }
 
-/** Any other backup needs only the databases. */
+/** Whether a backup stops a service or runs a dump command in one. Otherwise it needs only the databases running. */
 export function needsEveryService(store: Store, { id }: Application): boolean {
   const { stop = [], dump = [] } = readBackups(store, id).plan?.settings ?? {};
   return stop.length + dump.length > 0;

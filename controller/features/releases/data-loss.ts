@@ -32,7 +32,7 @@ export function risksFoundBy(
     : [];
 }
 
-/** What stopped the same deployment since the running one went live. Nothing can be accepted unseen. */
+/** The risks that stopped the last attempt at this deployment. Only risks that have been shown can be accepted. */
 export function risksToAccept(
   store: Store,
   { id, host }: Application,

@@ -1,4 +1,4 @@
-/** The two records that releases keep for an application. Its condition is made from records. */
+/** Two records that go into an application's condition: how its latest deployment ended, and which services are down. */
 
 import type { Downtime } from '../../contract/downtime.ts';
 import { type DeploymentResult, isDown } from '../../contract/releases.ts';
@@ -77,7 +77,7 @@ function verdict({
     return {
       status: 'warning',
       title: `${headline}, with data that is in no volume`,
-      nextStep: 'The Services screen names it.',
+      nextStep: 'The Overview names it, under Services.',
     };
   if (result === 'live' || result === 'stopped')
     return { status: running ? 'verified' : 'info', title: headline, nextStep: null };
@@ -120,7 +120,7 @@ export function recordServices(
   );
 }
 
-/** Checks that found every service up at `at` outdate what was recorded against the application before then. */
+/** Called when the checks found every service up at `at`. It drops the failures that were recorded before then. */
 export function retireOutdatedRecords(store: Store, applicationId: string, at: string, addressAnswers: boolean): void {
   const stack = findStack(store, applicationId);
   for (const record of activeRecords(store, applicationId).filter(({ updatedAt }) => updatedAt < at)) {

@@ -1,4 +1,4 @@
-/** What the store knows about the release that is running. The server is the truth, and this is its last word. */
+/** The running release, as of when its server was last inspected. */
 
 import type { HostAddress } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';

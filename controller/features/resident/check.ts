@@ -4,7 +4,7 @@ import { findStack } from '../releases/queries.ts';
 import { inspectionScript, takeInspection } from './collect.ts';
 import { residentStatus } from './status.ts';
 
-/** It is also how Hallvi learns what happened while it was off. */
+/** Checks the resident, and collects from its journals what happened while Hallvi was off. */
 export const residentCheck: Check<{ hasMore: boolean }> = {
   id: 'resident',
   name: 'On the server',

@@ -1,4 +1,4 @@
-/** Takes in what the server has done by itself. It changes nothing there, and counts nothing twice. */
+/** Reads the resident's journals into the store. It changes nothing on the server, and stores no line twice. */
 
 import type { Hosts } from '../../hosts/hosts.ts';
 import { answerSeconds, askDocker } from '../../runtime/compose/ask.ts';
@@ -17,7 +17,7 @@ import { takeIncident } from './incidents.ts';
 import { observedResident, saveObservedResident } from './queries.ts';
 import { type Report, readReport } from './report.ts';
 
-/** Hallvi was away if it has been started again since it last looked, or if that was this long ago. */
+/** Hallvi counts as having been away if it has restarted since the last inspection, or if that was this long ago. */
 const absenceMs = 10 * 60_000;
 
 export interface Inspection {
@@ -73,7 +73,7 @@ export function takeInspection(stores: Stores, application: Application, inspect
         isRunning,
       });
     } else if (before) saveObservedResident(store, id, null);
-    // Once it is stopped, and not just restarting, nobody is left to close these. Hallvi's own checks take over.
+    // A resident that was down at two inspections in a row will not close its incidents. Hallvi's own checks take over.
     const stillOpen = isRunning === false && before?.isRunning === false ? [] : (report?.open ?? []);
     if (!report?.hasMore)
       for (const incident of droppedByServer(store, id, stillOpen))

@@ -8,15 +8,15 @@ import { type ObservedResident, observedResident } from './queries.ts';
 
 const checkedByServer = ['outage', 'errors', 'disk', 'certificate', 'backups', 'cluster'];
 
-/** It has made a round lately, as of when it was observed. */
+/** Whether the resident had made a recent round of checks when it was last inspected. */
 export function isChecking({ watch, round, isRunning, observedAt }: ObservedResident): boolean {
   if (!watch || !round || isRunning === false) return false;
   return Date.parse(observedAt) - Date.parse(round.at) < 2 * (round.seconds + limits.checkServerSeconds) * 1_000;
 }
 
 /**
- * A server that watches has the first word. Hallvi tells what that cannot: that the server is gone, or a fault that its
- * later rounds do not show, such as one on the way to it. What ends before either is told to nobody.
+ * A server that watches sends the alert. Hallvi sends those that it cannot: that the server is gone, or a fault that its
+ * later rounds do not show, such as one in the network on the way to it. An incident that ends before then gets no alert.
  */
 export function whoTells(store: Store, incident: Incident): 'hallvi' | 'not-yet' | 'nobody' {
   const { applicationId, kind, raisedBy, confirmedAt, endedAt } = incident;
@@ -29,7 +29,7 @@ export function whoTells(store: Store, incident: Incident): 'hallvi' | 'not-yet'
   );
   if (incident.checks.includes('server') || (application.host?.kind === 'ssh' && !isReached)) return 'hallvi';
   if (endedAt) return 'nobody';
-  // Both read the errors from one log. Of the rest, a single round may pass by chance.
+  // Both read one access log, so they cannot disagree on errors. For other kinds, one round may pass by chance.
   const { at, seconds, unwell } = resident.round;
   const disagrees =
     kind !== 'errors' && Date.parse(at) > Date.parse(confirmedAt) + seconds * 1_000 && !unwell.includes(kind);

@@ -30,7 +30,7 @@ function lastRun(store: Store, applicationId: string, name: string, where: strin
 export const lastFailedRun = (store: Store, applicationId: string, name: string): RunWithOutput | undefined =>
   lastRun(store, applicationId, name, `status IN ('failed', 'timed-out', 'interrupted')`);
 
-/** One that was skipped or stopped says nothing of whether the job works. */
+/** Leaves out skipped and stopped runs, which say nothing of whether the job works. */
 export const lastConclusiveRun = (store: Store, applicationId: string, name: string): RunWithOutput | undefined =>
   lastRun(store, applicationId, name, `status NOT IN ('skipped', 'stopped')`);
 

@@ -3,7 +3,7 @@
 import { limits } from '../../contract/limits.ts';
 import { runStatuses, type ScheduleRun } from '../../contract/schedules.ts';
 import { plainText, tail } from '../../contract/text.ts';
-import { duration } from '../../contract/time.ts';
+import { dateAndTime, duration } from '../../contract/time.ts';
 import { findEvent, logEvent } from '../../ledger/history/log.ts';
 import type { Stores } from '../../vault/stores.ts';
 import { findDeployment, findGuarded } from '../releases/queries.ts';
@@ -54,7 +54,7 @@ function takeRun({ store, vault }: Stores, applicationId: string, reported: Repo
     kind: 'observe',
     topic: 'schedule',
     subject: name,
-    summary: `${describeRun(run)} It began at ${run.startedAt}.${meanwhile}`,
+    summary: `${describeRun(run)} It began on ${dateAndTime(run.startedAt)}.${meanwhile}`,
     causes: request ? [findEvent(store, applicationId, 'execution', request)] : [],
     mayRepeat: true,
   });

@@ -18,5 +18,7 @@ export async function askDocker(
     });
   if (exitCode === 0) return stdout;
   const cause = stderr.trim().split('\n').at(-1) ?? '';
-  throw new Refusal(503, cause.startsWith('A newer Hallvi') ? cause : `Docker did not answer on the server: ${cause}`);
+  if (cause.startsWith('A newer Hallvi')) throw new Refusal(503, cause);
+  const advice = 'Check that it is running there, and that this user may use it.';
+  throw new Refusal(503, `Docker did not answer on the server. ${advice}${cause && ` Docker said: ${cause}`}`);
 }

@@ -3,7 +3,7 @@ import { withParameters } from '../../hosts/parameters.ts';
 import answers from '../../remote/swarm/answers.sh';
 import { askDocker } from '../compose/ask.ts';
 
-/** Of each service. */
+/** How many of each service's latest requests are counted. */
 const latestRequests = 2_000;
 
 /** How each replica in a cluster has fared with its latest requests. */

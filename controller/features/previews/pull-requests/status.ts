@@ -56,7 +56,7 @@ export function statusesOf(store: Store, application: Application, pulls: Follow
     const own = previews.find(
       ({ parentId, ref }) => parentId === application.id && ref === pullRequestRef(pull.number),
     );
-    // Hallvi never gives data, so a preview that has some is in somebody's hands.
+    // Hallvi's own requests never ask for data, so a preview that has some was started by hand.
     const byHand = own
       ? getApplication(store, own.applicationId).filledFrom && own
       : previews.find(({ ref }) => ref === pull.branch);

@@ -24,7 +24,7 @@ export function startWatch(services: Services, operator: Operator, applicationId
   const ended = new AbortController();
   const { signal } = ended;
   const application = () => getApplication(store, applicationId);
-  /** While one stands, that work is tried again only at the interval. */
+  /** After a failure, polling or commenting is tried again only at the next interval. */
   const problems: { polling?: string; commenting?: string } = {};
   /** When a comment last failed. It then goes last, so that a locked pull request holds up no other. */
   const failedAt = new Map<number, number>();
@@ -134,6 +134,6 @@ export function startWatch(services: Services, operator: Operator, applicationId
 const isTransient = (error: unknown): boolean =>
   error instanceof RateLimit || (error instanceof Refusal && error.status === 503);
 
-/** One that is over before it had a comment gets none. */
+/** Whether its comment has to be written. A pull request that ended before it had one gets none. */
 const isOutdated = (status: Status): boolean =>
   status.pull.comment ? status.pull.comment.text !== commentOf(status) : !status.isOver;

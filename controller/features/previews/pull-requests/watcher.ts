@@ -13,7 +13,7 @@ import { startWatch, type Watch } from './watch.ts';
  */
 export function watchPullRequests(services: Services, operator: Operator): () => void {
   const { store, log } = services;
-  /** A watch starts afresh when its terms change. */
+  /** By application. `terms` joins the settings that a watch depends on, and a change to them restarts it. */
   const watches = new Map<string, Watch & { terms: string }>();
   let pending: NodeJS.Immediate | undefined;
 

@@ -207,7 +207,7 @@ function risksOf({
   return risks.filter((risk) => risk !== false);
 }
 
-/** Only a new release `migrates`. */
+/** `migrates` is false for a restart or a rollback, which runs no migration command. */
 export function recipeRisks(recipe: ResolvedRecipe, host: HostAddress | null, migrates: boolean): Risk[] {
   const risks: (Risk | false)[] = [
     ...openPorts(recipe).map((port): Risk => ({ kind: 'opens-port', text: `Opens port ${port} to the internet.` })),

@@ -1,4 +1,4 @@
-/** How a deployment ended. The server's word on which release has the traffic counts for more than an exit code. */
+/** How a deployment ended. That is decided by which release has the traffic, and by the exit code only if that is unknown. */
 
 import { describeDowntime, waysToEnd } from '../../../contract/downtime.ts';
 import { messageOf } from '../../../contract/refusal.ts';
@@ -99,7 +99,7 @@ export async function conclude(
   return { result, summary, ...(end.kind === 'exited' && { exitCode: end.exitCode }) };
 }
 
-/** It took the traffic while Hallvi was off, and the guard has taken that away again. */
+/** For a release that went live while Hallvi was off, and that the guard has since rolled back. */
 async function concludeRolledBack(
   plan: DeploymentPlan,
   context: Omit<DeploymentContext, 'stop' | 'onOutput'>,
@@ -118,7 +118,7 @@ async function concludeRolledBack(
   };
 }
 
-/** A release must not end a stop unnoticed, nor seem to be public while visitors are turned away. */
+/** Says so if the release has started a stopped application, or if maintenance still turns visitors away. */
 function describeDowntimes(
   { endsDowntime: ended }: DeploymentPlan,
   { store, application }: Pick<DeploymentContext, 'store' | 'application'>,
@@ -140,7 +140,7 @@ function resultOf(plan: DeploymentPlan, end: JobEnd, observed: ObservedStack | u
   return 'failed';
 }
 
-/** The best time to hear of it is the first release, while there is nothing to lose. */
+/** Names data that is in no volume, so that the owner hears of it at the first release, while there is nothing to lose. */
 async function warnOfUnkeptData(
   { host, stack }: DeploymentPlan,
   { hosts, quit }: Pick<DeploymentContext, 'hosts' | 'quit'>,

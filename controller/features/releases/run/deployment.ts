@@ -1,4 +1,4 @@
-/** Runs a deployment that has passed the gate: send, one job, then inspect the server and say what is true. */
+/** Runs a deployment that has passed the gate: sends its files, runs one job, and then inspects the server. */
 
 import { messageOf, Refusal } from '../../../contract/refusal.ts';
 import { clipped } from '../../../contract/text.ts';
@@ -122,7 +122,7 @@ export function resumeDeployment(plan: DeploymentPlan, context: DeploymentContex
   return follow(plan, context, collectJob);
 }
 
-/** A rollback may have gone ahead while the call waited. What starts the running release again would then undo it. */
+/** A rollback may have run while this call waited. A restart or an image update that was prepared before would undo it. */
 export function refuseIfOvertaken(
   { kind, updates, replaces }: DeploymentPlan,
   { store, application }: DeploymentContext,
@@ -196,7 +196,7 @@ function stillMatters(plan: DeploymentPlan, { store, applicationId }: AfterCall,
   return isRecent && Boolean(host && serverOf(host) === serverOf(plan.host));
 }
 
-/** Once the call has ended. If its server was away then, this waits for it, puts things back and says what is true. */
+/** Runs after the call. If the job was cut off, it waits for the server, recovers there and records the outcome. */
 export async function cleanUpDeployment(plan: DeploymentPlan, context: AfterCall): Promise<void> {
   const { store, applicationId, quit } = context;
   const execution = callOf(store, context);

@@ -27,7 +27,7 @@ type Watch = Omit<JobWatch, 'stop'>;
 
 const retryMs = 5_000;
 
-/** Whether a job that ended so had the chance to finalize, or never began. */
+/** Whether the job needs no recovery: it finalized, or it never began. */
 export function endedInOrder(end: JobEnd): boolean {
   return end.kind === 'exited' ? end.exitCode <= 1 : end.kind === 'not-sent' || end.kind === 'never-started';
 }

@@ -11,7 +11,7 @@ reduce inputs as $line ([];
 | first(
   (.[] | select(.to and .to < $now) | "failed The certificate of \(.name) has expired"),
   (.[] | select(.to and .to - $now < ([14 * 86400, (.to - .from) / 5] | min))
-    | "failed The certificate of \(.name) has not been renewed, and expires on \(.to | todate[:10])"),
+    | "failed The certificate of \(.name) has not been renewed, and expires on \(.to | strftime("%d %b %Y"))"),
   (.[] | select(.to == null) | if $before | test("missing|has no") then "failed \(.name) has no certificate" else "missing" end),
   "passed"
 )

@@ -18,7 +18,7 @@ close_incident() {
   read -r id since title <"$kept"
   is_number "$since" || since=$now
   told=false
-  [ "$2" != recovered ] || tell recovery "$1" 'has recovered' "After $(lasted $(($(date +%s) - since))): $title"
+  [ "$2" != recovered ] || tell recovery "$1" 'has recovered' "It is over, after $(lasted $(($(date +%s) - since))). The alert was “$title”"
   append events "$(jq -nc --arg id "$id" --arg ending "$2" --argjson told "$told" '{type: "end", at: now, $id, $ending, $told}')"
   forget "$1.incident"
 }

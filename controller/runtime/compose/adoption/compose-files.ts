@@ -17,9 +17,9 @@ export interface ComposeFiles {
   main: string[];
   /** The server's own, which the commit lacks. With no repository, that is all of them. */
   copied: KeptFile[];
-  /** The commit has these otherwise than the server does. */
+  /** Those whose text differs between the commit and the server. */
   differing: string[];
-  /** Of them all, as they will be used. */
+  /** The text of all of them, joined. */
   text: string;
 }
 

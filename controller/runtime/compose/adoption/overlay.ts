@@ -73,7 +73,7 @@ export function writeOverlay(input: OverlayInput): Overlay {
     return [{ type: 'bind', source: escapeDollars(source), ...mounted, bind }];
   }
 
-  /** A network stays if containers outside may use it, or if its subnet cannot exist twice. Gives the service's entries. */
+  /** Keeps a network that outside containers may use, or that has a fixed subnet. Gives the service's `networks` entries. */
   function keepNetworks({ networks: joined, containerNames }: RunningService, service: ComposeService): Mapping {
     const entries = Object.keys(service.networks).flatMap((key) => {
       const declared = config.networks[key] ?? {};

@@ -127,7 +127,7 @@ export async function inspectProject({ host, signal }: Server, name: string): Pr
   const containers = all('container')
     .map((json) => container.parse(JSON.parse(json)))
     .sort((a, b) => Date.parse(b.Created) - Date.parse(a.Created));
-  // It says how the project was last started. A job that has ended may have had other files.
+  // The newest running container says how the project was last started. A job that has ended may have had other files.
   const newest = containers.find(({ State }) => State.Running) ?? containers[0];
   if (!newest) return undefined;
 

@@ -81,7 +81,7 @@ export function likelyDataMounts(
   });
 }
 
-/** What the last backup found is true of a mount that is still there, and is all that is known of data in no mount. */
+/** Prefers what the last backup `found` of a mount to what is `likely`, and adds the data that it found in no mount. */
 export function knownDataMounts(likely: DataMount[], found: DataMount[]): DataMount[] {
   const isLikely = (each: DataMount) => likely.some(({ mount }) => mount === each.mount);
   return [

@@ -27,7 +27,7 @@ export function risksThatStopped(output: string): DataRisk[] {
   );
 }
 
-/** Of a cluster's servers. One that does not answer soon has nothing that could still be kept. */
+/** Asks each server of a cluster. One that does not answer in time is passed over, since its data is out of reach anyway. */
 export async function readUnkeptInReplicas(hosts: Host[], stack: string, signal: AbortSignal): Promise<UnkeptData[]> {
   const script = withParameters(unkeptProgram, { stack, seconds: answerSeconds + 5, only_replicas: true });
   const printed = await Promise.all(hosts.map((host) => askDocker(host, script, { signal }).catch(() => '')));

@@ -102,7 +102,11 @@ export async function storePasswords(
   const lines = accounts.flatMap(({ service, engine, user, password }) => [service, engine, user, password, next]);
   const input = Readable.from(lines.map((line) => `${line}\n`));
   const { exitCode, stderr } = await host.run(storePasswordsScript(stack, start), { input, signal });
-  if (exitCode !== 0) throw new Refusal(409, `The passwords could not be written on the server: ${stderr.trim()}`);
+  if (exitCode !== 0)
+    throw new Refusal(
+      409,
+      `The passwords could not be written on the server. Check that its disk has room. The server said: ${stderr.trim()}`,
+    );
 }
 
 /** Long secrets can come to more than a script's result keeps. */

@@ -77,7 +77,7 @@ export function arrange(config: ComposeConfig, stack: string, release: Release, 
 export const saysWhenToRestart = ({ config }: Arranged): boolean =>
   Boolean(config.restart || config.deploy?.restart_policy);
 
-/** Starting a one-shot service again each time it ends could do harm, so only what plainly stays up starts with a restart policy. */
+/** Whether it plainly stays up. Only such a service is given a restart policy, which would run a one-shot service over and over. */
 export function isServer({ role, config }: Arranged): boolean {
   if (role === 'job') return false;
   const backs = role === 'backing' && (!config.command || config.volumes.some(({ type }) => type === 'volume'));

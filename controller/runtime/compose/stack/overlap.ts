@@ -7,7 +7,7 @@ import { releaseFolder, type Start } from './start.ts';
 const settingsFile = /(\.(conf|cfg|cnf|ini|toml|ya?ml|env|xml|properties)|(config|settings)[^/]*\.\w+|Caddyfile)$/i;
 export const isClockFile = (source = ''): boolean => /^\/etc\/(localtime|timezone)$/.test(source);
 
-/** For any reason but a port. The job adds what only the server knows: the image's volumes, and files that change. */
+/** Ports are judged elsewhere. The job adds what only the server knows: the image's volumes, and files that change. */
 export function cannotRunTwice(start: Start, { name, config }: Arranged): boolean {
   return Boolean(
     start.release.recipe.http === false ||
@@ -18,7 +18,7 @@ export function cannotRunTwice(start: Start, { name, config }: Arranged): boolea
   );
 }
 
-/** Docker then starts it, not Compose, which would also copy secrets in, run hooks and pass borrowed volumes on. */
+/** A container that is made ahead is started by `docker start`, which copies no secret in and runs no Compose hook. */
 export function canBeMadeAhead(start: Start, { name, config }: Arranged): boolean {
   return !(
     config.secrets.length > 0 ||
@@ -30,7 +30,7 @@ export function canBeMadeAhead(start: Start, { name, config }: Arranged): boolea
   );
 }
 
-/** People seldom write ":ro" after a settings file. */
+/** A committed settings file does not count even if it is writable, since people seldom write ":ro" after one. */
 export function mayHoldData(
   start: Start,
   { type, source = '', read_only }: ComposeService['volumes'][number],

@@ -1,4 +1,4 @@
-/** What a confined stack may not ask for. It would lose it silently, and then not work as the owner expects. */
+/** Refuses the settings that confinement would drop, since the stack would then not work as the owner expects. */
 
 import { isAbsolute, resolve } from 'node:path/posix';
 import { Refusal } from '../../../contract/refusal.ts';
@@ -9,7 +9,7 @@ import type { ServerFolders } from './host-access.ts';
 import { hostAccessOf } from './host-access.ts';
 import { filesUsedBy, repositoryPath } from './mounts.ts';
 
-/** It is asked of Hallvi's reading before the approval, and of Compose's on the server. */
+/** Called on Hallvi's reading of the files before the approval, and again on Compose's reading from the server. */
 export function refusePrivileges(
   config: ComposeConfig,
   { sealed, unprivileged, memoryMegabytes }: Confinement,

@@ -34,7 +34,7 @@ export function scalabilityOf(runtime: Runtime, config: ComposeConfig, release: 
 export const describeObstacles = ({ service, obstacles }: Scalability): string =>
   `${service} cannot have several replicas: it ${obstacles.join(', and ')}.`;
 
-/** A count for a service that the release lacks is kept for one that has it. */
+/** A count for a service that this release lacks is no error, since another release may have that service. */
 export function refuseUnscalable(runtime: Runtime, config: ComposeConfig, release: Release, scale: Scale = {}): void {
   if (!Object.values(scale).some((count) => count > 1)) return;
   const stuck = scalabilityOf(runtime, config, release).filter(
@@ -48,7 +48,7 @@ export function refuseUnscalable(runtime: Runtime, config: ComposeConfig, releas
   );
 }
 
-/** As many containers as Compose is to make of each. */
+/** Sets how many containers Compose makes of each scaled service: all its replicas, or one template in a cluster. */
 export function withScale(config: ComposeConfig, runtime: Runtime, scale: Scale = {}): ComposeConfig {
   const services = Object.entries(config.services).map(([name, service]) => {
     const replicas = scale[name] && (runtime.composeStarts ? scale[name] : 1);

@@ -73,7 +73,7 @@ function runtimeFiles(start: Start, services: Described[], shared: Set<string>):
   return start.scaling.runtime.files({ ...stack, deployment: start.id, fileOf }, spread, services);
 }
 
-/** A service waits for more than any that it waits for. */
+/** A service has more dependencies than any of its own dependencies, so sorting by their number gives the order. */
 function jobsInOrder({ config }: Start, services: Arranged[]): string[] {
   return services
     .filter(({ role }) => role === 'job')

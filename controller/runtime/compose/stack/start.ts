@@ -1,4 +1,4 @@
-/** All that is known of one deployment when its files are written. */
+/** All that is known of one deployment when its files are written. On the server they go in starts/ID. */
 import { hash } from 'node:crypto';
 import type { Runtime, Scale } from '../../runtime.ts';
 import type { Release } from '../release.ts';
@@ -33,7 +33,7 @@ export interface Start {
   scaling?: { scale: Scale; runtime: Runtime };
 }
 
-/** How many replicas of a service another than Compose starts. */
+/** How many replicas of a service the cluster runs. Undefined if Compose runs it. */
 export function clusterReplicasOf({ scaling }: Start, service: string): number | undefined {
   const replicas = scaling?.scale[service] ?? 0;
   return replicas > 1 && !scaling?.runtime.composeStarts ? replicas : undefined;

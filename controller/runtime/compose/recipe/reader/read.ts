@@ -17,7 +17,7 @@ import { type Variables, withEnvFile } from './variables.ts';
 
 const home = '/home/owner';
 const stack = 'application';
-/** The server is not asked, so a reading's paths are under these stand-ins. */
+/** A commit is read without the server, so these stand in for its real folders and name. */
 export const standIn = { home, stack, releaseFolder: `${home}/${stackPath(stack)}/releases/0` };
 
 /** The path in the repository that a path in a reading stands for, if it is in it at all. */

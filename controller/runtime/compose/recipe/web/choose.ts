@@ -5,7 +5,7 @@ import type { ServiceFacts } from './services.ts';
 import { apiName, applicationName, frontName, sideName } from './signs.ts';
 import type { Unbuilt } from './unbuilt.ts';
 
-/** An answer, or a question. `none` means that nothing in the stack seems to speak HTTP, though something might. */
+/** An endpoint, or the options to put to the owner. `none` means that nothing in the stack seems to speak HTTP, though something might. */
 export type Choice =
   | { kind: 'found'; endpoint: MainEndpoint }
   | { kind: 'no-http'; service: string }
