@@ -1,5 +1,6 @@
 import { pagePath } from '../controller/contract/addresses.ts';
 import { handoffNeeds } from '../controller/contract/handoffs.ts';
+import { needsOf, summarizeNeeds } from '../controller/contract/needs.ts';
 import type { OwnerApplication } from '../controller/contract/owner.ts';
 import { clipped, plainText } from '../controller/contract/text.ts';
 import { ago } from '../controller/contract/time.ts';
@@ -19,9 +20,13 @@ export interface Notice {
 
 /** How things stand, in lines that are fit to leave Hallvi: the system keeps them, and shows them on a locked screen. */
 export interface TrayState {
+  /** As Home has it, such as "2 things need you". */
+  headline: string;
   waiting: Notice[];
   /** These wait for the owner too, but hold no work up, and may do so for days. */
   handoffs: Notice[];
+  /** Failures, and alerts that do not arrive. */
+  troubles: Notice[];
   conditions: (Notice & { isTrouble: boolean })[];
   /** Those that are open, and each application's last few. `text` is of its start or its end, whichever came last. */
   incidents: (Notice & { applicationId: string; title: string; isOpen: boolean })[];
@@ -36,7 +41,8 @@ const ageingMs = 60_000;
 const overviewOf = ({ id }: OwnerApplication) => `/applications/${id}/overview`;
 
 export function trayStateOf({ overview, redact }: Pick<Controller, 'overview' | 'redact'>): TrayState {
-  const { applications } = overview();
+  const observed = overview();
+  const { applications } = observed;
 
   function line(text: string): string {
     const whole = plainText(redact(text)).replace(/\s+/g, ' ').trim();
@@ -52,6 +58,15 @@ export function trayStateOf({ overview, redact }: Pick<Controller, 'overview' | 
   }
 
   return {
+    headline: summarizeNeeds(observed).text,
+    troubles: needsOf(observed)
+      .filter(({ tone }) => tone !== 'waiting')
+      .map(({ id, applicationId, title, place }) => ({
+        id,
+        application: line(applications.find((each) => each.id === applicationId)?.name ?? 'Webhook'),
+        text: line(title),
+        place,
+      })),
     waiting: applications.flatMap((each) => [
       ...each.approvals.map(({ executionId, chatId, intent }) =>
         notice(each, executionId, chatId, `Review “${line(intent)}”`),
@@ -90,6 +105,10 @@ export function trayStateOf({ overview, redact }: Pick<Controller, 'overview' | 
       .map(({ name }) => line(name)),
   };
 }
+
+/** The count beside the icon, which is Home's. */
+export const countNeeds = ({ waiting, handoffs, troubles }: TrayState): number =>
+  waiting.length + handoffs.length + troubles.length;
 
 /** The count that the tray shows. Handoffs alone never hide trouble. */
 export function countWaiting({ waiting, handoffs, conditions }: TrayState): number {

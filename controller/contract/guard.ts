@@ -35,6 +35,8 @@ export const guardReport = z.object({
   summary: z.string(),
   /** While it watches, when it will end. Afterwards, when it did. */
   at: z.string(),
+  /** It `passed` on its restarts alone. */
+  tooFewRequests: z.literal(true).optional(),
   /** Only for a regression. */
   evidence: guardEvidence.optional(),
 });

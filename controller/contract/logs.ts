@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { limits } from './limits.ts';
 
 export const serviceName = z
   .string()
@@ -19,3 +20,15 @@ export interface LogLine {
 
 /** One event of the Logs screen's stream. */
 export type LogsUpdate = { services: string[]; lines: LogLine[] } | { problem: string };
+
+export const searchText = z
+  .string()
+  .max(limits.logSearchCharacters)
+  .refine((text) => /^[\P{Cc}\t]*$/u.test(text), 'Write it on one line');
+
+/** The newest lines that match, from all of the log that Docker keeps. */
+export interface LogSearch {
+  lines: LogLine[];
+  /** The time of the oldest line that was searched. */
+  searchedFrom: string | null;
+}

@@ -4,8 +4,17 @@ import type { DnsRecord } from './domains.ts';
 import type { Downtime } from './downtime.ts';
 import type { WaitingHandoff } from './handoffs.ts';
 import type { ChatGptSignIn, ModelChoice } from './model.ts';
-import type { Incident } from './watching.ts';
-import type { AppItem, ConversationStatus, Delivery, Evidence, OperationStatus, Origin, Usage } from './wire.ts';
+import type { Incident, Trouble } from './watching.ts';
+import type {
+  AppItem,
+  ConversationStatus,
+  Delivery,
+  Evidence,
+  OperationStatus,
+  Origin,
+  PermissionMode,
+  Usage,
+} from './wire.ts';
 
 export interface SshAddress {
   kind: 'ssh';
@@ -46,7 +55,7 @@ export interface Approval extends CallPreview {
   tool: string;
   /** Why this call waits. */
   reason: string;
-  askedBy: { origin: Origin; text: string }[];
+  askedBy: { origin: Origin; text: string; requestKey: string }[];
   requestedAt: string;
   /** The owner may let this exact command run unasked from now on. */
   canRemember: boolean;
@@ -95,14 +104,18 @@ export interface OwnerApplication extends AppItem {
   repositoryUrl: string | null;
   host: HostAddress | null;
   bypassUntil: string | null;
+  /** The mode that holds when no timed Bypass does. */
+  lastingMode: PermissionMode;
   releasesAsk: boolean;
   status: ConversationStatus;
   approvals: Approval[];
   cards: Card[];
   /** Those that are open, then the last few that ended. */
   incidents: Incident[];
+  troubles: Trouble[];
   /** Its server has a release of it, running or stopped. */
   isReleased: boolean;
+  release: { number: number; commit: string } | null;
   /** The one that says most about it is first. */
   downtimes: Downtime[];
   /** The conversations that wait for Continue or Stop. */
@@ -122,7 +135,7 @@ export interface Overview {
   /** A request that starts with one of these words never goes to the model. */
   builtIns: string[];
   /** The commands that a request can name, as text or as `{command, input}`. */
-  commands: { name: string; slash: string; help: string }[];
+  commands: { name: string; slash: string; help: string; inPreviews: boolean }[];
   hasPassphrase: boolean;
   /** Why alerts are not arriving. Without an application, it is about the webhook in Settings. */
   alertProblems: { applicationId: string | null; text: string }[];

@@ -51,6 +51,17 @@ export interface Incident {
 export const isNotice = ({ raisedBy, kind, evidence }: Incident): boolean =>
   raisedBy !== 'checks' && ['deployment', 'guard'].includes(kind) && evidence[0]?.status === 'warning';
 
+/** A failure that needs the owner: an open incident, a failing check, a failed release or a failed record. */
+export interface Trouble {
+  /** As an incident's. An application has one of a kind at most. */
+  kind: string;
+  tone: 'bad' | 'warning';
+  title: string;
+  nextStep: string | null;
+  since: string | null;
+  screen: 'overview' | 'deployments' | 'backups';
+}
+
 export interface WatchSettings {
   checkIntervalSeconds: number;
   /** Hands each incident to Pi without waiting for the owner. */
@@ -77,6 +88,15 @@ export interface History {
   /** The mean of each step, or null where nothing was observed, and of the whole span. */
   measures: Record<MeasureName, { steps: (number | null)[]; mean: number | null }>;
   releases: { at: string; label: string }[];
+}
+
+export const uptimeSteps = 48;
+
+/** The last day. A step is a percentage, or null where nothing was observed. An application with none is left out. */
+export interface Uptime {
+  from: string;
+  stepSeconds: number;
+  applications: Record<string, { steps: (number | null)[]; mean: number }>;
 }
 
 export interface Health extends WatchSettings {
@@ -143,6 +163,6 @@ export function incidentNotification(
     return { title: `${name} is ${kind === 'outage' && !serves ? 'down' : 'in trouble'}`, text: title };
   const lasted = duration(Date.parse(endedAt ?? startedAt) - Date.parse(startedAt));
   return ending === 'recovered'
-    ? { title: `${name} has recovered`, text: `After ${lasted}: ${title}` }
-    : { title: `${name} is no longer checked for this`, text: title };
+    ? { title: `${name} has recovered`, text: `It is over, after ${lasted}. The alert was “${title}”` }
+    : { title: `${name} is no longer checked for this`, text: `The alert was “${title}”` };
 }

@@ -33,6 +33,7 @@ import {
   type GatedCommand,
   isGated,
   mayCall,
+  mayCallInPreview,
   type PreparedCall,
 } from './command.ts';
 import { logCall, logResult } from './events.ts';
@@ -67,8 +68,7 @@ export async function makeCall(run: Run, command: Command, call: Call): Promise<
   if (!mayCall(getConversation(run.store, run.operation), command))
     return refuseCall(run, call, 'A side conversation can only read. Ask for this in the main conversation.');
   const { parentId } = getApplication(run.store, run.operation.applicationId);
-  // Its mode may be looser than its parent's, whose server it is on.
-  if (parentId && !command.inPreviews && !command.onlyReads) {
+  if (parentId && !mayCallInPreview(command)) {
     const { name } = getApplication(run.store, parentId);
     return refuseCall(run, call, `A preview cannot do that. To update or end it, send /preview to ${name}.`);
   }

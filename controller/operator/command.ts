@@ -246,3 +246,8 @@ export function onlyReads(command: Command, input: unknown): boolean {
 export function mayCall({ kind }: Pick<Conversation, 'kind'>, command: Command): boolean {
   return kind === 'main' || (command.onlyReads === true && !isGated(command));
 }
+
+/** A preview's mode may be looser than its parent's, whose server it is on. */
+export function mayCallInPreview(command: Command): boolean {
+  return Boolean(command.inPreviews || command.onlyReads);
+}

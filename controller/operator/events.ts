@@ -8,6 +8,7 @@ import type { KindFields, Topic } from '../contract/ledger.ts';
 import { clipped } from '../contract/text.ts';
 import { modeLabels, type Origin } from '../contract/wire.ts';
 import { type Cause, findEvent, logEvent, outcomeOf } from '../ledger/history/log.ts';
+import { endLapsedBypasses } from '../ledger/history/settings.ts';
 import type { Chat } from '../store/conversations.ts';
 import { type Execution, executionAt, executionsOfOperation } from '../store/executions.ts';
 import type { Ending, Operation } from '../store/operations.ts';
@@ -81,6 +82,8 @@ export function groundsOf(store: Store, operation: Operation): Cause[] {
 export function logCall(services: Services, operation: Operation, execution: Execution, allowed: boolean): void {
   const { store } = services;
   const { applicationId, id, number, tool, waitReason, mode } = execution;
+  // So that it cites the mode that holds now.
+  endLapsedBypasses(store);
   const causes = groundsOf(store, operation);
   const settings: Topic[] = number === null ? [] : ['mode', ...(findCommand(services, tool)?.usesSettings ?? [])];
   if (allowed) settings.push('exception');

@@ -9,6 +9,7 @@ import { resumeCall } from './calls.ts';
 import type { Run, Services } from './command.ts';
 import { findCommand } from './command.ts';
 import { cameFirst, endingOf, isDirect, runDirect } from './direct-requests.ts';
+import { followDraft } from './draft.ts';
 import { logEnding } from './events.ts';
 import { lastWords, runPi } from './pi/loop.ts';
 
@@ -31,9 +32,10 @@ export async function driveOperation(run: Run, onDraft: (text: string) => void):
   if (left && !left.finishedAt) await resumeCall(run, findCommand(run, left.tool), left);
 
   const [first] = requestsOfOperation(store, operation.seq);
+  const draft = followDraft(run, onDraft);
   let ending: Ending | undefined;
   if (!run.stop.aborted)
-    ending = first && isDirect(run, first) ? await runDirect(run, first) : await runPi(run, onDraft);
+    ending = first && isDirect(run, first) ? await runDirect(run, first) : await runPi(run, draft.onDraft);
   run.quit.throwIfAborted();
   if (!ending || run.stop.aborted) {
     // A command that had succeeded is done, however late Stop came.
@@ -51,6 +53,7 @@ export async function driveOperation(run: Run, onDraft: (text: string) => void):
   store.write(() => {
     if (ended.status === 'aborted')
       for (const card of cardsOfOperation(store, operation.seq)) if (!card.closedAt) closeCard(store, card, null);
+    draft.keep();
     logEnding(store, operation, ended);
     endOperation(store, operation, ended);
   });

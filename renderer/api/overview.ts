@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import { useEffect } from 'react';
+import { type Need, needsOf } from '../../controller/contract/needs.ts';
 import type { Overview, OwnerApplication } from '../../controller/contract/owner.ts';
 import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
 import { queryClient, queryOf, refresh } from './queries.ts';
@@ -30,17 +31,14 @@ export function useLoadedOverview(signedIn: boolean): boolean {
     return () => listening.abort();
   });
 
-  // A timed Bypass lapses without any commit, so the feed says nothing of it.
-  useEffect(() => {
-    const lapsesAt = data?.applications.flatMap(({ bypassUntil }) => bypassUntil ?? []).sort()[0];
-    if (!lapsesAt) return;
-    const timer = setInterval(readAgain, Math.min(Math.max(Date.parse(lapsesAt) - Date.now(), 0) + 250, 86_400_000));
-    return () => clearInterval(timer);
-  });
-
   return data !== undefined;
 }
 
-export function needsOwner({ approvals, cards, interruptedChatIds, handoffs }: OwnerApplication): number {
-  return approvals.length + cards.length + interruptedChatIds.length + handoffs.length;
+/** Everything that needs the owner, the gravest first. Its length is the count that Home and the tray show. */
+export function useNeeds(): Need[] {
+  return needsOf(useOverview());
+}
+
+export function needsOwner(application: OwnerApplication): number {
+  return needsOf({ applications: [application] }).length;
 }

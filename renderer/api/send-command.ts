@@ -2,8 +2,9 @@ import { conversationRoutes } from '../../controller/contract/routes/conversatio
 import type { AppItem } from '../../controller/contract/wire.ts';
 import type { CommandInputs } from '../../controller/features/index.ts';
 import { call } from './call.ts';
+import { awaitApproval } from './requested.ts';
 
-/** A button is a request like any other, so its approval and output are in the conversation. */
+/** A button is a request like any other, so its output is in the conversation. Its approval comes into view. */
 export function sendCommand<Name extends keyof CommandInputs>(
   { id, mainChatId }: AppItem,
   command: Name,
@@ -11,6 +12,7 @@ export function sendCommand<Name extends keyof CommandInputs>(
   requestKey: string = crypto.randomUUID(),
 ): Promise<void> {
   const body = { command, input, requestKey };
+  awaitApproval(requestKey);
   return call(conversationRoutes.send, { applicationId: id, chatId: mainChatId, body });
 }
 

@@ -6,13 +6,14 @@ import { Link } from 'wouter';
 import { type Backup, unacceptedLoss } from '../../controller/contract/backups.ts';
 import { limits } from '../../controller/contract/limits.ts';
 import { useRead } from '../api/useRead.ts';
+import { Confirm } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Empty } from '../components/Empty.tsx';
-import { Form } from '../components/Form.tsx';
 import { clockTime } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
+import { showPageTop } from '../components/show-page-top.ts';
 import { useAction } from '../components/useAction.ts';
 import { ApprovalCard } from '../conversation/ApprovalCard.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
@@ -31,7 +32,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
   const [restoring, setRestoring] = useState<Backup | 'latest' | null>(null);
   const command = useAction();
   const send = (name: 'back_up' | 'drill_backup' | 'accept_backup' | 'stop_backups') =>
-    command.run(() => sendCommand(application, name, {}));
+    command.run(() => sendCommand(application, name, {}).then(showPageTop));
   // The server takes backups by itself, and tells nobody.
   const { answer, problem } = useRead(backupRoutes.read, { applicationId: id }, { everyMs: readEveryMs });
 
@@ -121,19 +122,17 @@ function RestoreDialog({
   const [id, name] =
     backup === 'latest' ? [backup, 'the newest backup'] : [backup.id, `the backup of ${clockTime(backup.at)}`];
   return (
-    <Dialog title={`Restore ${name}?`} onClose={onClose}>
-      <Form
-        submit="Restore"
-        danger
-        onCancel={onClose}
-        onSubmit={() => sendCommand(application, 'restore', { copy: id }).then(onClose)}
-      >
-        <p>
-          The application is stopped, and its data is replaced. All that was written since goes into a safety backup,
-          which is kept for {limits.safetyBackupDays} days.
-        </p>
-        {backup !== 'latest' && backup.lost && <Status tone="warning">This backup has lost {backup.lost.what}.</Status>}
-      </Form>
-    </Dialog>
+    <Confirm
+      title={`Restore ${name}?`}
+      submit="Restore"
+      onClose={onClose}
+      onConfirm={() => sendCommand(application, 'restore', { copy: id }).then(showPageTop)}
+    >
+      <p>
+        The application is stopped, and its data is replaced. All that was written since goes into a safety backup,
+        which is kept for {limits.safetyBackupDays} days.
+      </p>
+      {backup !== 'latest' && backup.lost && <Status tone="warning">This backup has lost {backup.lost.what}.</Status>}
+    </Confirm>
   );
 }

@@ -6,13 +6,13 @@ import type { ChatParams } from './useTimeline.ts';
 import './composer.css';
 import { Eye, Square } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
-import type { Overview } from '../../controller/contract/owner.ts';
 import type { Delivery } from '../../controller/contract/wire.ts';
 import { useOverview } from '../api/overview.ts';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
 import { isPreview } from '../projects/members.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
+import { completionOf } from './completions.ts';
 import { MessageBox } from './MessageBox.tsx';
 import { ModeButton } from './ModeButton.tsx';
 import type { PagedTimeline } from './useTimeline.ts';
@@ -75,7 +75,7 @@ export function Composer({ application, chat, side, timeline, onSent }: Composer
           ref={box}
           value={message}
           placeholder={interrupted ? 'Choose Continue or Stop first' : invitation}
-          commands={side ? [] : builtIns.flatMap((word) => completionOf(word, commands))}
+          commands={side ? [] : builtIns.flatMap((word) => completionOf(word, commands, isPreview(application)))}
           onChange={type}
           onEnter={() => send('next')}
         />
@@ -144,11 +144,4 @@ function suggestionsFor(
     ['See the server’s load', '/run uptime'],
     ['See its free disk space', '/run df -h /'],
   ];
-}
-
-/** A word that is no command by itself, such as /domain, has the help of the first that it begins. */
-function completionOf(word: string, commands: Overview['commands']): Overview['commands'] {
-  const found =
-    commands.find(({ slash }) => slash === word) ?? commands.find(({ slash }) => slash.startsWith(`${word} `));
-  return found ? [{ ...found, slash: word }] : [];
 }

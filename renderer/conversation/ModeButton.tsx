@@ -1,4 +1,4 @@
-import { ChevronUp, Shield, ShieldOff } from 'lucide-react';
+import { ChevronsUpDown, Shield, ShieldOff } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { modeLabels, type PermissionMode, permissionModes } from '../../controller/contract/wire.ts';
 import { Menu, MenuItem } from '../components/Menu.tsx';
@@ -15,8 +15,11 @@ const explanations: Record<PermissionMode, string> = {
 
 const expiries = { '15 minutes': 900, '1 hour': 3_600, '8 hours': 28_800 };
 
-export function describeMode({ permissionMode, bypassUntil }: ApplicationProps['application']): string {
-  return modeLabels[permissionMode] + (bypassUntil ? ` until ${clockTime(bypassUntil)}` : '');
+export function describeMode({ permissionMode, bypassUntil, lastingMode }: ApplicationProps['application']): string {
+  return (
+    modeLabels[permissionMode] +
+    (bypassUntil ? ` until ${clockTime(bypassUntil)}, then ${modeLabels[lastingMode]}` : '')
+  );
 }
 
 interface ModeButtonProps extends ApplicationProps {
@@ -36,12 +39,13 @@ export function ModeButton({ application, onChange }: ModeButtonProps): ReactNod
     >
       <Icon size={14} aria-hidden />
       {label}
-      <ChevronUp size={12} aria-hidden />
+      <ChevronsUpDown size={12} aria-hidden />
     </button>
   );
   return (
     <>
-      <Menu button={button} side="top">
+      {/* In the message box it has no room below, and opens upwards. */}
+      <Menu button={button}>
         {permissionModes.map((mode) => (
           <MenuItem
             key={mode}

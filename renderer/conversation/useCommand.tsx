@@ -73,10 +73,13 @@ export function Progress({ application, requestKey }: ApplicationProps & { reque
   const said = problem ?? (evidence.at(-1)?.status === 'declined' ? null : failure);
   // The lines after the first are often a build's output.
   const [cause, ...more] = said?.split('\n') ?? [];
+  if (!cause) return null;
   return (
-    <>
+    <div ref={bringIntoView} className="stack">
       <Problem text={cause} />
       {more.length > 0 && <Output text={plainText(more.join('\n'))} />}
-    </>
+    </div>
   );
 }
+
+const bringIntoView = (element: Element | null) => void element?.scrollIntoView({ block: 'nearest' });

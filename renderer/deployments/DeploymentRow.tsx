@@ -4,6 +4,8 @@ import { call } from '../api/call.ts';
 import '../conversation/calls.css';
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { downtimeLabels } from '../../controller/contract/downtime.ts';
+import type { OwnerApplication } from '../../controller/contract/owner.ts';
 import type { DeploymentItem, DeploymentStep } from '../../controller/contract/releases.ts';
 import { plainText } from '../../controller/contract/text.ts';
 import { duration } from '../../controller/contract/time.ts';
@@ -26,6 +28,14 @@ const statuses: Record<DeploymentItem['status'], [Tone, string]> = {
   unknown: ['unknown', 'Cut off'],
 };
 
+/** That a deployment is the current one does not say that it is serving. */
+function currentStatus({ downtimes: [downtime], troubles, condition }: OwnerApplication): [Tone, string] {
+  if (downtime) return ['unknown', downtimeLabels[downtime.kind]];
+  const outage = troubles.find(({ kind }) => kind === 'outage');
+  if (outage) return [outage.tone, 'Failing'];
+  return condition.tone === 'live' ? ['good', 'Live'] : ['unknown', 'Current'];
+}
+
 const verbs = { deploy: 'Release', rollback: 'Back to', restart: 'Restart of' };
 
 interface RowProps extends ApplicationProps {
@@ -40,7 +50,7 @@ export function DeploymentRow(props: RowProps): ReactNode {
   const [tone, word]: [Tone, string] = guard?.evidence
     ? guardStatus(guard)
     : current
-      ? ['good', 'Live']
+      ? currentStatus(props.application)
       : statuses[status];
   return (
     <details className="call deployment" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>

@@ -7,10 +7,11 @@ import { migrationWarning, type RecipeSaved } from '../../controller/contract/re
 import { AdoptDialog } from '../adoption/AdoptDialog.tsx';
 import { useRead } from '../api/useRead.ts';
 import { BranchControls } from '../branch/BranchControls.tsx';
+import { Confirm } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
+import { showPageTop } from '../components/show-page-top.ts';
 import { useAction } from '../components/useAction.ts';
 import { ApprovalCard } from '../conversation/ApprovalCard.tsx';
 import { DowntimeDialog } from '../downtime/DowntimeDialog.tsx';
@@ -92,7 +93,8 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
       )}
       {moved.length > 0 && (
         <p className="panel" role="status">
-          The file’s passwords are now the <Link href={`/applications/${id}/secrets`}>secrets</Link> {moved.join(', ')}.
+          The file’s passwords are now the <Link href={`/applications/${id}/settings/variables`}>secrets</Link>{' '}
+          {moved.join(', ')}.
         </p>
       )}
       {warnings.map((warning) => (
@@ -170,17 +172,15 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
         </section>
       )}
       {rollingBackTo !== null && (
-        <Dialog title={`Roll back to release ${rollingBackTo}?`} onClose={() => setRollingBackTo(null)}>
-          <Form
-            submit="Roll back"
-            onCancel={() => setRollingBackTo(null)}
-            onSubmit={() =>
-              sendCommand(application, 'rollback', { release: rollingBackTo }).then(() => setRollingBackTo(null))
-            }
-          >
-            <p>It starts without a build, and takes traffic once it is healthy. {migrationWarning}</p>
-          </Form>
-        </Dialog>
+        <Confirm
+          title={`Roll back to release ${rollingBackTo}?`}
+          submit="Roll back"
+          danger={false}
+          onClose={() => setRollingBackTo(null)}
+          onConfirm={() => sendCommand(application, 'rollback', { release: rollingBackTo }).then(showPageTop)}
+        >
+          <p>It starts without a build, and takes traffic once it is healthy. {migrationWarning}</p>
+        </Confirm>
       )}
       {editing === 'adopt' && canAdopt && <AdoptDialog application={application} onClose={close} />}
       {editing === 'stop' && <DowntimeDialog kind="down" application={application} onClose={close} onSent={close} />}

@@ -18,7 +18,8 @@ const statuses: Record<GuardReport['status'], [Tone, string]> = {
   ended: ['unknown', 'No verdict'],
 };
 
-export const guardStatus = ({ status }: GuardReport): [Tone, string] => statuses[status];
+export const guardStatus = ({ status, tooFewRequests }: GuardReport): [Tone, string] =>
+  tooFewRequests ? ['unknown', 'Too few requests to judge'] : statuses[status];
 
 /** With `canHandOff`, it is the latest regression. */
 export function GuardFindings({

@@ -4,8 +4,8 @@ import type { ImageItem } from '../../controller/contract/images.ts';
 import { imageRoutes } from '../../controller/contract/routes/images.ts';
 import { sendCommand } from '../api/send-command.ts';
 import { useRead } from '../api/useRead.ts';
+import { Confirm } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
@@ -80,18 +80,17 @@ export function ImagesPanel({ application, isRunning }: ApplicationProps & { isR
         </Dialog>
       )}
       {dialog === 'no-backup' && (
-        <Dialog title="Update with no backup?" onClose={close}>
+        <Confirm
+          title="Update with no backup?"
+          submit="Update with no backup"
+          onClose={close}
+          onConfirm={() => sendCommand(application, 'update_images', { withoutBackup: true })}
+        >
           <p>
             A newer image may change the data for good, and this application has no backup plan.{' '}
             <Link href={`/applications/${id}/backups`}>Make one first</Link>, and the update begins with a backup.
           </p>
-          <Form
-            submit="Update with no backup"
-            danger
-            onCancel={close}
-            onSubmit={() => sendCommand(application, 'update_images', { withoutBackup: true }).then(close)}
-          />
-        </Dialog>
+        </Confirm>
       )}
     </section>
   );

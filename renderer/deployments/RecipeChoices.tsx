@@ -33,7 +33,7 @@ export function RecipeChoices({ applicationId, recipe, choices }: RecipeChoicesP
             </label>
           ))}
         </div>
-        <p className="soft">It is saved in the recipe. Then deploy again.</p>
+        <p className="soft">It is saved in the recipe, and applies from the next deploy.</p>
       </Form>
     </section>
   );

@@ -2,10 +2,9 @@ import { type ReactNode, useState } from 'react';
 import type { RegistryUser } from '../../controller/contract/images.ts';
 import { imageRoutes } from '../../controller/contract/routes/images.ts';
 import { call } from '../api/call.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
-import { Problem } from '../components/Problem.tsx';
-import { useAction } from '../components/useAction.ts';
 
 interface RegistryLoginsProps {
   applicationId: string;
@@ -15,7 +14,6 @@ interface RegistryLoginsProps {
 
 export function RegistryLogins({ applicationId, logins, onDone }: RegistryLoginsProps): ReactNode {
   const [typed, setTyped] = useState({ registry: '', user: '', password: '' });
-  const removing = useAction();
   const field = (name: keyof typeof typed) => ({
     required: true,
     value: typed[name],
@@ -38,19 +36,19 @@ export function RegistryLogins({ applicationId, logins, onDone }: RegistryLogins
               <span className="grow clip">
                 <code>{registry}</code> as {user}
               </span>
-              <button
-                type="button"
+              <ConfirmButton
+                label="Remove"
                 className="button quiet small"
                 aria-label={`Remove the login to ${registry}`}
-                onClick={() => removing.run(() => call(imageRoutes.removeLogin, { applicationId, registry }))}
+                title={`Remove the login to ${registry}?`}
+                onConfirm={() => call(imageRoutes.removeLogin, { applicationId, registry })}
               >
-                Remove
-              </button>
+                <p>Hallvi forgets its password. Private images cannot be pulled from there until you enter it again.</p>
+              </ConfirmButton>
             </li>
           ))}
         </ul>
       )}
-      <Problem text={removing.problem} />
     </Form>
   );
 }

@@ -29,7 +29,7 @@ export function RunningRelease({ deployment, link, endpoints, children }: Runnin
           {branch && ` on ${branch}`}
           {fromCheckout && <span className="soft"> was deployed from a checkout, before it was pushed</span>}
         </dd>
-        <dt>Went live</dt>
+        <dt>Released</dt>
         <dd>
           <Age at={finishedAt ?? startedAt} />
         </dd>

@@ -2,8 +2,11 @@ import './home.css';
 import { Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import { counted } from '../../controller/contract/text.ts';
+import type { Uptime } from '../../controller/contract/watching.ts';
 import { useOverview } from '../api/overview.ts';
+import { useRead } from '../api/useRead.ts';
 import { ApplicationMenu } from '../application/ApplicationMenu.tsx';
 import { serverName } from '../application/server-name.ts';
 import { Page } from '../components/Page.tsx';
@@ -14,9 +17,11 @@ import { grouped, isPreview, projectPath } from '../projects/members.ts';
 import { LeftBehind } from '../server/LeftBehind.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { NeedsYou } from './NeedsYou.tsx';
+import { UptimeBars } from './UptimeBars.tsx';
 
 export function HomeScreen(): ReactNode {
   const { applications, alertProblems } = useOverview();
+  const { answer: uptime } = useRead(checkRoutes.uptime, {}, { onFocus: true });
   if (applications.length === 0) return <Welcome />;
   const add = (
     <Link href="/applications/new" className="button">
@@ -35,7 +40,7 @@ export function HomeScreen(): ReactNode {
             .flat()
             .filter((each) => !isPreview(each))
             .map((application) => (
-              <ApplicationRow key={application.id} application={application} />
+              <ApplicationRow key={application.id} application={application} uptime={uptime} />
             ))}
         </ul>
       </section>
@@ -43,21 +48,28 @@ export function HomeScreen(): ReactNode {
   );
 }
 
-function ApplicationRow({ application }: ApplicationProps): ReactNode {
-  const { id, name, host, source, condition, permissionMode, project } = application;
+function ApplicationRow({ application, uptime }: ApplicationProps & { uptime: Uptime | null }): ReactNode {
+  const { id, name, host, address, release, condition, permissionMode, project } = application;
   const previews = useOverview().applications.filter((each) => each.project?.parentId === id);
   const facts = [
     project?.environment,
+    release && `Release ${release.number} (${release.commit.slice(0, 7)})`,
     serverName(host),
-    source,
     permissionMode === 'bypass' && describeMode(application),
   ];
   return (
-    <li className="home-row row">
+    <li className="home-row home-application row">
       <div className="grow">
         <Link href={`/applications/${id}`} className="home-link clip">
           {name}
         </Link>
+        {address && (
+          <p className="small clip">
+            <a href={address} target="_blank" rel="noreferrer">
+              {address.replace(/^https?:\/\/|\/$/g, '')}
+            </a>
+          </p>
+        )}
         <p className="soft small clip">{facts.filter(Boolean).join(' · ')}</p>
         {project && previews.length > 0 && (
           <Link href={projectPath(project.id)} className="small">
@@ -65,6 +77,7 @@ function ApplicationRow({ application }: ApplicationProps): ReactNode {
           </Link>
         )}
       </div>
+      {uptime && <UptimeBars uptime={uptime} applicationId={id} />}
       <ConditionStatus condition={condition} />
       <ApplicationMenu application={application} />
     </li>

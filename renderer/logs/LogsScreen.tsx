@@ -2,6 +2,7 @@ import './logs.css';
 import { Pause, Play } from 'lucide-react';
 import { type ReactNode, useDeferredValue, useMemo, useState } from 'react';
 import { Link } from 'wouter';
+import { limits } from '../../controller/contract/limits.ts';
 import { counted } from '../../controller/contract/text.ts';
 import { Empty } from '../components/Empty.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -9,10 +10,12 @@ import { Status } from '../components/Status.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { LogLines } from './LogLines.tsx';
 import { type NumberedLine, useLogs } from './useLogs.ts';
+import { WholeLog } from './WholeLog.tsx';
 
 const statuses = {
   opening: <Status tone="busy">Reading</Status>,
-  live: <Status tone="good">Live</Status>,
+  // Not green: a stopped container's log is followed just as well.
+  live: <Status tone="unknown">Following</Status>,
   waiting: <Status tone="unknown">Nothing to follow</Status>,
   retrying: <Status tone="warning">Trying again</Status>,
   stopped: <Status tone="unknown">Not following</Status>,
@@ -21,6 +24,7 @@ const statuses = {
 export function LogsScreen({ application: { id } }: ApplicationProps): ReactNode {
   const [service, setService] = useState('');
   const [search, setSearch] = useState('');
+  const [inWholeLog, setInWholeLog] = useState(false);
   const [attempt, setAttempt] = useState(0);
   const [paused, setPaused] = useState<NumberedLine[] | null>(null);
   const { state, problem, services, lines } = useLogs(id, service, attempt);
@@ -36,6 +40,14 @@ export function LogsScreen({ application: { id } }: ApplicationProps): ReactNode
 
   const hasNoRelease = state === 'live' && services.length === 0 && lines.length === 0;
 
+  const count = counted(held.length, 'line');
+  const wholeLog = inWholeLog && words === search.trim() && sought;
+  const searchWholeLog = (
+    <button type="button" className="button small" onClick={() => setInWholeLog(true)}>
+      Search the whole log
+    </button>
+  );
+
   function restart(change: () => void): void {
     setPaused(null);
     change();
@@ -50,7 +62,12 @@ export function LogsScreen({ application: { id } }: ApplicationProps): ReactNode
           aria-label="Search the lines"
           placeholder="Search"
           value={search}
-          onChange={({ target }) => setSearch(target.value)}
+          maxLength={limits.logSearchCharacters}
+          onChange={({ target }) => {
+            setSearch(target.value);
+            setInWholeLog(false);
+          }}
+          onKeyDown={({ key }) => key === 'Enter' && setInWholeLog(true)}
         />
         <select aria-label="Service" value={service} onChange={({ target }) => restart(() => setService(target.value))}>
           <option value="">All services</option>
@@ -59,10 +76,9 @@ export function LogsScreen({ application: { id } }: ApplicationProps): ReactNode
           ))}
         </select>
         <span className="grow soft small">
-          {sought
-            ? `${shown.length} of ${counted(held.length, 'line')}`
-            : held.length > 0 && counted(held.length, 'line')}
+          {!wholeLog && held.length > 0 && (sought ? `${shown.length} of the last ${count}` : count)}
         </span>
+        {!wholeLog && sought && shown.length > 0 && searchWholeLog}
         {paused ? (
           <Status tone="unknown">Paused{unseen > 0 && `, ${unseen} new`}</Status>
         ) : (
@@ -80,16 +96,22 @@ export function LogsScreen({ application: { id } }: ApplicationProps): ReactNode
         )}
       </div>
       <Problem text={problem} />
-      {shown.length > 0 && <LogLines lines={shown} sought={sought} />}
-      {shown.length === 0 && state === 'live' && (
-        <Nothing applicationId={id} deployed={services.length > 0} searched={held.length > 0} />
+      {wholeLog ? (
+        <WholeLog key={service} applicationId={id} service={service} search={words} sought={wholeLog} />
+      ) : shown.length > 0 ? (
+        <LogLines lines={shown} sought={sought} />
+      ) : held.length > 0 ? (
+        <Empty title={`No match in the last ${count}`} action={searchWholeLog}>
+          Older lines have not been searched. New lines that match will appear here.
+        </Empty>
+      ) : (
+        state === 'live' && <NoLines applicationId={id} deployed={services.length > 0} />
       )}
     </section>
   );
 }
 
-function Nothing(props: { applicationId: string; deployed: boolean; searched: boolean }): ReactNode {
-  if (props.searched) return <Empty title="No line matches">New lines that match will appear here.</Empty>;
+function NoLines(props: { applicationId: string; deployed: boolean }): ReactNode {
   if (props.deployed) return <Empty title="Nothing logged yet">Lines appear here as they are printed.</Empty>;
   const deploy = (
     <Link href={`/applications/${props.applicationId}/deployments`} className="button">

@@ -3,10 +3,9 @@ import { responseTime } from '../../controller/contract/time.ts';
 import type { ChartSpan, History, MeasureName } from '../../controller/contract/watching.ts';
 import { SpanButtons } from '../charts/SpanButtons.tsx';
 import { TimeChart } from '../charts/TimeChart.tsx';
+import { uptimeText } from './uptime-text.ts';
 
 const percent = (value: number) => `${Math.round(value)}%`;
-/** Never rounds an outage away, in either direction. */
-const share = (value: number) => `${value % 100 === 0 ? value : Math.min(Math.max(+value.toFixed(2), 0.01), 99.99)}%`;
 
 interface ChartsProps {
   history: History;
@@ -39,14 +38,14 @@ export function Charts({ history, span, onSpan, children }: ChartsProps): ReactN
       <div className="charts">
         <TimeChart
           title="Uptime"
-          headline={up.mean === null ? 'Not observed' : share(up.mean)}
+          headline={up.mean === null ? 'Not observed' : uptimeText(up.mean)}
           kind="bars"
           series={[
             { name: 'Up', values: up.steps, tone: 'good' },
             { name: 'Down', values: up.steps.map((value) => (value === null ? null : 100 - value)), tone: 'bad' },
           ]}
           top={100}
-          format={share}
+          format={uptimeText}
           {...frame}
         />
         {latency.mean !== null && (

@@ -11,16 +11,17 @@ import { Findings } from './Findings.tsx';
 
 /** The answer to "is it well?", with the checks that it rests on. */
 export function ChecksPanel({ application, health }: ApplicationProps & { health: Health }): ReactNode {
-  const { condition, status } = application;
-  const { watched, findings, incidents, stale, checkIntervalSeconds } = health;
+  const { condition, status, troubles } = application;
+  const { watched, findings, incidents, stale, checkedAt, checkIntervalSeconds } = health;
   const { busy, problem, run } = useAction();
   if (!watched && findings.length === 0) {
     return (
       <Empty title="Nothing to check yet">
-        Deploy it, choose a server, or give its address under Edit details. Hallvi then checks it by itself.
+        Deploy it, choose a server, or give its address in Settings, General. Hallvi then checks it by itself.
       </Empty>
     );
   }
+  const failedSince = troubles.some(({ kind, since }) => kind === 'outage' && (since ?? '') > (checkedAt ?? ''));
   const every = checkIntervalSeconds < 10 ? `${checkIntervalSeconds} s` : duration(checkIntervalSeconds * 1_000);
   return (
     <section className="checks-panel panel stack" aria-label="Checks">
@@ -40,7 +41,7 @@ export function ChecksPanel({ application, health }: ApplicationProps & { health
       </header>
       <Problem text={problem} />
       {findings.length > 0 ? (
-        <Findings findings={findings} past={stale} />
+        <Findings findings={findings} past={stale || failedSince} />
       ) : (
         <p className="soft">The first checks are on their way.</p>
       )}

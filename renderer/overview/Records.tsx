@@ -22,7 +22,9 @@ const statuses: Record<RecordStatus, [Tone, string]> = {
 };
 const rank = ({ status }: PresentedRecord) => Object.keys(statuses).indexOf(status);
 
-export function Records({ application: { id } }: ApplicationProps): ReactNode {
+export function Records({ application }: ApplicationProps): ReactNode {
+  const { id, downtimes, troubles } = application;
+  const past = downtimes.length > 0 || troubles.some(({ kind }) => kind === 'outage');
   const { answer, problem } = useRead(recordRoutes.list, { applicationId: id });
   const ask = (
     <Link href={`/applications/${id}`} className="button">
@@ -41,15 +43,17 @@ export function Records({ application: { id } }: ApplicationProps): ReactNode {
       {answer?.records
         .toSorted((a, b) => rank(a) - rank(b))
         .map((record) => (
-          <RecordView key={record.id} record={record} />
+          <RecordView key={record.id} record={record} past={past} />
         ))}
     </section>
   );
 }
 
-function RecordView({ record }: { record: PresentedRecord }): ReactNode {
+/** While the application does not serve, what once passed is `past`, and not green. */
+function RecordView({ record, past }: { record: PresentedRecord; past: boolean }): ReactNode {
   const { title, status, body, checks, nextStep, url, establishedAt, updatedAt } = record;
   const [tone, word] = statuses[status];
+  const good = past ? 'unknown' : 'good';
   return (
     <article className="record panel stack">
       <header className="row">
@@ -57,13 +61,13 @@ function RecordView({ record }: { record: PresentedRecord }): ReactNode {
         <span className="soft small">
           {establishedAt ? 'Observed' : 'Written'} <Age at={establishedAt ?? updatedAt} />
         </span>
-        <Status tone={tone}>{word}</Status>
+        <Status tone={tone === 'good' ? good : tone}>{word}</Status>
       </header>
       {body && <Markdown text={body} />}
       {checks.length > 0 && (
         <div className="record-checks">
           {checks.map(({ name, passed }, at) => (
-            <Status key={at} tone={passed ? 'good' : 'bad'}>
+            <Status key={at} tone={passed ? good : 'bad'}>
               {passed ? 'Passed' : 'Failed'}: {plainText(name)}
             </Status>
           ))}

@@ -1,6 +1,6 @@
 import type { Overview, OwnerApplication } from '../../controller/contract/owner.ts';
 import { placesOf } from '../application/places.ts';
-import { grouped, projectPath } from '../projects/members.ts';
+import { grouped, isPreview, projectPath } from '../projects/members.ts';
 import { sections } from '../settings/sections.ts';
 import type { Findable } from './search.ts';
 
@@ -12,10 +12,12 @@ export type Entry = CommandEntry | (Findable & { path: string });
 /** All that the palette reaches. What is near comes first: `current` is the application on show. */
 export function entriesOf({ applications, commands }: Overview, current: OwnerApplication | undefined): Entry[] {
   const others = applications.filter((each) => each !== current);
-  // Two commands can share their words, and differ by what follows.
-  const named = commands.filter(({ slash }, at) => commands.findIndex((each) => each.slash === slash) === at);
   const commandsOf = (application: OwnerApplication): Entry[] =>
-    named.map(({ slash, help }) => ({ title: slash, within: application.name, help, application }));
+    commands
+      .filter(({ inPreviews }) => inPreviews || !isPreview(application))
+      // Two commands can share their words, and differ by what follows.
+      .filter(({ slash }, at, all) => all.findIndex((each) => each.slash === slash) === at)
+      .map(({ slash, help }) => ({ title: slash, within: application.name, help, application }));
   const projects = grouped(applications).flatMap(([first]) => first?.project ?? []);
   return [
     ...(current ? screensOf(current) : []),

@@ -4,7 +4,7 @@ import { Link, useParams } from 'wouter';
 import { pagePath } from '../../controller/contract/addresses.ts';
 import type { ApprovalOutcome } from '../../controller/contract/owner.ts';
 import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
-import { needsOwner, useOverview } from '../api/overview.ts';
+import { useNeeds } from '../api/overview.ts';
 import { useRead } from '../api/useRead.ts';
 import { clockTime } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
@@ -22,8 +22,7 @@ export function ApprovalScreen({ application }: ApplicationProps): ReactNode {
   const approval = approvals.find((each) => each.executionId === executionId);
   const chatId = approval?.chatId ?? outcome?.chatId ?? application.mainChatId;
   const interrupted = outcome?.call.finishedAt === null && interruptedChatIds.includes(chatId);
-  const waiting = useOverview().applications.reduce((sum, each) => sum + needsOwner(each), 0);
-  const others = waiting - (approval || interrupted ? 1 : 0);
+  const others = useNeeds().length - (approval || interrupted ? 1 : 0);
 
   return (
     <Page title={name} wide>

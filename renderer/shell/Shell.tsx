@@ -2,12 +2,14 @@ import './shell.css';
 import { GitBranch, House, LogOut, Menu, Plus, Server, Settings, Sparkles, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { Link, useLocation } from 'wouter';
+import { needsOf } from '../../controller/contract/needs.ts';
 import type { OwnerApplication } from '../../controller/contract/owner.ts';
 import { useFeed } from '../api/feed.ts';
-import { needsOwner, useOverview } from '../api/overview.ts';
+import { useNeeds, useOverview } from '../api/overview.ts';
 import { signOut } from '../api/sign-in.ts';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
+import { RequestedApproval } from '../conversation/ApprovalDialog.tsx';
 import icon from '../icon.svg';
 import { PaletteButton } from '../palette/PaletteButton.tsx';
 import { grouped, isPreview, memberName, projectPath } from '../projects/members.ts';
@@ -16,7 +18,7 @@ import type { ApplicationProps } from './WithApplication.tsx';
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const { applications, model } = useOverview();
   const lost = useFeed((feed) => feed.lost);
-  const waiting = applications.reduce((sum, application) => sum + needsOwner(application), 0);
+  const needs = useNeeds();
   // On a narrow screen, the sidebar is a bar that opens over the page.
   const [open, setOpen] = useState(false);
   const close = () => setOpen(false);
@@ -35,9 +37,9 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <SidebarLink href="/" onClick={close}>
           <House size={14} aria-hidden />
           <span className="grow">Home</span>
-          {waiting > 0 && (
-            <span className="count" title="Waiting for you">
-              {waiting}
+          {needs.length > 0 && (
+            <span className={`count ${needs[0]?.tone}`} title="Things that need you">
+              {needs.length}
             </span>
           )}
         </SidebarLink>
@@ -75,6 +77,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <Problem text={lost ? 'Hallvi is not answering, so what you see may be out of date. Trying again…' : null} />
         {children}
       </main>
+      <RequestedApproval />
     </div>
   );
 }
@@ -104,10 +107,10 @@ function Group({ members, onClick }: { members: OwnerApplication[]; onClick(): v
   );
 }
 
-/** In the tray's order: what needs the owner, then trouble, then work. */
+/** Its gravest need, or else its work. */
 function Mark({ application }: ApplicationProps): ReactNode {
-  if (needsOwner(application) > 0) return <Status tone="waiting">Needs you</Status>;
-  if (application.condition.tone === 'bad') return <Status tone="bad">Trouble</Status>;
+  const [need] = needsOf({ applications: [application] });
+  if (need) return <Status tone={need.tone}>{need.tone === 'waiting' ? 'Needs you' : 'Trouble'}</Status>;
   return application.status === 'working' && <Status tone="busy">Working</Status>;
 }
 

@@ -236,7 +236,7 @@ describeWith(['docker', 'postgres', 'mariadb', 'redis', 'browser'], 'the everyda
     );
 
     expect((await shop.must('/logs worker --search nowhere')).answer).toMatch(
-      /^Found no line of worker with “nowhere”. The search reached back to \S+Z in worker.$/,
+      /^Found no line of worker with “nowhere”. The search reached back to \d+ \w+ \d{4}, \d\d:\d\d \S+ in worker.$/,
     );
 
     const since = new Date().toISOString();

@@ -64,7 +64,7 @@ describeWith(['browser'], 'an approval', () => {
     expect((await request.read()).status).toBe('waiting-for-approval');
 
     await card.getByText('echo first').waitFor();
-    await clickAsSoonAs(page, 'Run a commandecho second', () => request.approve());
+    await clickAsSoonAs(page, 'echo secondAsked by', () => request.approve());
     expect((await second.read()).status).toBe('waiting-for-approval');
 
     await button(card, 'Approve').focus();
@@ -93,12 +93,18 @@ describeWith(['browser'], 'an approval', () => {
     await transcript.evaluate((element) => element.scrollTo(0, 0));
     await page.getByRole('button', { name: 'Decline', disabled: false }).waitFor();
     await button(card, 'Approve').click({ force: true });
-    await card.getByText('read the command from its start').waitFor();
+    await card.getByText('read it from its start').waitFor();
     expect((await second.read()).status).toBe('waiting-for-approval');
 
     await card.getByRole('heading').scrollIntoViewIfNeeded();
     await button(card, 'Approve').click();
     await second.until('completed');
+  });
+
+  test('leads with what is at stake, before a long command', async () => {
+    const { card } = await openWaiting(`/run ${'echo step\n'.repeat(97)}rm -r ~/uploads`);
+    expect(await isOnShow(card.getByText('Deletes files.'))).toBe(true);
+    expect(await card.textContent()).toMatch(/Run a commandAt stakeDeletes files.*Runs on.*98 linesecho step/s);
   });
 
   test('shows markup as text, and invisible and direction-changing characters by their codes', async () => {

@@ -154,6 +154,24 @@ describeWith(['browser'], 'a conversation', () => {
     expect((await request.read()).status).toBe('cancelled');
   });
 
+  test('keeps the part of a reply that was on screen at Stop, and Pi reads it too', async () => {
+    const never = Promise.withResolvers().promise;
+    const { application, model, page, transcript } = await openConversation(
+      { text: ['The cause is the stale lock in the data folder, so the next thing to do ', never] },
+      'Remove it.',
+    );
+    await application.send('Why is it down?');
+    await transcript.getByText('the stale lock').waitFor();
+    await button(page, 'Stop').click();
+    await transcript.getByText('Cancelled').waitFor();
+    expect(await transcript.getByText('the stale lock').count()).toBe(1);
+
+    await application.ask('Go on.');
+    await transcript.getByText('Remove it.').waitFor();
+    expect(await transcript.getByText('Remove it.').count()).toBe(1);
+    expect(JSON.stringify(model.requests.at(-1).messages)).toContain('the stale lock');
+  });
+
   test('says that Hallvi went away, and continues the interrupted command', async () => {
     const { application, page } = await openConversation();
     const request = await application.send(`/run ${waitsFor('back')}; echo finished`);

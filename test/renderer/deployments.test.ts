@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import { checkScreen } from '../support/browser.ts';
 import { startDockerServer } from '../support/docker-server.ts';
+import { ok } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { addShop } from '../support/releases.ts';
-import { button, link, region, startOwner } from './owner.ts';
+import { button, isOnShow, link, region, startOwner } from './owner.ts';
 
 const compose = `services:
   site: { build: ., ports: ["80:3000"] }
@@ -56,13 +57,62 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await failed.scrollIntoViewIfNeeded();
     await checkScreen(page, 'deployments-failed');
 
-    await button(running, 'Roll back').click();
+    const needs = async () => (await ok(hallvi.owner('GET', '/overview'))).applications[0].troubles;
+    expect(await needs()).toMatchObject([{ kind: 'deployment', tone: 'warning', screen: 'deployments' }]);
+
+    await shop.change({ permissionMode: 'always-ask' });
+    const first = region(page, 'History').locator('.deployment', { hasText: 'Start' }).last();
+    await first.locator('summary').first().click();
+    await button(first, 'Roll back to release 1').click();
     await page.getByRole('dialog').getByText('Migrations are not undone').waitFor();
     await button(page.getByRole('dialog'), 'Roll back').click();
+    await approval.getByText('release 2').first().waitFor();
+    await expect.poll(() => isOnShow(approval.getByText('Migrations are not undone').first())).toBe(true);
+    await checkScreen(page, 'rollback-approval');
+    await button(approval, 'Approve').click();
     await running.getByText('Release 1: Start').waitFor();
+    await expect.poll(needs).toEqual([]);
     expect(await shop.visit()).toBe('v1');
     await failed.locator('summary').first().click();
     await checkScreen(page, 'deployments');
+
+    const live = region(page, 'History').getByText('Live', { exact: true });
+    await live.waitFor();
+
+    // The owner has left for a screen that shows no approvals by the time this one is ready.
+    const left = Promise.withResolvers();
+    await page.route('**/*', (route) =>
+      (route.request().method() === 'POST' ? left.promise : Promise.resolve()).then(() => route.continue()),
+    );
+    await button(running, 'Restart').click();
+    await link(page, 'History').click();
+    left.resolve();
+    await page
+      .getByRole('dialog')
+      .getByRole('heading', { name: /^Restart release 1/ })
+      .waitFor();
+    await checkScreen(page, 'requested-approval');
+    await button(approval, 'Decline').click();
+    await link(page, 'Deployments').click();
+
+    await shop.change({ permissionMode: 'bypass' });
+    await shop.must('/down');
+    await region(page, 'History').getByText('Stopped', { exact: true }).first().waitFor();
+    expect(await live.count()).toBe(0);
+    await shop.must('/up');
+
+    await shop.compose(`exec -T api sh -c 'echo needle > /proc/1/fd/1; seq 1200 > /proc/1/fd/1'`);
+    await link(page, 'Logs').click();
+    await page.getByRole('log').getByText('1200', { exact: true }).waitFor();
+    await page.getByLabel('Search the lines').fill('NEEDLE');
+    await page.getByText(/^No match in the last/).waitFor();
+    await checkScreen(page, 'logs-no-match');
+    await button(page, 'Search the whole log').click();
+    await page.getByRole('log').getByText('needle').waitFor();
+    await checkScreen(page, 'logs-whole');
+    await page.getByLabel('Search the lines').fill('nowhere');
+    await page.keyboard.press('Enter');
+    await page.getByText('No line matches').waitFor();
 
     await link(page, 'Overview').click();
     await button(page, 'Details of api').click();

@@ -6,10 +6,38 @@ import { ok, waitsFor } from '../support/hallvi.ts';
 import { bash, call, startModelServer } from '../support/model-server.ts';
 import { describeWith } from '../support/needs.ts';
 import { listen } from '../support/scratch.ts';
+import { addSite, startSite } from '../support/watching.ts';
 import { button, goTo, isOnShow, link, region, startOwner } from './owner.ts';
 
 describeWith(['browser'], 'Home', () => {
   const owner = shared(startOwner);
+
+  test('counts an outage and an alert that did not arrive, and has a tick only once all is well', async () => {
+    const { hallvi, open } = await startOwner();
+    const [{ site, app }, hook] = [await addSite(hallvi, { name: 'Shop' }), await startSite()];
+    await ok(hallvi.owner('PUT', '/webhook', { url: hook.url, format: 'ntfy' }));
+    const page = await open('/');
+    const needs = region(page, 'Needs you');
+    await needs.locator('.status.good', { hasText: 'Nothing needs you' }).waitFor();
+
+    [site.status, hook.status] = [502, 404];
+    await app.check();
+    await needs.getByText('Unconfirmed: The address answers HTTP 502').waitFor();
+    await app.check(2);
+    await expect
+      .poll(() => needs.locator('.grow > :first-child').allTextContents())
+      .toEqual(['The address answers HTTP 502', 'Alerts are not getting through']);
+    expect(await page.getByRole('link', { name: /^Home/ }).textContent()).toBe('Home2');
+    const row = region(page, 'Applications').getByRole('listitem');
+    await link(row, new URL(site.url).host).waitFor();
+    await row.getByText(/% up in 24 h, with gaps$/).waitFor();
+    await checkScreen(page, 'home-outage');
+    expect(await link(needs, 'Open').first().getAttribute('href')).toBe(`${app.path}/overview`);
+
+    [site.status, hook.status] = [200, 200];
+    await app.check();
+    await needs.locator('.status.good').waitFor();
+  });
 
   test('lists what waits in every application, and decides one approval at a time', async () => {
     const { hallvi } = owner;

@@ -3,7 +3,7 @@ import { labelled } from '../field-labels.ts';
 import { optional, webAddress } from '../inputs.ts';
 import type { Routes } from '../route.ts';
 import { json, ownerApplication, ownerPrefix } from '../route.ts';
-import type { ChartSpan, Health, ServerWatch, Webhook, WebhookFormat } from '../watching.ts';
+import type { ChartSpan, Health, ServerWatch, Uptime, Webhook, WebhookFormat } from '../watching.ts';
 import { chartSpans, webhookFormats } from '../watching.ts';
 
 const spanInput = z.object({ span: z.enum(Object.keys(chartSpans) as ChartSpan[]).default('24h') });
@@ -25,6 +25,7 @@ export const checkRoutes = {
     answer: json<Health>(),
     refreshOn: ['checks', 'application'],
   },
+  uptime: { method: 'GET', path: `${ownerPrefix}/uptime`, answer: json<Uptime>(), refreshOn: ['checks'] },
   investigate: {
     method: 'POST',
     path: `${ownerApplication}/incidents/:incidentId/investigate`,

@@ -1,5 +1,6 @@
 import type { Approval, Overview, OwnerApplication } from '../../contract/owner.ts';
 import { version } from '../../contract/version.ts';
+import { mayCallInPreview } from '../../operator/command.ts';
 import { unsealCall } from '../../operator/sealed-call.ts';
 import { directCommands, slashWords } from '../../operator/slash.ts';
 import { type Application, listApplications } from '../../store/applications.ts';
@@ -10,6 +11,7 @@ import type { Execution } from '../../store/executions.ts';
 import { requestsOfOperation } from '../../store/requests.ts';
 import { readSetting } from '../../store/settings.ts';
 import { endedIncidents, openIncidents } from '../checks/queries/incidents.ts';
+import { troublesOf } from '../checks/troubles.ts';
 import { waitingCalls } from '../conversations/attention.ts';
 import type { Backend } from '../feature.ts';
 import { waitingHandoffs } from '../handoffs/views.ts';
@@ -26,10 +28,11 @@ export function overview(backend: Backend): Overview {
     model: backend.model.choice(),
     chatGpt: backend.model.chatGpt(),
     builtIns: slashWords(backend.commands),
-    commands: directCommands(backend.commands).map(({ name, slash }) => ({
-      name,
-      slash: slash.words,
-      help: slash.help,
+    commands: directCommands(backend.commands).map((command) => ({
+      name: command.name,
+      slash: command.slash.words,
+      help: command.slash.help,
+      inPreviews: mayCallInPreview(command),
     })),
     hasPassphrase: backend.owner.hasPassphrase(),
     alertProblems: alertProblems(backend.store),
@@ -38,13 +41,15 @@ export function overview(backend: Backend): Overview {
 
 function ownerApplication(backend: Backend, application: Application): OwnerApplication {
   const { store, operator } = backend;
-  const { id, repositoryUrl, host, bypassUntil, releasesAsk, mainChatId } = application;
+  const { id, repositoryUrl, host, bypassUntil, lastingMode, releasesAsk, mainChatId } = application;
   const conversations = listConversations(store, id).map((chat) => ({ ...chat, status: operator.status(chat) }));
+  const release = runningDeployment(store, application)?.release;
   return {
     ...appItem(backend, application),
     repositoryUrl,
     host,
     bypassUntil,
+    lastingMode,
     releasesAsk,
     status: operator.status({ applicationId: id, chatId: mainChatId }),
     approvals: conversations
@@ -52,7 +57,9 @@ function ownerApplication(backend: Backend, application: Application): OwnerAppl
       .flatMap((call) => approval(backend, call) ?? []),
     cards: openCards(store, id),
     incidents: [...openIncidents(store, id), ...endedIncidents(store, id, 3)],
-    isReleased: runningDeployment(store, application) !== undefined,
+    troubles: troublesOf(store, application),
+    isReleased: release !== undefined,
+    release: release ? { number: release.number, commit: release.commit } : null,
     downtimes: listDowntimes(store, id),
     interruptedChatIds: conversations.filter(({ status }) => status === 'interrupted').map(({ chatId }) => chatId),
     handoffs: waitingHandoffs(backend, id),
@@ -64,9 +71,10 @@ function ownerApplication(backend: Backend, application: Application): OwnerAppl
 function approval(backend: Backend, execution: Execution): Approval | undefined {
   const { id: executionId, applicationId, chatId, tool, waitReason, createdAt } = execution;
   const { preview, identity } = unsealCall(backend, execution) ?? {};
-  const askedBy = requestsOfOperation(backend.store, execution.operationSeq).map(({ origin, text }) => ({
+  const askedBy = requestsOfOperation(backend.store, execution.operationSeq).map(({ origin, text, requestKey }) => ({
     origin,
     text,
+    requestKey,
   }));
   return (
     preview && {

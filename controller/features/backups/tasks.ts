@@ -120,13 +120,22 @@ export function prepareRun(context: ReleaseContext, kind: 'backup' | 'drill'): P
   refuseWhileStopped(context.store, context.application.id, `A ${kind} needs`);
   const { host, stack } = installedPlan(context);
   const intent = kind === 'backup' ? 'Back up now' : 'Restore the newest backup into a scratch stack, and check it';
-  return prepared({ host, job: runScript(stack, kind) }, { intent });
+  const steps = [
+    kind === 'backup'
+      ? 'Have the server take a backup, as its plan says'
+      : 'Have the server run a drill, and then remove the scratch stack. The real data is not touched',
+  ];
+  return prepared({ host, job: runScript(stack, kind) }, { intent, steps });
 }
 
 export function prepareRemoval(context: ReleaseContext): PreparedTask {
   const { host, stack } = installedPlan(context);
   const task = { host, removesPlan: true, job: removalScript(stack) };
-  return prepared(task, { intent: 'Stop taking backups', risks: [note('No more backups will be taken.')] });
+  return prepared(task, {
+    intent: 'Stop taking backups',
+    steps: ['Remove the plan from the server. The backups that were taken stay'],
+    risks: [note('No more backups will be taken.')],
+  });
 }
 
 /** Takes a backup that is compared with the newest one, and no longer with the last full one. */
@@ -144,6 +153,7 @@ export async function prepareAcceptance(context: ReleaseContext): Promise<Prepar
     { host, job: runScript(stack, 'backup accept') },
     {
       intent: 'Accept that this data is gone, and back up what there is now',
+      steps: ['Take a backup, which later ones are compared with'],
       details: [{ label: 'Gone', value: lost.what }],
       risks: [{ kind: 'destroys-data', text: `The backup ${lost.full}, which has it, will expire like any other.` }],
     },
@@ -154,7 +164,11 @@ async function prepareGoingWithout(context: ReleaseContext, found: string): Prom
   const { host, stack } = await inspectRelease(context);
   return prepared(
     { host, goesWithoutData: true, job: forgetVolumesScript(stack) },
-    { intent: 'Go on without the data that the backups have', details: [{ label: 'Found', value: found }] },
+    {
+      intent: 'Go on without the data that the backups have',
+      steps: ['Have the server forget the old volumes. The backups stay'],
+      details: [{ label: 'Found', value: found }],
+    },
   );
 }
 
@@ -201,7 +215,10 @@ export function installation(
   };
 }
 
-export function prepared(task: BackupTask, shown: Partial<CallPreview> & { intent: string }): PreparedTask {
+export function prepared(
+  task: BackupTask,
+  shown: Partial<CallPreview> & { intent: string; steps: string[] },
+): PreparedTask {
   const { host, deployment, install, job } = task;
   const parts = [
     deployment && previewOf(deployment).command,

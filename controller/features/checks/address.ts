@@ -1,7 +1,6 @@
 import { hostAdvice, mayRefuseHost } from '../../contract/releases.ts';
 import { readSetting } from '../../store/settings.ts';
 import type { Check } from './check.ts';
-import { hasBeenUp } from './queries/samples.ts';
 
 export const addressCheck: Check = {
   id: 'address',
@@ -21,8 +20,8 @@ export const addressCheck: Check = {
     }
     if (page?.isPrivateLink && inspection?.failure)
       return { finding: { status: 'unknown', found: 'The private link needs the server' } };
-    if (readSetting(store, 'sampleApplicationId') === application.id && !hasBeenUp(store, application.id))
-      return { finding: { status: 'unknown', found: 'The sample has not been started' } };
+    if (readSetting(store, 'sampleApplicationId') === application.id && !answer)
+      return { finding: { status: 'unknown', found: 'The sample is not running' } };
     return {
       finding: {
         status: 'failed',

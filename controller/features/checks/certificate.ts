@@ -1,3 +1,4 @@
+import { calendarDay } from '../../contract/time.ts';
 import type { Check } from './check.ts';
 
 const dayMs = 86_400_000;
@@ -12,7 +13,7 @@ export const certificateCheck: Check = {
     const { from, to, distrust } = visit.certificate;
     const nextStep = 'Renew it. For a published domain, /check-public says what stands in the way.';
     if (to < now) {
-      const found = `The certificate expired on ${new Date(to).toISOString().slice(0, 10)}`;
+      const found = `The certificate expired on ${calendarDay(to)}`;
       return { finding: { status: 'failed', found, nextStep } };
     }
     // Only a warning: a private authority looks the same from here, and so does a hotel's sign-in page.

@@ -10,39 +10,53 @@ import { kindOf } from './list.ts';
 import { openIncidents } from './queries/incidents.ts';
 import { type Reading, readWatch } from './queries/watches.ts';
 import { currentReading, isStale } from './reading.ts';
-import { downtimeKey } from './subject.ts';
+import { downtimeKey, isWatched } from './subject.ts';
 
 const freshForMs = 15 * 60_000;
 
-/** How an application is doing, from its incidents, its checks and its records. The worst comes first. */
-export function conditionOf(store: Store, application: Application): Condition {
+/** What the checks have to say about an application as it is now. An outage does not count during a downtime. */
+export function readEvidence(store: Store, application: Application) {
   const watch = readWatch(store, application.id);
   const downtimes = listDowntimes(store, application.id);
   const [downtime] = downtimes;
   const latest = currentReading(watch, application);
-  const reading = (latest?.downtimeKey ?? '') === downtimeKey(downtimes) ? latest : null;
-  const open = openIncidents(store, application.id).filter(({ kind }) => !downtime || kind !== 'outage');
-  const incidents = open.filter((each) => !isNotice(each));
-  const isWarning = ({ kind }: Incident) =>
-    reading?.findings.some(({ check, status, notifies }) => check === kind && status === 'warning' && notifies);
-  const incident = incidents.find((each) => !isWarning(each)) ?? incidents[0];
+  return {
+    downtime,
+    reading: (latest?.downtimeKey ?? '') === downtimeKey(downtimes) ? latest : null,
+    stale: isStale(watch),
+    incidents: openIncidents(store, application.id).filter(({ kind }) => !downtime || kind !== 'outage'),
+  };
+}
+
+export const isOnlyAWarning = ({ kind }: Incident, reading: Reading | null): boolean =>
+  reading?.findings.some(({ check, status, notifies }) => check === kind && status === 'warning' && notifies) ?? false;
+
+/** How an application is doing, from its incidents, its checks and its records. The worst comes first. */
+export function conditionOf(store: Store, application: Application): Condition {
+  const { downtime, reading, stale, incidents } = readEvidence(store, application);
+  const failures = incidents.filter((each) => !isNotice(each));
+  const incident = failures.find((each) => !isOnlyAWarning(each, reading)) ?? failures[0];
   if (incident) {
     const { kind, title, nextStep, confirmedAt } = incident;
     const observedAt = reading?.streaks[kind] ? reading.at : confirmedAt;
-    return { tone: isWarning(incident) ? 'warn' : 'bad', text: title, ...(nextStep && { nextStep }), observedAt };
+    const tone = isOnlyAWarning(incident, reading) ? 'warn' : 'bad';
+    return { tone, text: title, ...(nextStep && { nextStep }), observedAt };
   }
 
-  if (downtime) return duringDowntime(downtime, isStale(watch) ? null : reading);
-  const recorded = withNotice(fromRecords(activeRecords(store, application.id)), open.findLast(isNotice));
+  if (downtime) return duringDowntime(downtime, stale ? null : reading);
+  const recorded = withNotice(fromRecords(activeRecords(store, application.id)), incidents.findLast(isNotice));
   if (!reading || recorded.tone === 'bad') return recorded;
-  const stale = isStale(watch);
-  const checked: Condition = stale ? { tone: 'muted', text: 'Not checked lately' } : fromChecks(reading);
+  // No round is due for one that is checked only when someone asks, so the latest word stands, with its age.
+  const onRequest = !isWatched(store, application);
+  const checked: Condition = stale && !onRequest ? { tone: 'muted', text: 'Not checked lately' } : fromChecks(reading);
+  const recordedAt = recorded.observedAt ?? '';
+  if (onRequest && recordedAt > reading.at) return recorded;
   if (checked.tone !== 'warn') {
     if (recorded.tone === 'warn') return recorded;
     // What Pi or a release saw a moment ago stands where the checks say nothing about the application.
-    const seenAt = recorded.observedAt ?? '';
-    const isFresh = Date.now() - Date.parse(seenAt) < freshForMs;
-    if (checked.tone === 'muted' && isFresh && (seenAt > reading.at || checked.text === onlyItsServer)) return recorded;
+    const stands = recordedAt !== '' && (onRequest || Date.now() - Date.parse(recordedAt) < freshForMs);
+    const saysMore = recordedAt > reading.at || checked.text === onlyItsServer;
+    if (checked.tone === 'muted' && stands && saysMore) return recorded;
   }
   return { ...checked, observedAt: reading.at };
 }
@@ -85,12 +99,8 @@ function fromChecks({ findings, gap, at }: Reading): Condition {
 function fromRecords(records: StoredRecord[]): Condition {
   if (records.length === 0) return { tone: 'muted', text: 'New application' };
 
-  const failed = records.find((record) => record.status === 'failed');
-  if (failed) return from(failed, 'bad', failed.title);
-  for (const record of records) {
-    const check = record.checks.find(({ passed }) => !passed);
-    if (check) return from(record, 'bad', `Check failed: ${check.name}`);
-  }
+  const failed = records.find((record) => record.status === 'failed') ?? records.find(failureIn);
+  if (failed) return from(failed, 'bad', failureIn(failed) ?? failed.title);
   const warning = records.find((record) => record.status === 'warning');
   if (warning) return from(warning, 'warn', warning.title);
 
@@ -101,6 +111,11 @@ function fromRecords(records: StoredRecord[]): Condition {
     .sort()
     .at(-1);
   return observedAt ? held(observedAt) : { tone: 'muted', text: 'Recorded, not established' };
+}
+
+export function failureIn({ status, title, checks }: StoredRecord): string | undefined {
+  const check = checks.find(({ passed }) => !passed);
+  return status === 'failed' ? title : check && `Check failed: ${check.name}`;
 }
 
 function held(observedAt: string): Condition {

@@ -6,11 +6,9 @@ import { endedIncidents, openIncidents } from './queries/incidents.ts';
 import { releasesSince, totalsByStep } from './queries/samples.ts';
 import { readWatch } from './queries/watches.ts';
 import { currentReading, isStale } from './reading.ts';
-import type { SubjectServices } from './subject.ts';
-import { isWatched, subjectOf } from './subject.ts';
+import { isWatched } from './subject.ts';
 
-export function health(services: SubjectServices, application: Application, span: ChartSpan): Health {
-  const { store } = services;
+export function health({ store }: { store: Store }, application: Application, span: ChartSpan): Health {
   const { id } = application;
   const watch = readWatch(store, id);
   const { checkIntervalSeconds, investigateIncidents } = watch;
@@ -18,7 +16,7 @@ export function health(services: SubjectServices, application: Application, span
   return {
     checkIntervalSeconds,
     investigateIncidents,
-    watched: isWatched(subjectOf(services, application)),
+    watched: isWatched(store, application),
     checkedAt: reading?.at ?? null,
     stale: isStale(watch),
     findings: reading?.findings ?? [],

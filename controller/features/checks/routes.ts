@@ -9,6 +9,7 @@ import { saveAlerts, saveWebhook } from './incidents/destinations.ts';
 import { investigate } from './incidents/investigate.ts';
 import { type Message, post } from './incidents/webhook.ts';
 import { findIncident } from './queries/incidents.ts';
+import { uptime } from './uptime.ts';
 
 const testMessage: Message = {
   event: 'test',
@@ -24,6 +25,7 @@ export const handlers = [
     const { span } = request.query();
     return health(backend, applicationOf(request, backend), span);
   }),
+  handle(checkRoutes.uptime, (_, { store }) => uptime(store)),
   handle(checkRoutes.investigate, (request, backend) => {
     const { store, operator } = backend;
     const incident = findIncident(store, applicationOf(request, backend).id, request.params.incidentId);

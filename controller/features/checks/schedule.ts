@@ -66,11 +66,11 @@ export function startChecks(services: CheckServices): Schedule {
     const byServer = new Map<string, Subject[]>();
     let next = Infinity;
     for (const application of listApplications(store).filter(({ id }) => !busy.has(id))) {
-      const subject = subjectOf(services, application);
-      if (!isWatched(subject)) {
+      if (!isWatched(store, application)) {
         dropIncidents(store, application.id);
         continue;
       }
+      const subject = subjectOf(services, application);
       const due = dueAt(subject, now);
       const key = JSON.stringify(application.host);
       if (due > now) next = Math.min(next, due);

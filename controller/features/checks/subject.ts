@@ -6,6 +6,7 @@ import type { Application } from '../../store/applications.ts';
 import { listDowntimes } from '../../store/downtimes.ts';
 import { findUnfinishedExecution } from '../../store/executions.ts';
 import { domainSettings } from '../../store/settings.ts';
+import type { Store } from '../../store/store.ts';
 import { siteOf } from '../domains/queries.ts';
 import { linkUrl } from '../releases/links/addresses.ts';
 import { findStack } from '../releases/queries.ts';
@@ -86,9 +87,9 @@ export const isStopped = ({ downtime }: Subject): boolean => downtime !== undefi
  * This computer is not watched for its own sake, so an application that merely names it costs nothing. A preview that
  * fails is no incident, so it is checked only when someone asks.
  */
-export function isWatched({ application, page, stack }: Subject): boolean {
-  if (application.parentId) return false;
-  return page !== null || stack !== null || application.host?.kind === 'ssh';
+export function isWatched(store: Store, application: Application): boolean {
+  const { parentId, address, host } = application;
+  return !parentId && Boolean(address || host?.kind === 'ssh' || runningDeployment(store, application));
 }
 
 /** Findings hold for one address and one server. */

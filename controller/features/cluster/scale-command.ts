@@ -68,7 +68,11 @@ export const scale = gatedCommand({
     const call = prepared(await planRestart(context, { acceptDataLoss, scale: wanted, rescales: replicas }), ask);
     const changes = Object.entries(replicas).map(([name, number]) => `${name} to ${counted(number, 'replica')}`);
     call.preview.intent = `Scale ${changes.join(', and ')}${call.plan.accepted ? ', accepting a loss of data' : ''}`;
-    call.preview.details.unshift(...ignored.map((value) => ({ label: 'Not used by its replicas', value })));
+    const now = Object.keys(replicas).map((name) => `${name} has ${counted(before[name] ?? 1, 'replica')}`);
+    call.preview.details.unshift(
+      { label: 'Now', value: now.join(', ') },
+      ...ignored.map((value) => ({ label: 'Not used by its replicas', value })),
+    );
     return call;
   },
   ...asDeployment,

@@ -91,7 +91,6 @@ export async function prepareChange(
   const details = [
     ...site.domains.map((domain) => ({ label: domainLabel(domain), value: `It ${describeTarget(domain)}` })),
     ...dns.details,
-    { label: 'Afterwards', value: 'The public check runs' },
   ];
   return {
     plan: {
@@ -105,8 +104,18 @@ export async function prepareChange(
       address,
       replaces,
     },
-    preview: { intent, target: hostLabel(host), command, details, secrets: [], risks },
+    preview: { intent, target: hostLabel(host), steps: stepsOf(site), command, details, secrets: [], risks },
   };
+}
+
+function stepsOf({ domains }: Site): string[] {
+  return [
+    domains.length > 0
+      ? 'Have Caddy check the new configuration, then load it. Caddy gets and renews the certificates'
+      : 'Take its site out of the proxy. Its private link and its DNS records stay',
+    'If the proxy does not take the change, put the old configuration back',
+    'Check it from outside',
+  ];
 }
 
 /** The script of a call in format 1 would take every site out of the proxy's configuration. */

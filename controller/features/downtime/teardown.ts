@@ -100,7 +100,7 @@ async function prepare(context: CommandContext, deletesData: boolean): Promise<P
       deletesData
         ? 'Remove its containers with any data in them, its networks, and the images that were built for it'
         : 'Remove its containers, networks and built images. A container that holds data of its own stays, stopped',
-      ...(deletesData ? ['Delete the volumes and the folder that are named below'] : []),
+      ...(deletesData ? ['Delete the volumes and the folder that are named above'] : []),
     ],
     details,
     risks,

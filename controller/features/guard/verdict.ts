@@ -1,6 +1,7 @@
 /** Keeps what the guard found on the server, and the rollback that it made. */
 import type { GuardEvidence, GuardReport } from '../../contract/guard.ts';
 import { counted, plainText, tail } from '../../contract/text.ts';
+import { dateAndTime } from '../../contract/time.ts';
 import { findEvent, logEvent } from '../../ledger/history/log.ts';
 import { forgetRecord } from '../../ledger/history/records.ts';
 import type { Application } from '../../store/applications.ts';
@@ -42,6 +43,7 @@ export function takeVerdict(
     status: event.verdict,
     summary,
     at,
+    ...(hadTooFewRequests(event) && { tooFewRequests: true }),
     ...(evidence && { evidence }),
   };
   // Hallvi may have been off since before the switch.
@@ -51,7 +53,7 @@ export function takeVerdict(
     kind: 'observe',
     topic: 'guard',
     subject: id,
-    summary: `${summary} That was at ${at}.`,
+    summary: `${summary} That was at ${dateAndTime(at)}.`,
     causes: [findEvent(store, application.id, 'execution', executionId)],
   });
   if (event.verdict !== 'rolled-back' && event.verdict !== 'rollback-failed') return;
@@ -75,11 +77,15 @@ function redacted(vault: Vault, found: NonNullable<GuardEvent['evidence']>): Gua
   };
 }
 
-function describeVerdict({ release: { number }, guard }: StoredDeployment, { verdict, evidence }: GuardEvent): string {
+const hadTooFewRequests = ({ verdict, evidence }: GuardEvent) =>
+  verdict === 'passed' && (evidence?.requests ?? 0) < fewestRequests;
+
+function describeVerdict({ release: { number }, guard }: StoredDeployment, event: GuardEvent): string {
+  const { verdict, evidence } = event;
   const { requests = 0, failed = 0, restarting } = evidence ?? {};
   if (verdict === 'ended') return `The guard of release ${number} ended early, since it no longer had the traffic.`;
   if (verdict === 'passed')
-    return requests < fewestRequests
+    return hadTooFewRequests(event)
       ? `The guard saw no restart loop in release ${number}. It had ${counted(requests, 'request')}, too few to judge its errors by.`
       : `The guard found release ${number} no worse than the one before: ${failed} of its last ${requests} requests failed.`;
   const found = restarting

@@ -71,7 +71,7 @@ export async function planOrder(api: Api, { name, serverType, location }: Omit<O
     steps: [
       'Add Hallvi’s SSH key to the project',
       `Create the firewall ${name}, which lets in ping and ports 22, 80 and 443`,
-      `Rent ${name}, with ${image} and an IPv4 address.\n   ${describeOffer(offer)}`,
+      `Rent ${name}, with ${image} and an IPv4 address.\n${describeOffer(offer)}`,
     ],
     risks: [costRisk(cost), { kind: 'opens-port', text: 'Ports 22, 80 and 443 are open to the internet.' }],
   };

@@ -145,7 +145,8 @@ function previewOf(
   return {
     intent,
     target: rented ? `root@${addressOf(rented)}:22` : 'Hetzner Cloud: POST /servers',
-    command: `${steps.map((step, at) => `${at + 1}. ${step}`).join('\n')}\n\n${installDockerScript('root')}`,
+    steps,
+    command: installDockerScript('root'),
     details: [],
     secrets: [tokenName(connection)],
     risks: replaced

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { limits } from '../../contract/limits.ts';
-import { type LogLine, serviceName } from '../../contract/logs.ts';
+import { type LogLine, searchText, serviceName } from '../../contract/logs.ts';
 import type { Risk } from '../../contract/owner.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { counted } from '../../contract/text.ts';
+import { dateAndTime } from '../../contract/time.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { readFlags, writeFlags } from '../../operator/arguments.ts';
 import { gatedCommand } from '../../operator/command.ts';
@@ -48,12 +49,7 @@ export const readLogs = gatedCommand({
     service: serviceName.optional().describe('Default: all.'),
     lines: z.int().min(1).max(limits.logLinesRead).optional().describe(`Default ${usualLines}.`),
     since: z.string().trim().max(40).optional().describe('10m, 2h, 1d or an ISO time.'),
-    search: z
-      .string()
-      .max(limits.logSearchCharacters)
-      .refine((text) => /^[\P{Cc}\t]*$/u.test(text), 'Write it on one line')
-      .optional()
-      .describe('Literal text, sought in the whole log.'),
+    search: searchText.optional().describe('Literal text, sought in the whole log.'),
     ask,
   }),
   /** The lines themselves are the output. The times are null if there are none. */
@@ -75,11 +71,12 @@ export const readLogs = gatedCommand({
     const plan: LogsPlan = { ...place, service, lines, since, search };
     const risks: Risk[] = plan.host.kind === 'local' ? [{ kind: 'unconfined', text: 'Runs on this computer.' }] : [];
     const intent = `Read the last ${lines} log lines of ${service ?? 'every service'}${narrowing(plan)}`;
+    const steps = ['Read the logs that Docker keeps for its containers, changing nothing'];
     const command = search ? searchScript({ ...plan, search, since }) : readingScript(plan);
     return {
       plan,
       ask: ask?.trim(),
-      preview: { intent, target: hostLabel(plan.host), command, details: [], secrets: [], risks },
+      preview: { intent, target: hostLabel(plan.host), steps, command, details: [], secrets: [], risks },
     };
   },
 
@@ -103,7 +100,7 @@ export const readLogs = gatedCommand({
     const source = `${read.join(', ')}${narrowing(plan)}`;
     const found = logged.length === 1 ? 'line' : counted(logged.length, 'line');
     const nothing = search || since ? `Found no line of ${source}.` : `Nothing has been logged by ${source}.`;
-    const reach = Array.from(searchedFrom ?? [], ([service, at]) => `${toSeconds(at)} in ${service}`);
+    const reach = Array.from(searchedFrom ?? [], ([service, at]) => `${dateAndTime(at)} in ${service}`);
     const summary = [
       logged.length > 0 ? `Read the last ${found} of ${source}.` : nothing,
       logged.length < plan.lines && reach.length > 0 && `The search reached back to ${reach.join(', ')}.`,
@@ -138,7 +135,7 @@ function readArgument(text: string): object | undefined {
 const toSeconds = (at: string): string => at.replace(/\.\d+/, '');
 
 function narrowing({ search, since }: LogsPlan): string {
-  return `${search ? ` with “${search}”` : ''}${since ? ` since ${toSeconds(since)}` : ''}`;
+  return `${search ? ` with “${search}”` : ''}${since ? ` since ${dateAndTime(since)}` : ''}`;
 }
 
 /** Every line has Hallvi's prefix, so that none can pass for another service's, or for the end of the log. */

@@ -4,6 +4,8 @@ import { Refusal } from '../../contract/refusal.ts';
 import { logRoutes } from '../../contract/routes/logs.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { followLogs } from './follow.ts';
+import { placeOfLogs } from './reader.ts';
+import { searchLogs } from './search.ts';
 
 let followers = 0;
 
@@ -27,5 +29,14 @@ export const handlers = [
       followers--;
       ctx.res.end();
     }
+  }),
+  handle(logRoutes.search, async (request, backend) => {
+    const { service, search } = request.query();
+    const place = placeOfLogs(backend.store, applicationOf(request, backend));
+    if (!place) throw new Refusal(409, 'Hallvi has not deployed this application, so it knows of no logs.');
+    const question = { ...place, service, search, since: undefined, lines: limits.logLinesRead };
+    const { lines, searchedFrom } = await searchLogs(backend, question, request.signal);
+    const [oldest = null] = [...(searchedFrom?.values() ?? [])].sort();
+    return { lines: lines.slice(-limits.logLinesRead), searchedFrom: oldest };
   }),
 ];

@@ -77,6 +77,7 @@ function prepareOff({ store, application }: CommandContext): PreparedCall<WatchP
   const heartbeat = observedResident(store, application)?.watch?.heartbeatHost;
   const { plan, preview } = preparedJob(hostOf(application), watchOffScript(stack), {
     intent: 'End the server’s watch on this application',
+    steps: ['End the server’s checks and alerts for it. Its backups and scheduled jobs go on'],
     details: heartbeat ? [{ label: 'Heartbeat', value: `${heartbeat} hears no more, so pause it there` }] : [],
     risks: [{ kind: 'disrupts', text: 'While this computer is off, nobody is told of an outage.' }],
   });

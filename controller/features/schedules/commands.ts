@@ -110,13 +110,13 @@ export const setSchedule = gatedCommand({
 });
 
 const changes = {
-  pause: { help: 'Keep a scheduled job from running', intent: 'Pause' },
-  resume: { help: 'Let a paused job run again', intent: 'Resume' },
-  remove: { help: 'Remove a scheduled job', intent: 'Remove' },
+  pause: { help: 'Keep a scheduled job from running', intent: 'Pause', step: 'Skip its times until it is resumed' },
+  resume: { help: 'Let a paused job run again', intent: 'Resume', step: 'Run its command again from its next time on' },
+  remove: { help: 'Remove a scheduled job', intent: 'Remove', step: 'Take it off the server' },
 };
 
 function changeCommand<const Change extends keyof typeof changes>(change: Change) {
-  const { help, intent } = changes[change];
+  const { help, intent, step } = changes[change];
   return gatedCommand({
     name: `${change}_schedule`,
     description: `${help}. A run under way goes on.`,
@@ -134,6 +134,7 @@ function changeCommand<const Change extends keyof typeof changes>(change: Change
         );
       const { plan, preview } = preparedJob(host, changeScheduleScript(stack, name, change), {
         intent: `${intent} the scheduled job ${name}`,
+        steps: [`${step}. A run under way goes on`],
         details: [scheduleDetail('Schedule', schedule, release.recipe)],
         // The owner may have paused it for what it does.
         risks: change === 'resume' ? scheduleRisks(schedule) : [],

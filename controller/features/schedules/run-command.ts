@@ -38,6 +38,7 @@ export const runSchedule = gatedCommand({
     const schedule = await scheduleNamed(context, name);
     const { plan, preview } = preparedJob(host, runNowScript(stack, name), {
       intent: `Run the scheduled job ${name} now`,
+      steps: ['Have the server run its command once, and keep the output'],
       details: [scheduleDetail('Schedule', schedule, release.recipe)],
       risks: scheduleRisks(schedule),
     });

@@ -112,6 +112,7 @@ export const installDocker = gatedCommand({
     const preview: CallPreview = {
       intent: `Set up Docker and Compose on ${report.system}`,
       target: hostLabel(host),
+      steps: ['Install Docker and Compose, and start Docker', `Let ${report.user} use it`],
       command,
       details: [{ label: 'Time limit', value: duration(plan.timeoutSeconds * 1_000) }],
       secrets: [],

@@ -1,4 +1,5 @@
 /** Opening and closing an incident through here writes its event with it. */
+import { dateAndTime } from '../../../contract/time.ts';
 import type { Incident } from '../../../contract/watching.ts';
 import { type Cause, findEvent, logEvent } from '../../../ledger/history/log.ts';
 import type { Store } from '../../../store/store.ts';
@@ -11,9 +12,9 @@ const beginnings: Record<Incident['raisedBy'], (since: string) => string> = {
 };
 
 const endings = {
-  recovered: 'The checks hold again',
-  unwatched: 'This is no longer checked',
-  superseded: 'This no longer applies',
+  recovered: 'The incident is over',
+  unwatched: 'What failed is no longer checked',
+  superseded: 'The incident no longer applies',
 };
 
 export function beginIncident(
@@ -24,7 +25,7 @@ export function beginIncident(
   return store.write(() => {
     const incident = openIncident(store, fields);
     const { id, applicationId, title, startedAt, raisedBy } = incident;
-    const summary = `${beginnings[raisedBy](startedAt)}${title}.`;
+    const summary = `${beginnings[raisedBy](dateAndTime(startedAt))}${title}.`;
     logEvent(store, applicationId, { kind: 'observe', topic: 'incident', subject: id, session: id, summary, causes });
     return incident;
   });
@@ -38,7 +39,7 @@ export function endIncident(store: Store, incident: Incident, closing: Closing):
       kind: 'observe',
       topic: 'incident',
       subject: id,
-      summary: `${endings[closing.ending]}${closing.at ? `, as of ${closing.at}` : ''}: ${title}.`,
+      summary: `${endings[closing.ending]}${closing.at ? `, as of ${dateAndTime(closing.at)}` : ''}. The alert was “${title}”.`,
       causes: [findEvent(store, applicationId, 'incident', id)],
     });
   });

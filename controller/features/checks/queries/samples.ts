@@ -48,8 +48,18 @@ export function totalsByStep(store: Store, applicationId: string, from: number, 
   );
 }
 
-export function hasBeenUp(store: Store, applicationId: string): boolean {
-  return store.get('SELECT 1 FROM samples WHERE applicationId = ? AND up > 0', applicationId) !== undefined;
+/** The steps, counted from `from`, in which it was seen to be up or down. */
+export function upByStep(
+  store: Store,
+  applicationId: string,
+  from: number,
+  stepSeconds: number,
+): { step: number; up: number; count: number }[] {
+  return store.all(
+    `SELECT cast((at - @from) / @stepSeconds AS INTEGER) AS step, sum(up) AS up, sum(upCount) AS count FROM samples
+     WHERE applicationId = @applicationId AND at >= @from AND upCount > 0 GROUP BY 1`,
+    { applicationId, from, stepSeconds },
+  );
 }
 
 /** When deployments took traffic, to mark on the charts. */

@@ -145,6 +145,9 @@ function detailsOf({
   const files = kind === 'deploy' && !updates ? (recipe.files ?? []) : [];
   return [
     { label: source ? 'Version' : 'Commit', value: `${commit}${branch ? ` on ${branch}` : ''}: ${subject}` },
+    ...(replaces && kind !== 'restart'
+      ? [{ label: 'In place of', value: `${describeRelease(replaces)}: ${replaces.subject}` }]
+      : []),
     {
       label: 'Recipe',
       value: `${filesOf(recipe)}, with ${recipe.service}${recipe.http === false ? ', which answers no HTTP' : ` on ${port}`}`,

@@ -12,7 +12,7 @@ import { describeWith } from '../../../support/needs.ts';
 import { startDnsServer } from '../../../support/providers/dns-server.ts';
 import { freePort, until } from '../../../support/scratch.ts';
 import { makeKey, startSshServer } from '../../../support/ssh-server.ts';
-import { addSite, makeCertificate, startSite, watched } from '../../../support/watching.ts';
+import { addSite, makeCertificate, watched } from '../../../support/watching.ts';
 
 const hallvi = shared(() => startHallvi());
 
@@ -83,16 +83,6 @@ describe('an application with only an address', () => {
     const { status, body } = await hallvi.owner('PATCH', path, { checkIntervalSeconds });
     expect([status, body.error]).toEqual([400, expect.stringMatching(/whole number from 1/)]);
   });
-});
-
-test('the sample is not down before it has been started', async () => {
-  const { id, name } = await ok(hallvi.owner('PUT', '/sample'));
-  const site = await startSite();
-  site.status = 502;
-  await ok(hallvi.owner('PATCH', `/applications/${id}`, { address: site.url }));
-  await until(() => site.requests.length > 0);
-  expect((await hallvi.cli(['exec', name, '/check', '--json'])).json.failure).toMatch(/has not been started/);
-  await ok(hallvi.owner('DELETE', `/applications/${id}`));
 });
 
 test('Pi can run the checks', async () => {

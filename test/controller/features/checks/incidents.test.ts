@@ -37,7 +37,12 @@ describe('the webhook', () => {
     await app.check();
     await expect
       .poll(hook.told)
-      .toEqual(['Shop is down. The address answers HTTP 500.', expect.stringMatching(/^Shop has recovered\. After/)]);
+      .toEqual([
+        'Shop is down. The address answers HTTP 500.',
+        expect.stringMatching(
+          /^Shop has recovered\. It is over, after .+ The alert was “The address answers HTTP 500”\.$/,
+        ),
+      ]);
   });
 
   test.each([
@@ -127,7 +132,7 @@ test('Pi gets an incident when the owner hands it over, or by itself once and un
   const { events } = await ok(hallvi.owner('GET', `${app.path}/history`));
   const [second, ...first] = events.filter(({ topic }) => topic === 'incident');
   expect(first.map(({ summary }) => summary)).toEqual([
-    expect.stringMatching(/hold again/),
+    expect.stringMatching(/^The incident is over. The alert was “/),
     expect.stringMatching(/confirmed/),
   ]);
   expect(events.find(({ summary }) => summary.startsWith('Hallvi asked')).uses).toEqual([second.id]);

@@ -27,6 +27,7 @@ import { diskCheck } from '../../../../controller/features/checks/resources.ts';
 import { judgeRound } from '../../../../controller/features/checks/round.ts';
 import { startChecks } from '../../../../controller/features/checks/schedule.ts';
 import { subjectOf, whatIsChecked } from '../../../../controller/features/checks/subject.ts';
+import { uptime } from '../../../../controller/features/checks/uptime.ts';
 import { commands } from '../../../../controller/features/index.ts';
 import { localHost } from '../../../../controller/hosts/local.ts';
 import { addApplication, changeApplication, getApplication } from '../../../../controller/store/applications.ts';
@@ -73,6 +74,32 @@ test('a pass that has aged is not shown as well', async () => {
   expect(condition().tone).toBe('live');
   wait(minute);
   expect(condition()).toMatchObject({ tone: 'muted', text: 'Not checked lately' });
+});
+
+test('one that is checked only on request keeps its last result, with that result’s age', async () => {
+  const { store, application, wait } = await setUp();
+  changeApplication(store, application.id, { address: null, host: { kind: 'local' } });
+  const local = getApplication(store, application.id);
+  const at = new Date().toISOString();
+  const findings = [{ check: 'server', name: 'Server', status: 'passed', found: 'It answers' }];
+  keepRounds(store, [{ applicationId: local.id, of: whatIsChecked(local), at, findings, measures: {} }]);
+  wait(day);
+  expect(conditionOf(store, local)).toEqual({ tone: 'muted', text: 'Only its server is checked', observedAt: at });
+});
+
+test('a day’s uptime leaves out the times that nobody observed', async () => {
+  const { site, store, application, wait, check } = await setUp();
+  expect(uptime(store).applications).toEqual({});
+  await check();
+  wait(day);
+  await check();
+  wait(120 * minute);
+  await check();
+  site.status = 500;
+  await check();
+  const { steps, mean } = uptime(store).applications[application.id];
+  expect(steps).toEqual([...Array(43).fill(null), 100, null, null, null, 50]);
+  expect(mean).toBeCloseTo(200 / 3);
 });
 
 test('sleep is a gap: a failure across it does not count, and those around it are not in a row', async () => {
