@@ -124,7 +124,7 @@ const applicationName = oneLine(80).transform((name) => name.normalize());
 const repositoryUrl = oneLine(2_000).refine(
   // A token is often pasted in the place of the user name, and is longer than one.
   (text) => !/:\/\/[^/@]*:[^/@]*@|https?:\/\/[^/@]{26,}@/i.test(text),
-  'Leave the password or token out of the repository address. A token goes on the Secrets screen.',
+  'Leave the password or token out of the repository address. A token goes in the application’s Settings, under Variables.',
 );
 
 const intervalAdvice = `Give the seconds between checks as a whole number from 1 to ${limits.longestCheckIntervalSeconds}.`;

@@ -1,4 +1,5 @@
 import { Refusal } from '../contract/refusal.ts';
+import { inTurn } from '../providers/turns.ts';
 
 /** Resolves with what `isRight` says, or refuses without asking it while wrong guesses are being waited out. */
 export type GuessLimit = (isRight: () => Promise<boolean>) => Promise<boolean>;
@@ -9,7 +10,6 @@ const longestLockMs = 900_000;
 export function createGuessLimit(): GuessLimit {
   let failures = 0;
   let lockedUntil = 0;
-  let last: Promise<unknown> = Promise.resolve();
 
   async function guess(isRight: () => Promise<boolean>): Promise<boolean> {
     const waitSeconds = Math.ceil((lockedUntil - Date.now()) / 1_000);
@@ -22,9 +22,5 @@ export function createGuessLimit(): GuessLimit {
   }
 
   // One at a time, so that guesses sent together cannot all get in before the limit does.
-  return (isRight) => {
-    const next = last.then(() => guess(isRight));
-    last = next.catch(() => {});
-    return next;
-  };
+  return (isRight) => inTurn(guess, () => guess(isRight));
 }

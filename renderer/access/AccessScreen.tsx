@@ -30,7 +30,7 @@ export function AccessScreen({ application }: ApplicationProps): ReactNode {
   return (
     <Page
       wide
-      title="Access"
+      title="Domains"
       lead="Every address and port, and who can reach it."
       actions={
         <>

@@ -3,6 +3,7 @@ import type { Access } from '../../controller/contract/access.ts';
 import { parseInput } from '../../controller/contract/inputs.ts';
 import { endpointName } from '../../controller/contract/releases.ts';
 import { domainLabel, domainPathInput, mainDomain } from '../../controller/contract/sites.ts';
+import { Checkbox } from '../components/Checkbox.tsx';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -46,10 +47,9 @@ export function DomainForm({ access, address, send }: { access: Access; address:
         <Field label="Redirect to" placeholder="example.com" required value={redirect} onChange={setRedirect} />
       )}
       {path && (
-        <label className="row">
-          <input type="checkbox" checked={strip} onChange={(event) => setStrip(event.target.checked)} />
+        <Checkbox checked={strip} onChange={setStrip}>
           Leave {path} out of what the endpoint is asked for
-        </label>
+        </Checkbox>
       )}
     </Form>
   );

@@ -43,7 +43,6 @@ export function PlanFacts({ applicationId, plan, inForce, children }: PlanFactsP
         )}
         {plan && (
           <>
-            {' '}
             <dt>Repository</dt>
             <dd>
               <code>{plan.repository}</code>

@@ -11,6 +11,7 @@ import { parseInput } from '../../controller/contract/inputs.ts';
 import { backupRoutes } from '../../controller/contract/routes/backups.ts';
 import { call } from '../api/call.ts';
 import { sendCommand } from '../api/send-command.ts';
+import { Checkbox } from '../components/Checkbox.tsx';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -55,10 +56,9 @@ export function PlanForm({ application, settings = usual, dataMounts, onDone }: 
     onDone();
   }
   const tick = (label: ReactNode, on: boolean, onChange: (on: boolean) => void) => (
-    <label className="row">
-      <input type="checkbox" checked={on} onChange={(event) => onChange(event.target.checked)} />
+    <Checkbox checked={on} onChange={onChange}>
       {label}
-    </label>
+    </Checkbox>
   );
   const kept = settings.destination.startsWith('http') ? 'Kept, unless you type another' : undefined;
 

@@ -3,6 +3,7 @@ import { loopbackNames } from '../../controller/contract/addresses.ts';
 import type { HubConnection } from '../../controller/contract/handoffs.ts';
 import { hubRoutes } from '../../controller/contract/routes/handoffs.ts';
 import { call } from '../api/call.ts';
+import { Checkbox } from '../components/Checkbox.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 
@@ -21,10 +22,9 @@ export function HubForm({ current, onCancel }: { current?: HubConnection; onCanc
     >
       <Field label="Hub address" required value={url} onChange={setUrl} />
       {inTheClear && (
-        <label className="row">
-          <input type="checkbox" checked={allowHttp} onChange={({ target }) => setAllowHttp(target.checked)} />
+        <Checkbox checked={allowHttp} onChange={setAllowHttp}>
           Send the token over plain HTTP. This network is private, as a VPN is.
-        </label>
+        </Checkbox>
       )}
       <Field
         label="Access token"

@@ -109,12 +109,12 @@ function NextStep({ added, onClose }: { added: NewEnvironment; onClose(): void }
   const base = `/applications/${application.id}`;
   async function next(): Promise<void> {
     if (hasServer) await sendCommand(application, 'deploy', {});
-    navigate(`${base}/${hasServer ? 'deployments' : 'server'}`);
+    navigate(`${base}/${hasServer ? 'deployments' : 'settings/server'}`);
   }
   const actions = (
     <>
       {missingSecrets.length > 0 && (
-        <Link href={`${base}/secrets`} className="button">
+        <Link href={`${base}/settings/variables`} className="button">
           Add secrets first
         </Link>
       )}

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { counted } from '../../controller/contract/text.ts';
 import type { ComposeReading, ImportChoice, ImportEntry, ValueKind } from '../../controller/contract/variables.ts';
+import { Checkbox } from '../components/Checkbox.tsx';
 import { Form } from '../components/Form.tsx';
 import { PlainValue } from './PlainValue.tsx';
 
@@ -89,10 +90,9 @@ function Reading({ name, compose, shown, expand, onChange }: ReadingProps): Reac
   const { value, unset } = compose;
   return (
     <>
-      <label className="row">
-        <input type="checkbox" checked={expand} onChange={(event) => onChange(event.target.checked)} />
+      <Checkbox checked={expand} onChange={onChange}>
         Read the “$” in {name} as Compose does
-      </label>
+      </Checkbox>
       {shown ? <PlainValue value={value} /> : <p>Compose fills in each $NAME, and reads $$ as one $.</p>}
       {unset.length > 0 && (
         <p>It would leave out {shown ? unset.join(', ') : counted(unset.length, 'name')}, for lack of a value.</p>

@@ -23,10 +23,10 @@ export function ConnectionsSection(): ReactNode {
   if (chatGpt.state === 'signed-in' && model?.provider !== 'chatgpt')
     models.push({ name: providerNames.chatgpt, detail: 'Signed in, and not in use', links });
 
-  const servers = shared(applications, '/server', ({ host }) =>
+  const servers = shared(applications, '/settings/server', ({ host }) =>
     host ? { name: serverName(host), detail: host.kind === 'ssh' ? host.hostKeyFingerprint : undefined } : null,
   );
-  const repositories = shared(applications, '/overview', ({ repositoryUrl }) =>
+  const repositories = shared(applications, '/settings/general', ({ repositoryUrl }) =>
     repositoryUrl ? { name: repositoryUrl } : null,
   );
   return (
@@ -45,10 +45,10 @@ export function ConnectionsSection(): ReactNode {
   );
 }
 
-/** One connection for each thing that applications use, with a link to `tab` of each that does. */
+/** One connection for each thing that applications use, with a link to `view` of each that does. */
 function shared(
   applications: OwnerApplication[],
-  tab: string,
+  view: string,
   describe: (application: OwnerApplication) => Omit<Connection, 'links'> | null,
 ): Connection[] {
   const connections = new Map<string, Connection>();
@@ -56,7 +56,7 @@ function shared(
     const described = describe(application);
     if (!described) continue;
     const links = connections.get(described.name)?.links ?? [];
-    const link = { label: application.name, href: `/applications/${application.id}${tab}` };
+    const link = { label: application.name, href: `/applications/${application.id}${view}` };
     connections.set(described.name, { ...described, links: [...links, link] });
   }
   return [...connections.values()];

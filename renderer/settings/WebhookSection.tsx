@@ -14,7 +14,7 @@ export function WebhookSection(): ReactNode {
   return (
     <Page
       title="Webhook"
-      lead="Hear of outages, recoveries and waiting approvals away from this computer. No command text is sent. To be told while this computer is off, have each application’s server watch it, on its Overview."
+      lead="Hear of outages, recoveries and waiting approvals away from this computer. No command text is sent. To be told while this computer is off, have each application’s server watch it, in that application’s Settings, under Alerts."
     >
       <Problem text={problem} />
       {answer && (answer.webhook ? <Connected {...answer.webhook} /> : <Connect />)}

@@ -1,9 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse as parseToml } from 'smol-toml';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { json } from '../../../controller/features/agents/json-settings.ts';
 import { openSettings } from '../../../controller/features/agents/settings-file.ts';
 import { toml } from '../../../controller/features/agents/toml-settings.ts';
+import { readSettings } from '../../../controller/runtime/compose/recipe/generate/project.ts';
 import { refuseBrokenFiles } from '../../../controller/runtime/compose/recipe/kept-files.ts';
 import { parseDocuments } from '../../../controller/runtime/compose/recipe/reader/documents.ts';
 import { withRecipeFile } from '../../../controller/runtime/compose/recipe/recipe-file.ts';
@@ -34,10 +37,7 @@ test.each([
 });
 
 test('one in a comment or in the application’s own text stays', () => {
-  const text = '#~Mine\nenvironment:\n  A: Prix~: 10\n  B: 10~€~\nlabel: "~a"\nc: |\n  ~b\nd: a~b\n'.replace(
-    'Prix~: 10',
-    'Prix:~10',
-  );
+  const text = '#~Mine\nenvironment:\n  A: Prix:~10\n  B: 10~€~\nlabel: "~a"\nc: |\n  ~b\nd: a~b\n';
   expect(parseDocuments('compose.yaml', Buffer.from(pasted(text)))[0].content).toEqual(
     JSON.parse(pasted('{"environment": {"A": "Prix:~10", "B": "10~€~"}, "label": "~a", "c": "~b\\n", "d": "a~b"}')),
   );
@@ -58,4 +58,9 @@ test.each([
   const file = join(scratchFolder(), 'settings');
   writeFileSync(file, pasted(text));
   expect(() => openSettings(file, format, ['servers', 'hallvi'])).toThrow(cause);
+});
+
+test('a project’s own settings name it too', async () => {
+  const project = { path: '.', names: ['pyproject.toml'], read: async () => pasted('[project]\nname~= "a"\n') };
+  await expect(readSettings(project, 'pyproject.toml', parseToml, z.object({}))).rejects.toThrow(named(2));
 });

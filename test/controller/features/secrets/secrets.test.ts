@@ -152,6 +152,6 @@ test.each(['https://ann:hunter2@host/a/b', `https://${'0123456789'.repeat(4)}@ho
   'the credential in %s is never stored',
   async (repositoryUrl) => {
     const { status, body } = await rig.hallvi.owner('POST', '/applications', { name: 'private', repositoryUrl });
-    expect([status, body.error]).toEqual([400, expect.stringContaining('A token goes on the Secrets screen')]);
+    expect([status, body.error]).toEqual([400, expect.stringContaining('A token goes in the application’s Settings')]);
   },
 );

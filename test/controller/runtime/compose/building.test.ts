@@ -164,7 +164,7 @@ describe('A generated Dockerfile', () => {
     [{ 'public/index.html': 'a', 'public/config.php': 'secret' }, /generates one only for/],
     [{ 'api/Dockerfile': '', 'apps/web/package.json': {} }, /set that in the recipe: api, apps\/web\./],
     [{ 'package.json': '{"a": 1,}' }, /package.json cannot be read.*position 8/],
-    [{ 'package.json': '[]' }, /package.json cannot be read.*expected object/],
+    [{ 'package.json': '[]' }, /package.json cannot be read.*must be a set of named fields/],
     [{ ...flask, 'pyproject.toml': '[a' }, /pyproject.toml cannot be read/],
     [node({}, { '.nvmrc': 'system' }), /.nvmrc asks for Node "system"/],
     [python('<3'), /pyproject.toml asks for Python "<3"/],
