@@ -113,7 +113,7 @@ async function conclude(plan: PreviewPlan, context: CallContext, conclusion: Con
   if (filling) endFill(store, applicationId, deployment, filling, conclusion);
   const leftOut =
     values.leftOut.length > 0 &&
-    `It was not given ${values.leftOut.join(', ')}. The owner can allow a secret in previews in the Settings of ${parent.name}, under Variables.`;
+    `It was not given ${values.leftOut.join(', ')}. The owner can allow a secret in previews in ${parent.name}, under Settings, Variables.`;
   const lines = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join('\n');
 
   if (result !== 'live') {

@@ -48,7 +48,7 @@ export async function addEnvironment(
       name: derivedName(store, getProject(store, projectId).name, environment),
       repositoryUrl: original.repositoryUrl,
       // A timed Bypass is not handed on for good.
-      permissionMode: input.permissionMode ?? (original.bypassUntil ? 'pi-decides' : original.permissionMode),
+      permissionMode: input.permissionMode ?? original.lastingMode,
       host: host || original.host,
     });
     placeInProject(store, id, { projectId, environment, parentId: null });

@@ -90,7 +90,7 @@ async function refuseIfAlive(context: CommandContext, lost: Server): Promise<voi
   if (!isGone)
     throw new Refusal(
       409,
-      `${nameOf(lost)} answers, so it is not lost, and it has newer data than any backup. To move from it, send /backup and /down, choose the other server on the Server screen, and send /restore latest.`,
+      `${nameOf(lost)} answers, so it is not lost, and it has newer data than any backup. To move from it, send /backup and /down, choose the other server in Settings, Server, and send /restore latest.`,
     );
 }
 

@@ -61,7 +61,7 @@ export const recover = gatedCommand({
       `It runs on ${name}${length > 1 ? `, in a cluster of ${length} servers` : ''}, and answers at ${application.address ?? 'no address'}.`,
       !hasBackups(context) && 'It has no backups, so no data was restored.',
       left &&
-        `Its site had a password, which was kept only on the lost server, so ${left.domains.map(domainLabel).join(', ')} is not published. Set a password on the Domains screen, and add the domains again.`,
+        `Its site had a password, which was kept only on the lost server, so ${left.domains.map(domainLabel).join(', ')} is not published. Set a password in Settings, Domains, and add the domains again.`,
     ];
     return { status: 'succeeded', summary: summary.filter(Boolean).join(' ') };
   },

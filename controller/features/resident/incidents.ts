@@ -19,7 +19,7 @@ const nextSteps: Record<string, string> = {
   certificate: '/check-public says what stands in the way.',
   cluster: '/cluster says how each server is, and what to do.',
   backups: 'The Backups screen says why.',
-  schedule: 'Read its output on the Schedules screen. The next run that succeeds ends this.',
+  schedule: 'Read its output in Settings, Schedules. The next run that succeeds ends this.',
   guard: 'Deployments has the evidence. Fix the cause, and deploy again.',
 };
 

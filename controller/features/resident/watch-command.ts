@@ -49,7 +49,7 @@ function prepareOn(context: CommandContext): PreparedCall<WatchPlan> {
   if (!watch)
     throw new Refusal(
       409,
-      'The server needs a webhook to tell. The owner sets one in Hallvi’s Settings, or in the application’s, under Alerts.',
+      'The server needs a webhook to tell. The owner sets one in the application’s Settings, Alerts.',
     );
   const { plan, preview } = preparedJob(host, watchOnScript(stack, watch), {
     intent: 'Have the server watch this application',
@@ -117,7 +117,7 @@ function conclude(
   }
   const heartbeat = watch.heartbeatHost
     ? `It calls ${watch.heartbeatHost} after each round, so that silence tells of a dead server.`
-    : 'A dead server cannot speak: for that, add a heartbeat in the application’s Settings, under Alerts.';
+    : 'A dead server cannot speak: for that, add a heartbeat in Settings, Alerts.';
   const summary = `The server checks it every ${watch.seconds} seconds and tells ${watch.host}, which took a test message. ${heartbeat}`;
   return { status: 'succeeded', summary, result: { watching: true } };
 }

@@ -22,7 +22,7 @@ export const schedulesCheck: Check = {
       const subject = runs.length === 1 ? runs[0]?.name : `each of ${counted(runs.length, 'job')}`;
       return { finding: { status: 'passed', found: `The last run of ${subject} succeeded` } };
     }
-    const nextStep = `Read its output on the Schedules screen, then send /schedule run ${failed.name}.`;
+    const nextStep = `Read its output in Settings, Schedules. Then send /schedule run ${failed.name}.`;
     const found = describeRun(failed).replace(/\.$/, '');
     return { finding: { status: 'failed', found, detail: tail(failed.output, 300) || undefined, nextStep } };
   },

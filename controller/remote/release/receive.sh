@@ -14,8 +14,8 @@ find_docker_folder() {
 
 docker_folder=$(find_docker_folder) && [ -n "$docker_folder" ] && answers=yes || answers=''
 ! docker_is_snap "$docker_folder" ||
-  fail 'Docker on this server is a snap, which cannot read ~/.hallvi. The Server screen says how to replace it.'
-command -v docker >/dev/null || fail 'Docker is not installed on this server. Install it from the Server screen.'
+  fail 'Docker on this server is a snap, which cannot read ~/.hallvi. Settings, Server says how to replace it.'
+command -v docker >/dev/null || fail 'Docker is not installed on this server. Install it in Settings, Server.'
 [ -n "$answers" ] ||
   fail "Docker does not answer this user. Start it, and add the user to the docker group. It said: $docker_folder"
 (umask 077; mkdir -p "$HOME/.hallvi/apps/$stack") && cd "$HOME/.hallvi/apps/$stack" || exit 1

@@ -22,7 +22,7 @@ image_in_use() {
 }
 
 ask_registry() {
-  docker buildx version >/dev/null 2>&1 || { echo 'The server has no Buildx. Its Server screen says how to install it.'; return 0; }
+  docker buildx version >/dev/null 2>&1 || { echo 'The server has no Buildx. Settings, Server says how to install it.'; return 0; }
   within "$seconds" docker buildx imagetools inspect "$1" 2>&1 |
     awk '$1 == "Digest:" && !digest { digest = $2 } NF { last = $0 } END { print digest ? digest : last }'
 }

@@ -1,3 +1,4 @@
+import { programSaid } from '../../contract/program-text.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Host, ScriptOptions } from '../../hosts/host.ts';
 
@@ -20,5 +21,5 @@ export async function askDocker(
   const cause = stderr.trim().split('\n').at(-1) ?? '';
   if (cause.startsWith('A newer Hallvi')) throw new Refusal(503, cause);
   const advice = 'Check that it is running there, and that this user may use it.';
-  throw new Refusal(503, `Docker did not answer on the server. ${advice}${cause && ` Docker said: ${cause}`}`);
+  throw new Refusal(503, `Docker did not answer on the server. ${advice} ${programSaid('Docker', cause)}`.trim());
 }

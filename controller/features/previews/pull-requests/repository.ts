@@ -16,7 +16,7 @@ export function openRepository(
   if (!repositoryUrl)
     throw new Refusal(
       409,
-      `${name} has no repository, and so no pull requests. The owner adds one on its Overview, under Edit details.`,
+      `${name} has no repository, and so no pull requests. The owner adds one in its Settings, General.`,
     );
   const api = openConnection(stores, markConnection(stores.store, 'github'), signal);
   const otherwise =

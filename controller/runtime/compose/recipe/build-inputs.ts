@@ -23,7 +23,7 @@ export function buildInputs(
     if (variables.includes(name)) args.push(name);
     else if (secrets.includes(name))
       notes.push(
-        `${lacking}, because ${name} is a secret and a build argument stays in the image. If it is not secret, make it a variable in the application’s Settings. Otherwise read it with RUN --mount=type=secret,id=${name}.`,
+        `${lacking}, because ${name} is a secret and a build argument stays in the image. If it is not secret, make it a variable in Settings, Variables. Otherwise read it with RUN --mount=type=secret,id=${name}.`,
       );
     else if (!hasDefault) notes.push(`${lacking}. To give it one, add a variable named ${name}.`);
   }

@@ -1,6 +1,8 @@
 /** The secrets that a stack has on its server. What these functions read is never stored or shown. */
+
 import { Readable } from 'node:stream';
 import { z } from 'zod';
+import { programSaid } from '../../../contract/program-text.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import type { Host } from '../../../hosts/host.ts';
 import { quotedWords, withParameters } from '../../../hosts/parameters.ts';
@@ -105,7 +107,7 @@ export async function storePasswords(
   if (exitCode !== 0)
     throw new Refusal(
       409,
-      `The passwords could not be written on the server. Check that its disk has room. The server said: ${stderr.trim()}`,
+      `The passwords could not be written on the server. Check that its disk has room. ${programSaid('The server', stderr)}`,
     );
 }
 

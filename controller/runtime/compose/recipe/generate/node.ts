@@ -59,7 +59,7 @@ export async function planNode(
       'No lock file is committed, so each build may get other versions of the dependencies.',
     builds.length > 0 &&
       withheld.length > 0 &&
-      `The build gets no value for ${withheld.join(', ')}, since it would write a secret into the pages. If one is not secret, make it a variable in the application’s Settings.`,
+      `The build gets no value for ${withheld.join(', ')}, since it would write a secret into the pages. If one is not secret, make it a variable in Settings, Variables.`,
   ].filter((note) => note !== false);
   if ('outputs' in start) {
     const others = await findNotPages(project, start.committed);
