@@ -1,5 +1,6 @@
 /** The path of every call: size, schema, policy, deduplication, the tool itself, redaction. */
 import { hapiLimits } from '../contract/hapi-limits.ts';
+import { checkInput } from '../contract/invalid-input.ts';
 import { messageOf } from '../contract/refusal.ts';
 import type { Policy } from './config/policy.ts';
 import { failureView, HapiFailure } from './failure.ts';
@@ -53,12 +54,9 @@ function parseInput({ input, older }: Tool, given: Fields): Fields {
   const largest = older ? hapiLimits.olderArgumentBytes : hapiLimits.argumentBytes;
   if (jsonBytes(given) > largest)
     throw new HapiFailure('ARGUMENTS_TOO_LARGE', `The arguments are over ${largest.toLocaleString('en')} bytes.`);
-  const { data, error } = input.safeParse(given);
-  if (!error) return data;
-  const problems = error.issues.map(
-    ({ path, message }) => `${path.join('.') || 'arguments'}: ${message.slice(0, 300)}.`,
-  );
-  throw new HapiFailure('INVALID_ARGUMENT', problems.slice(0, 10).join(' '));
+  const checked = checkInput(input, given, 'The call');
+  if (!checked.problems) return checked.data;
+  throw new HapiFailure('INVALID_ARGUMENT', checked.problems.slice(0, 10).join(' '));
 }
 
 function checkPolicy({ mode, terminal }: Policy, { name, access }: Tool, input: Fields): void {

@@ -2,7 +2,7 @@ import { type ConnectionInput, type ConnectionList, type ProviderName, providers
 import { Refusal } from '../contract/refusal.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
 import { now, type Store } from '../store/store.ts';
-import type { Vault } from '../vault/vault.ts';
+import type { Stores } from '../vault/stores.ts';
 import type { Api } from './api.ts';
 import { checkCloudflareToken } from './dns/cloudflare-token.ts';
 import { checkGitHubToken } from './github/token.ts';
@@ -12,11 +12,6 @@ import { checkHetznerToken } from './hetzner/token.ts';
 export interface ConnectionMark {
   provider: ProviderName;
   connectedAt: string;
-}
-
-interface ConnectionServices {
-  store: Store;
-  vault: Vault;
 }
 
 const scope = 'connection';
@@ -34,7 +29,7 @@ export function listConnections(store: Store): ConnectionList {
 
 /** A token that fails its check is not kept, and the one before it stays. */
 export async function connectProvider(
-  { store, vault }: ConnectionServices,
+  { store, vault }: Stores,
   provider: ProviderName,
   { token, baseUrl = providers[provider].baseUrl }: ConnectionInput,
   signal: AbortSignal,
@@ -53,7 +48,7 @@ export async function connectProvider(
   });
 }
 
-export function disconnect({ store, vault }: ConnectionServices, provider: ProviderName): void {
+export function disconnect({ store, vault }: Stores, provider: ProviderName): void {
   store.write(() => {
     vault.remove(scope, `${provider} token`);
     writeSetting(store, 'connections', { ...listConnections(store), [provider]: undefined });
@@ -68,7 +63,7 @@ export function markConnection(store: Store, provider: ProviderName): Connection
 
 /** Another token may open another account, where the same ids name other things. So it is never used for an older call. */
 export function openConnection(
-  { store, vault }: ConnectionServices,
+  { store, vault }: Stores,
   { provider, connectedAt }: ConnectionMark,
   signal: AbortSignal,
 ): Api {

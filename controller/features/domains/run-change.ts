@@ -1,6 +1,7 @@
 /** Changing an application's site is one job, and then a check from outside. */
 import { isSameDomain, privateSite, type Site } from '../../contract/sites.ts';
 import { runJob } from '../../hosts/job.ts';
+import { keepingOutput } from '../../hosts/job-watch.ts';
 import type { CallContext, CallEnd, Runner } from '../../operator/command.ts';
 import { asJob, jobOf } from '../../operator/job-command.ts';
 import { describeJobEnd } from '../../operator/job-result.ts';
@@ -31,14 +32,8 @@ async function launch(plan: ChangePlan, context: CallContext): Promise<CallEnd> 
 async function change(follow: typeof launch, plan: ChangePlan, context: CallContext): Promise<CallEnd> {
   const { store, application } = context;
   const { site = { ...privateSite, domains: plan.check.domains.map((name) => ({ name })) } } = plan.check;
-  let output = () => ({ text: '' });
-  const job = await follow(plan, {
-    ...context,
-    onOutput(read) {
-      output = read;
-      context.onOutput(read);
-    },
-  });
+  const { watch, output } = keepingOutput(context);
+  const job = await follow(plan, { ...context, ...watch });
   // Exit code 1 means that the script undid its change.
   // After any other failure the proxy's state is unknown, unless nothing was sent.
   if (job.exitCode === 1) return { ...job, summary: `Its domains are as they were. ${output().text.trim()}` };

@@ -9,13 +9,11 @@ import { listMachines } from '../../hapi/hub/machines.ts';
 import type { CommandContext } from '../../operator/command.ts';
 import { readSetting, writeSetting } from '../../store/settings.ts';
 import { now, type Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { removeAgentFiles, tokenFile, writeAgentFiles } from './agent-files.ts';
 
-export interface HubServices {
+export interface HubServices extends Stores {
   stateDir: string;
-  store: Store;
-  vault: Vault;
 }
 
 const scope = 'connection';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { oneLine } from '../../contract/inputs.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import { openCommand } from '../../operator/command.ts';
+import { mayCallInPreview, openCommand } from '../../operator/command.ts';
 import { type DirectCommand, directCommands, slashWords } from '../../operator/slash.ts';
 
 export const help = openCommand({
@@ -30,7 +30,8 @@ export const help = openCommand({
   }),
   intent: () => 'List the commands',
 
-  run({ topic }, { commands }) {
+  run({ topic }, context) {
+    const commands = context.application.parentId ? context.commands.filter(mayCallInPreview) : context.commands;
     const wanted = topic && `/${topic.replace(/^\//, '').toLowerCase()} `;
     const found = directCommands(commands)
       .filter(({ slash }) => `${slash.words} `.startsWith(wanted ?? ''))
