@@ -55,10 +55,7 @@ export function RegistrationRow<Tested>({
       onConfirm={() => act(work)}
     >
       <p>
-        {state === 'different'
-          ? 'This Hallvi did not write it, and'
-          : 'It has settings that Hallvi did not write, so Hallvi'}{' '}
-        cannot write it again. <code>{file}</code> has now:
+        It differs from the entry that Hallvi writes, so Hallvi cannot bring it back. <code>{file}</code> has now:
       </p>
       <pre>{currentEntry ?? entry}</pre>
     </ConfirmButton>

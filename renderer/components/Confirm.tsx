@@ -51,8 +51,9 @@ export function Confirm({
 
 interface ConfirmButtonProps
   extends Omit<Question, 'submit'>,
+    Partial<Pick<Question, 'submit'>>,
     Pick<ComponentProps<'button'>, 'className' | 'disabled' | 'aria-label'> {
-  /** On this button, and on the one that goes ahead. */
+  /** On this button, and by default on the one that goes ahead. */
   label: string;
 }
 
@@ -64,7 +65,7 @@ export function ConfirmButton(props: ConfirmButtonProps): ReactNode {
       <button type="button" className={className} disabled={disabled} aria-label={name} onClick={() => setAsking(true)}>
         {label}
       </button>
-      {asking && <Confirm {...question} submit={label} onClose={() => setAsking(false)} />}
+      {asking && <Confirm submit={label} {...question} onClose={() => setAsking(false)} />}
     </>
   );
 }

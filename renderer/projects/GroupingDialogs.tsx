@@ -76,8 +76,8 @@ export function UngroupDialog({
         {isLast && <p>It is the last one, so the project goes, with its settings for previews.</p>}
         {filledFrom && (
           <p className="panel waiting">
-            It has a copy of the data of {filledFrom.application}. Outside the project, its next release or restart has
-            a route out, so it could reach real customers.
+            It has a copy of the data of {filledFrom.application}. Outside a project that allows one, its next release
+            or restart has no route out.
           </p>
         )}
       </Form>

@@ -48,7 +48,8 @@ function EarlierValue({ applicationId, earlier }: { applicationId: string; earli
           Bring back
         </button>
         <ConfirmButton
-          label="Forget value"
+          label="Forget"
+          submit="Forget value"
           className="button quiet small"
           aria-label={`Forget the earlier ${name}`}
           title={`Forget this value of ${name}?`}

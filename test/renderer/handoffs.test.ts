@@ -32,7 +32,7 @@ describeWith(['browser'], 'the screens for handoffs', () => {
 
     await pressAndConfirm(page, 'Disconnect');
     await page.getByLabel('Hub address').waitFor();
-    await button(cursor, 'Remove').click();
+    await pressAndConfirm(cursor, 'Remove');
     await cursor.waitFor({ state: 'detached' });
   });
 

@@ -13,9 +13,10 @@ import {
 import type { Hosts } from '../../hosts/hosts.ts';
 import { answerSeconds, askDocker } from '../../runtime/compose/ask.ts';
 import { inspectBackupsScript, programFormat } from '../../runtime/compose/backups/scripts.ts';
+import { linesAfter, parseJsonLines } from '../../runtime/compose/lines.ts';
 import type { Application } from '../../store/applications.ts';
 import { now, type Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { findDeployment, findStack } from '../releases/queries.ts';
 import { serverOf } from '../releases/running.ts';
 import { explainFailure } from './failures.ts';
@@ -38,11 +39,6 @@ const run = z.object({ kind, ok: z.boolean(), at: seconds, copy: z.string(), tex
 const how = z.enum(Object.keys(dataMountWords) as DataMount['how'][]);
 const dataMounts = z.array(z.object({ mount: z.string(), how, sqlite: z.number(), unmounted: z.boolean().optional() }));
 
-interface Keeper {
-  store: Store;
-  vault: Vault;
-}
-
 /** The stack to inspect, if a plan has been sent to the application's present server. */
 export function stackWithPlan(store: Store, { id, host }: Application): string | undefined {
   const { plan, sent, stopped } = readBackups(store, id);
@@ -52,7 +48,7 @@ export function stackWithPlan(store: Store, { id, host }: Application): string |
 }
 
 export async function inspectBackups(
-  context: Keeper & { hosts: Hosts },
+  context: Stores & { hosts: Hosts },
   application: Application,
   quit: AbortSignal,
 ): Promise<void> {
@@ -66,7 +62,7 @@ export async function inspectBackups(
 
 /** Takes what `inspectBackupsScript` printed. A file that a power cut has left torn counts as missing. */
 export function saveInspection(
-  { store, vault }: Keeper,
+  { store, vault }: Stores,
   applicationId: string,
   printed: string,
   askedAt: string,
@@ -75,16 +71,8 @@ export function saveInspection(
   // An inspection that began later has overtaken this one. A time in the future is a clock that has been put back.
   if (before && before.observedAt > askedAt && before.observedAt <= now()) return;
   const lines = printed.split('\n');
-  const texts = (name: string) =>
-    lines.filter((line) => line.startsWith(`${name} `)).map((line) => line.slice(name.length + 1));
-  const values = <Value>(name: string, schema: z.ZodType<Value>) =>
-    texts(name).flatMap((text) => {
-      try {
-        return [schema.parse(JSON.parse(text))];
-      } catch {
-        return [];
-      }
-    });
+  const texts = (name: string) => linesAfter(lines, name);
+  const values = <Value>(name: string, schema: z.ZodType<Value>) => parseJsonLines(texts(name), schema);
 
   const [current] = texts('current');
   const adopted = sent !== null && sent.id === current;

@@ -27,6 +27,8 @@ export type TaskEnd =
   | { restore: BackupRun };
 
 const outlivingSeconds = 900;
+/** How the program begins the report of a run that failed, and of a plan that it could not take up. */
+const failedReport = /^(The \w+ failed|Nothing was changed)\. /;
 
 export function jobOf({ host }: BackupTask, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
   // After Stop, a restore puts the old data back, and ends as soon as it has.
@@ -68,7 +70,7 @@ export async function runTask(task: BackupTask, context: DeploymentContext, resu
   const said = parts
     .filter((part) => part.startsWith('=> '))
     .map((part) => part.slice(3).trim())
-    .map((report) => (/^The \w+ failed\. /.test(report) ? explainFailure(report) : report));
+    .map((report) => (failedReport.test(report) ? explainFailure(report) : report));
   const { sent } = readBackups(store, application.id);
   if (sent?.newKey && sent.id === task.install?.plan.id && said.join().includes('refused the access key')) {
     resolvePendingKey(context.vault, application.id, sent, false);

@@ -115,7 +115,7 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
     await app.change({ permissionMode: 'bypass' });
     await app.giveKey('http://127.0.0.1:9001/copies');
     const failure = await app.failure('/backup plan http://127.0.0.1:9001/copies');
-    expect(failure).toMatch(/The bucket cannot be reached. Check its address[^\n]*\nrestic said: “/);
+    expect(failure).toMatch(/The bucket cannot be reached. Check its address.*\nrestic said: “/);
     expect(failure.match(/retrying/g)).toHaveLength(1);
     expect((await app.backups()).plan.settings.destination).toBe(bucketUrl);
   });
