@@ -116,7 +116,7 @@ async function planDraft(
   const { recipe: given } = await withRecipeFile(checkout, draft.recipe);
   const resolved = await resolveRecipe(checkout, given, environment.values, environment.variables, own?.note?.serving);
   const published = own ? [] : portsToKeep(project, resolved);
-  const blocked = given.publicPorts ? [] : await behindFirewall(context, published);
+  const blocked = given.publicPorts ? [] : await behindFirewall(context, project, published);
   const keptPorts = published.filter((port) => !blocked.includes(port));
   const ports = keptPorts.length > 0 && !given.publicPorts && { publicPorts: keptPorts };
   const recipe = storable({ ...draft.recipe, ...ports });
@@ -160,7 +160,7 @@ async function planDraft(
 }
 
 /** A rented server's firewall follows the public ports, so making these public would open them. */
-async function behindFirewall(context: ReleaseContext, ports: number[]): Promise<number[]> {
+async function behindFirewall(context: ReleaseContext, { services }: Project, ports: number[]): Promise<number[]> {
   const { host } = context.application;
   if (ports.length === 0 || host?.kind !== 'ssh' || !host.serverId) return [];
   try {
@@ -169,7 +169,10 @@ async function behindFirewall(context: ReleaseContext, ports: number[]): Promise
       markConnection(context.store, 'hetzner'),
       AbortSignal.any([context.stop, context.quit]),
     );
-    return await blockedPorts(api, host.serverId, ports);
+    const withProtocols = services
+      .flatMap((service) => service.ports.map(({ published, protocol }) => ({ port: Number(published), protocol })))
+      .filter(({ port }) => ports.includes(port));
+    return await blockedPorts(api, host.serverId, withProtocols);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     throw new Refusal(

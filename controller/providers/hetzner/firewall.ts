@@ -9,7 +9,7 @@ import { anywhere, labelOf, rentedServer } from './rental.ts';
 
 export interface OpenPort {
   port: number;
-  protocol: 'tcp' | 'udp';
+  protocol: string;
 }
 
 const rule = z.looseObject({
@@ -35,15 +35,21 @@ async function firewallOf(api: Api, serverId: string): Promise<z.output<typeof f
 }
 
 /** Whichever addresses it is for. A rule's port may be a range. */
-function letsIn({ direction, port }: z.output<typeof rule>, wanted: number): boolean {
+function letsIn({ direction, protocol, port }: z.output<typeof rule>, wanted: OpenPort): boolean {
   const [first, last = first] = port === 'any' ? [1, 65_535] : (port?.split('-').map(Number) ?? []);
-  return direction === 'in' && wanted >= (first ?? Infinity) && wanted <= (last ?? 0);
+  return (
+    direction === 'in' &&
+    protocol === wanted.protocol &&
+    wanted.port >= (first ?? Infinity) &&
+    wanted.port <= (last ?? 0)
+  );
 }
 
-/** Those of `ports` that the firewall keeps everyone away from. */
-export async function blockedPorts(api: Api, serverId: string, ports: number[]): Promise<number[]> {
+/** The numbers of those `ports` that the firewall lets nobody reach, by any protocol that is listed for them. */
+export async function blockedPorts(api: Api, serverId: string, ports: OpenPort[]): Promise<number[]> {
   const { rules, attached } = await firewallOf(api, serverId);
-  return attached ? ports.filter((port) => !rules.some((each) => letsIn(each, port))) : [];
+  const reached = ports.filter((wanted) => !attached || rules.some((each) => letsIn(each, wanted)));
+  return [...new Set(ports.map(({ port }) => port))].filter((port) => !reached.some((each) => each.port === port));
 }
 
 /** Says whether the firewall is attached to the server, without which its rules do nothing. */
@@ -52,9 +58,7 @@ export async function setPublicPorts(api: Api, serverId: string, stack: string, 
   const description = `Hallvi: public port of ${stack}`;
   // The owner's own rule for a port may let in only some addresses, and one beside it would let in all.
   const owners = found.rules.filter((each) => !each.description?.startsWith('Hallvi: public port of '));
-  const lacking = ports.filter(
-    ({ port, protocol }) => !owners.some((each) => each.protocol === protocol && letsIn(each, port)),
-  );
+  const lacking = ports.filter((wanted) => !owners.some((each) => letsIn(each, wanted)));
   const wanted = lacking.map(({ port, protocol }) => ({
     description,
     direction: 'in',

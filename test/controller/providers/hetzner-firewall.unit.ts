@@ -4,6 +4,7 @@ import { blockedPorts, setPublicPorts } from '../../../controller/providers/hetz
 import { startHetzner } from '../../support/providers/hetzner.ts';
 
 const rule = (port, source = '0.0.0.0/0') => ({ direction: 'in', protocol: 'tcp', port, source_ips: [source] });
+const tcp = (...ports) => ports.map((port) => ({ port, protocol: 'tcp' }));
 
 async function rented(...rules) {
   const hetzner = await startHetzner();
@@ -18,9 +19,9 @@ async function rented(...rules) {
 
 test('a port is blocked unless a rule names it, or the firewall is detached', async () => {
   const { api, id, firewall } = await rented(rule('22'), rule('8000-8010'), rule('9100', '192.0.2.1/32'));
-  expect(await blockedPorts(api, id, [22, 5432, 8005, 8011, 9100])).toEqual([5432, 8011]);
+  expect(await blockedPorts(api, id, tcp(22, 5432, 8005, 8011, 9100))).toEqual([5432, 8011]);
   firewall.applied_to = [];
-  expect([await blockedPorts(api, id, [5432]), await setPublicPorts(api, id, 'shop', [])]).toEqual([[], false]);
+  expect([await blockedPorts(api, id, tcp(5432)), await setPublicPorts(api, id, 'shop', [])]).toEqual([[], false]);
 });
 
 test('a public port does not widen the owner’s own rule for it', async () => {
@@ -31,4 +32,9 @@ test('a public port does not widen the owner’s own rule for it', async () => {
     ['9100', '192.0.2.1/32'],
     ['2222', '0.0.0.0/0'],
   ]);
+});
+
+test('a rule for UDP does not let in the TCP port of the same number', async () => {
+  const { api, id } = await rented({ ...rule('5000-6000'), protocol: 'udp' });
+  expect(await blockedPorts(api, id, [...tcp(5432, 5060), { port: 5060, protocol: 'udp' }])).toEqual([5432]);
 });
