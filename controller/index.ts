@@ -18,6 +18,7 @@ import { createPhonePort } from './features/phone/port.ts';
 import { watchPullRequests } from './features/previews/pull-requests/watcher.ts';
 import { sweepPreviews } from './features/previews/sweeper.ts';
 import { openLinks } from './features/releases/links/listeners.ts';
+import { watchSample } from './features/sample/watch.ts';
 import { startTrafficCollector } from './features/traffic/collector.ts';
 import { createHosts } from './hosts/hosts.ts';
 import { createOwnerAccess, type OwnerAccess } from './http/owner-access.ts';
@@ -51,6 +52,8 @@ export interface ControllerOptions {
   env: NodeJS.ProcessEnv;
   /** Guards a new secrets key. Without it the key is a file that only the owner can read. */
   keyring?: Keyring;
+  /** Asked for if the folder has never had an owner. It is set before the port answers. */
+  firstPassphrase?(): string;
   /** Only the desktop app has one. */
   loginItem?: LoginItem;
   /** Closes this controller and starts another on the same folder, which is how an import takes effect. */
@@ -92,6 +95,8 @@ export async function startController(options: ControllerOptions): Promise<Contr
     const store = openStore(stateDir);
     closers.push(store.close);
     const vault = openVault(store, stateDir, options.keyring);
+    const owner = createOwnerAccess(store, stateDir);
+    if (options.firstPassphrase && !owner.hasHadOwner()) await owner.setPassphrase(options.firstPassphrase());
     const hosts = createHosts(stateDir, vault, options.env);
     const model = createModelAccount(store, vault);
     const log: Services['log'] = (message, error) => {
@@ -118,7 +123,6 @@ export async function startController(options: ControllerOptions): Promise<Contr
     const links = openLinks(services);
     const checks = startWatching(services, operator);
     const traffic = startTrafficCollector(services);
-    const owner = createOwnerAccess(store, stateDir);
     const phonePort = createPhonePort({
       ...services,
       owner,
@@ -150,7 +154,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
       watchDns(services, operator),
       operator.close,
     );
-    closers.push(checks.close);
+    closers.push(checks.close, watchSample(backend));
     closers.push(watchHandoffs(services), watchImages(services), sweepPreviews(services, operator));
 
     const http = await startHttp(handlers, backend, { ...options, port: options.port ?? savedPort(stateDir) });

@@ -34,10 +34,12 @@ async function serve(invocation: Invocation, place = placeOf(invocation)): Promi
   const { promise: told, resolve: quit } = Promise.withResolvers<unknown>();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, quit);
 
+  const passphraseFile = option('passphrase-file');
   const { startController } = await import('../../controller/index.ts');
   const controller = await startController({
     ...place,
     headless,
+    firstPassphrase: passphraseFile === undefined ? undefined : () => readPassphrase(passphraseFile),
     startAgain: () => quit('again'),
     rendererDir: join(import.meta.dirname, 'renderer'),
     cli: cliLaunch(process, import.meta.dirname),
@@ -51,8 +53,6 @@ async function serve(invocation: Invocation, place = placeOf(invocation)): Promi
   process.on('uncaughtException', () => process.exit(1));
   try {
     const { owner, url } = controller;
-    const passphraseFile = option('passphrase-file');
-    if (passphraseFile !== undefined && !owner.hasHadOwner()) await owner.setPassphrase(readPassphrase(passphraseFile));
     // What a service prints may be kept in a journal, so there `hallvi start` prints the link.
     const printsLink = headless === 'foreground' && !printsToJournal() && !owner.hasHadOwner();
     const link = printsLink ? `${describeFirstLink(`${url}/#setup=${owner.createLink()}`)}\n` : '';

@@ -43,17 +43,20 @@ export function createOwnerAccess(store: Store, stateDir: string): OwnerAccess {
     guessLimits.tunnel = createGuessLimit();
   }
 
+  function spentLink(): Refusal {
+    if (!hasHadOwner())
+      return new Refusal(401, 'This link no longer works. Open the newest link that Hallvi printed when it started.');
+    const way = storedPassphrase() ? 'Sign in with your passphrase.' : 'Choose Open in browser in the tray.';
+    return new Refusal(401, `This link has been used, or has expired. ${way}`);
+  }
+
   async function useLink(code: string, passphrase: string | undefined): Promise<void> {
-    const used = new Refusal(
-      401,
-      'This link has been used, or has expired. Sign in with your passphrase, or open a new link from the tray.',
-    );
     const link = isOfferedFirstLink(stateDir, code) ? firstLink : links.get(digest(code));
-    if (!link || link.expiresAt < Date.now() || (link.first && hasHadOwner())) throw used;
+    if (!link || link.expiresAt < Date.now() || (link.first && hasHadOwner())) throw spentLink();
     if (link.first) {
       const hash = await hashPassphrase(parseInput(newPassphrase, passphrase ?? ''));
       // Of two that were sent together, only one makes its sender the owner.
-      if (hasHadOwner()) throw used;
+      if (hasHadOwner()) throw spentLink();
       writeSetting(store, 'owner', { passphrase: hash });
     }
     links.delete(digest(code));

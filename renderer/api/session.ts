@@ -9,7 +9,7 @@ declare global {
 
 /** The token lives in this page's memory only. A browser writes even its session storage to disk. */
 type Session =
-  | { state: 'starting' }
+  | { state: 'starting'; setupLink?: string }
   | { state: 'signed-out'; setupLink?: string; problem?: string }
   | { state: 'signed-in'; token: string; ticket?: string };
 

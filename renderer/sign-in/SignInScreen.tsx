@@ -1,7 +1,7 @@
 import './sign-in.css';
 import { type ReactNode, useState } from 'react';
 import { isThroughTunnel } from '../api/session.ts';
-import { signIn } from '../api/sign-in.ts';
+import { offerSetup, signIn } from '../api/sign-in.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';
@@ -20,12 +20,18 @@ export function SignInScreen({ setupLink, problem }: { setupLink?: string; probl
 }
 
 function Setup({ link }: { link: string }): ReactNode {
+  const becomeOwner = (passphrase: string) =>
+    signIn({ link, passphrase }).catch(async (error) => {
+      // The link may have been used in another tab meanwhile.
+      await offerSetup(link);
+      throw error;
+    });
   return (
     <Page
       title="Become the owner"
       lead="Only the owner can approve work. This passphrase is what tells you from an agent on the same computer."
     >
-      <NewPassphraseForm autoFocus onSubmit={(passphrase) => signIn({ link, passphrase })} />
+      <NewPassphraseForm autoFocus onSubmit={becomeOwner} />
     </Page>
   );
 }

@@ -3,8 +3,9 @@ import { createServer } from 'node:net';
 import { delimiter, join } from 'node:path';
 import Database from 'better-sqlite3';
 import { describe, expect, test } from 'vitest';
-import { runCli, startHallvi, waitsFor } from '../support/hallvi.ts';
-import { listen, scratchFolder } from '../support/scratch.ts';
+import { freePort } from '../../controller/features/sample/install.ts';
+import { passphrase, runCli, startCli, startHallvi, waitsFor } from '../support/hallvi.ts';
+import { listen, scratchFolder, until } from '../support/scratch.ts';
 
 const serve = (stateDir, port = 0) => runCli(['serve', '--port', String(port), '--state-dir', stateDir]);
 const refusedWith = (cause) => ({ code: 1, stdout: '', stderr: expect.stringMatching(cause) });
@@ -22,6 +23,24 @@ describe('a controller', () => {
     expect(await serve(hallvi.stateDir)).toMatchObject(refusedWith(/already running/));
     writeFileSync(join(hallvi.home, 'go'), '');
     await request.until('completed');
+  });
+
+  test('with a passphrase file, lets the owner in from its very first answer', async () => {
+    const [home, port] = [scratchFolder(), await freePort()];
+    writeFileSync(join(home, 'words'), passphrase);
+    startCli(['serve', '--port', String(port), '--state-dir', 'state', '--passphrase-file', 'words'], { home });
+    const request = { method: 'POST', body: JSON.stringify({ passphrase }) };
+    const first = await until(() => fetch(`http://127.0.0.1:${port}/api/owner/sessions`, request).catch(() => null));
+    expect(first.status).toBe(200);
+  });
+
+  test('names a passphrase file that cannot be read or is too short, and makes nobody the owner', async () => {
+    const home = scratchFolder();
+    const start = () =>
+      runCli(['serve', '--port', '0', '--state-dir', 'state', '--passphrase-file', 'words'], { home });
+    expect(await start()).toMatchObject(refusedWith(/passphrase file words cannot be read/));
+    writeFileSync(join(home, 'words'), 'short');
+    expect(await start()).toMatchObject(refusedWith(/at least 8 characters/));
   });
 
   test('names a port that is in use', async () => {

@@ -60,4 +60,34 @@ describeWith(['browser'], 'the first run', () => {
     await page.getByRole('dialog').getByLabel('Repository').waitFor();
     expect(page.problems).toEqual([]);
   });
+
+  test('the first link outlives a reload, and once it is used leads to signing in', async () => {
+    const serve = startCli(['serve', '--port', '0', '--state-dir', 'state']);
+    const browser = await startBrowser();
+    const firstLink = await until(() => /http\S+#setup=\S+/.exec(serve.output.stdout)?.[0]);
+    const setUp = async (page) => {
+      for (const label of ['Repeat it', 'Passphrase']) await page.getByLabel(label).fill(passphrase);
+      await button(page, 'Set passphrase').click();
+    };
+
+    const page = await browser.open(`${firstLink}-of-an-earlier-start`);
+    await page.getByRole('alert').getByText('Open the newest link').waitFor();
+    await page.goto(firstLink);
+    await page.getByLabel('Repeat it').waitFor();
+    await page.reload();
+    await page.getByLabel('Repeat it').waitFor();
+    expect(await page.evaluate(() => [location.hash, sessionStorage.length])).toEqual(['', 0]);
+    const openMeanwhile = await browser.open(firstLink);
+    await openMeanwhile.getByLabel('Repeat it').waitFor();
+    await setUp(page);
+    await page.getByRole('heading', { name: 'Welcome to Hallvi' }).waitFor();
+
+    await setUp(openMeanwhile);
+    for (const late of [openMeanwhile, await browser.open(firstLink)]) {
+      await late.getByRole('alert').getByText('has been used').waitFor();
+      await late.getByLabel('Passphrase').fill(passphrase);
+      await button(late, 'Sign in').click();
+      await late.getByRole('heading', { name: 'Welcome to Hallvi' }).waitFor();
+    }
+  });
 });

@@ -7,11 +7,13 @@ import { getApplication } from '../../store/applications.ts';
 import { listConversations } from '../../store/conversations.ts';
 import { openReads } from '../../store/operations.ts';
 import { deleteApplication, deleteLooseHistory } from '../../store/removal.ts';
+import { readSetting } from '../../store/settings.ts';
 import type { Store } from '../../store/store.ts';
 import { keepLeftPorts } from '../domains/left-sites.ts';
 import { refuseLivePreview, refuseWithPreviews } from '../projects/members.ts';
+import { uninstallSample } from '../sample/install.ts';
 
-/** Makes Hallvi forget an application, for the owner. Nothing is sent to its server. */
+/** Makes Hallvi forget an application, for the owner. Nothing is sent to its server, and only the sample is stopped. */
 export function removeApplication(services: Services, operator: Operator, applicationId: string): void {
   const { store, vault } = services;
   const application = getApplication(store, applicationId);
@@ -25,6 +27,7 @@ export function removeApplication(services: Services, operator: Operator, applic
     `The owner removed the application “${vault.redact(application.name)}”.`,
     operator.isAlive,
   );
+  if (readSetting(store, 'sampleApplicationId') === applicationId) uninstallSample(services.stateDir);
 }
 
 /** An interrupted conversation counts too: its command may still be running, with nothing else to stop it. */

@@ -17,8 +17,9 @@ import { appItem, inspection } from './views.ts';
 
 export const handlers = [
   handle(applicationRoutes.overview, (_request, backend) => overview(backend)),
-  handle(applicationRoutes.add, async ({ body }, backend) => {
+  handle(applicationRoutes.add, async ({ body, signal }, backend) => {
     const { host, repositoryUrl = null, image, port, compose, checkIntervalSeconds, ...fields } = await body();
+    if (repositoryUrl) await backend.sources.checkAddress(repositoryUrl, signal);
     const adopted = host ? await backend.hosts.adopt(host) : null;
     const content = image ? composeForImage(image, port) : compose;
     const application = backend.store.write(() => {
@@ -43,6 +44,8 @@ export const handlers = [
         409,
         `A preview’s mode is at most ${modeLabels[loosest]}. Choose a looser one for previews on the project’s screen.`,
       );
+    if (fields.repositoryUrl && fields.repositoryUrl !== application.repositoryUrl)
+      await backend.sources.checkAddress(fields.repositoryUrl, request.signal);
     const host = hostInput && (await hosts.adopt(hostInput));
     const lapsesAt = bypassSeconds ? new Date(Date.now() + bypassSeconds * 1_000).toISOString() : null;
     store.write(() => {

@@ -5,7 +5,10 @@ import type { Application } from '../../store/applications.ts';
 import { type DeploymentSettings, getDeploymentSettings } from '../../store/deployment-settings.ts';
 import type { Store } from '../../store/store.ts';
 
-/** The change to store. A branch is checked against the repository; pausing and going manual need no network. */
+/**
+ * The change to store. A branch is checked against the repository; pausing, going manual and clearing the branch of a
+ * manual application need no network. A watched branch is always stored by its name, also when it is the default.
+ */
 export async function resolveChange(
   { store, sources }: { store: Store; sources: Sources },
   application: Application,
@@ -16,6 +19,9 @@ export async function resolveChange(
   const newMode = change.mode && change.mode !== before.mode ? { paused: false, problem: null } : {};
   const newBranch = change.branch !== undefined && change.branch !== before.branch;
   if (!newBranch && !(change.mode === 'automatic' && before.mode !== 'automatic')) return { ...newMode, ...change };
+
+  if (change.branch === null && (change.mode ?? before.mode) !== 'automatic')
+    return { ...newMode, ...change, latest: null, problem: null };
 
   const { commit, branch } = await sources.head(application, signal, change.branch);
   if (!branch) throw new Refusal(400, "The repository's address names no branch to watch. Choose one.");

@@ -4,11 +4,12 @@
  */
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, closeSync, openSync, readFileSync, rmSync, watch, writeFileSync } from 'node:fs';
+import { appendFileSync, closeSync, existsSync, openSync, readFileSync, rmSync, watch, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../contract/refusal.ts';
+import { checkAgent } from '../../runtime/compose/proxy/access-log.ts';
 
 const [, program = '', folder = '', port = '', command = ''] = process.argv;
 const address = `http://127.0.0.1:${port}`;
@@ -21,6 +22,9 @@ const lifeMs = 3_600_000;
 const log = (line: string) => appendFileSync(logFile, `${new Date().toISOString()} ${line}\n`);
 const logLines = () => readFileSync(logFile, { encoding: 'utf8', flag: 'a+' }).split('\n').slice(0, -1);
 
+/** Without its version, since Hallvi may be upgraded while the guestbook runs. */
+const productOf = (userAgent = '') => userAgent.split('/')[0];
+
 async function isWell(): Promise<boolean> {
   const answer = await fetch(`${address}/health`, { signal: AbortSignal.timeout(2_000) }).catch(() => null);
   return (await answer?.text()) === healthy;
@@ -30,7 +34,7 @@ async function serve(): Promise<void> {
   const server = createServer((request, response) => {
     if (request.url === '/health') return void response.end(healthy);
     if (request.url !== '/') return void response.writeHead(404).end('The guestbook has no such page.\n');
-    log('A visitor came');
+    if (productOf(request.headers['user-agent']) !== productOf(checkAgent)) log('A visitor came');
     const visits = logLines().filter((line) => line.endsWith('A visitor came')).length;
     response.writeHead(200, { 'content-type': 'text/html; charset=utf-8' }).end(
       `<!doctype html><html lang="en"><meta name="color-scheme" content="light dark"><title>Guestbook</title>
@@ -39,7 +43,8 @@ async function serve(): Promise<void> {
     );
   });
   const end = () => {
-    log('Stopped');
+    // Removing the sample deletes its folder.
+    if (existsSync(folder)) log('Stopped');
     process.exit();
   };
   watch(runningFile, end);

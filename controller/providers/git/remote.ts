@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Refusal } from '../../contract/refusal.ts';
 import { quote } from '../../hosts/quote.ts';
@@ -80,22 +80,23 @@ export async function listRefs(address: RepositoryAddress, access: Access): Prom
 /** Turns what git printed into a cause and a fix. Other errors pass through. */
 export function explainRemote(address: RepositoryAddress, access: Access, error: unknown): unknown {
   if (!(error instanceof GitFailure)) return error;
-  return new Refusal(409, `${causeOf(address, access, error.message)} git said: ${error.message}`);
+  const missing = address.kind === 'folder' && whyNoRepository(address.url, error.message);
+  return new Refusal(409, missing || `${causeOf(address, access, error.message)} git said: ${error.message}`);
 }
 
 function causeOf(address: RepositoryAddress, { token }: Access, said: string): string {
   const { kind, url } = address;
   if (/'lfs' is not a git command/.test(said))
     return `${url} keeps files in Git LFS. Install git-lfs on this computer.`;
-  if (kind === 'folder') return folderCause(url, said);
+  if (kind === 'folder') return `git cannot read ${url}.`;
   if (/Host key verification failed/.test(said))
     return `ssh does not know the host key of ${url}, or it has changed. Run \`git ls-remote\` on that address once in a terminal, and check the key.`;
   if (/Permission denied \(/.test(said))
     return `${url} refused your SSH keys. Add a key that may read it to your SSH agent, or use its https:// address with a token.`;
   if (/Authentication failed|could not read (?:Username|Password)|error: 40[13]/.test(said)) {
     return token && token.origin === originOf(address)
-      ? `${url} refused the access token. Replace it with one that may read this repository, on the Secrets screen.`
-      : `${url} is private or does not exist. Check the address, then add an access token on the Secrets screen or sign git in on this computer.`;
+      ? `${url} refused the access token. Replace it with one that may read this repository, in the application’s Settings, under Variables.`
+      : `${url} is private or does not exist. Check the address, then sign git in on this computer, or add an access token in the application’s Settings, under Variables.`;
   }
   if (/not found|not appear to be a git repository|not valid: |not exported/i.test(said))
     return `There is no repository at ${url}, or your credentials may not read it. Check the address.`;
@@ -104,9 +105,10 @@ function causeOf(address: RepositoryAddress, { token }: Access, said: string): s
   return `Hallvi cannot reach ${url}. Check the address and the network.`;
 }
 
-function folderCause(folder: string, said: string): string {
-  if (!existsSync(folder)) return `There is no folder at ${folder}. Correct the application's repository.`;
-  if (!/not appear to be a git repository/.test(said)) return `git cannot read ${folder}.`;
+function whyNoRepository(folder: string, said: string): string | undefined {
+  if (!existsSync(folder)) return `There is no folder at ${folder}. Check the repository’s path.`;
+  if (!statSync(folder).isDirectory()) return `${folder} is a file. Give the folder of its repository instead.`;
+  if (!/not appear to be a git repository/.test(said)) return undefined;
   for (let above = dirname(folder); above !== '/'; above = dirname(above)) {
     if (existsSync(join(above, '.git')))
       return `${folder} is inside the repository ${above}. Give that folder instead.`;

@@ -45,6 +45,8 @@ export interface ExportedCommit {
 
 /** Applications' repositories, read on this computer. Each method throws a Refusal, or the signal's reason. */
 export interface Sources {
+  /** Refuses what is no address, and a folder that is no repository. A remote one is not asked: it may need a token first. */
+  checkAddress(repositoryUrl: string, signal: AbortSignal): Promise<void>;
   /** The commit that a branch, tag or commit id names now. Without `ref`, the head of the application's branch. */
   resolve(application: Application, ref: string | undefined, signal: AbortSignal): Promise<ResolvedCommit>;
   /** The commit that `ref` names in a checkout. Hallvi keeps a copy, so the checkout is not needed again. */
@@ -59,8 +61,8 @@ export interface Sources {
   export(application: Application, commit: string, signal: AbortSignal, isUnpushed?: boolean): Promise<ExportedCommit>;
   /** A new folder as `export` makes it, with nothing in it. */
   emptyFolder(): Promise<ExportedCommit>;
-  /** The head of a branch, by default the application's, without fetching anything. */
-  head(application: Application, signal: AbortSignal, branch?: string): Promise<Omit<ResolvedCommit, 'subject'>>;
+  /** The head of a branch, without fetching anything. By default the application's, and for null the repository's own. */
+  head(application: Application, signal: AbortSignal, branch?: string | null): Promise<Omit<ResolvedCommit, 'subject'>>;
   branches(application: Application, signal: AbortSignal): Promise<Branches>;
   /** Whether a branch or tag leads to a commit that `resolve` gave. GitHub also serves the commits of every fork. */
   isInHistory(application: Application, commit: string, signal: AbortSignal): Promise<boolean>;
@@ -86,13 +88,12 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
   const exports = resolve(stateDir, 'exports');
   rmSync(exports, { recursive: true, force: true });
 
+  const parse = (typed: string) => parseRepositoryAddress(typed, env.HOME ?? homedir());
+
   function locate(application: Application) {
     if (!application.repositoryUrl)
-      throw new Refusal(
-        409,
-        'This application has no repository. The owner adds one on its Overview, under Edit details.',
-      );
-    const address = parseRepositoryAddress(application.repositoryUrl, env.HOME ?? homedir());
+      throw new Refusal(409, 'This application has no repository. The owner adds one in its Settings.');
+    const address = parse(application.repositoryUrl);
     const origin = originOf(address);
     const value = origin && vault.get(tokenScope(ownerOf(application)), tokenName(origin));
     const { branch } = getDeploymentSettings(store, application.id);
@@ -136,6 +137,11 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
   }
 
   return {
+    async checkAddress(repositoryUrl, signal) {
+      const address = parse(repositoryUrl);
+      if (address.kind === 'folder') await listRefs(address, { env, signal });
+    },
+
     async resolve(application, ref, signal) {
       const { address, access, ownRef, refs } = await list(application, signal);
       const { id, branch } = matchRef(refs, ref ?? ownRef);
@@ -183,8 +189,9 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
     },
 
     async head(application, signal, named) {
-      const { ownRef, refs } = await list(application, signal);
-      const { id, branch } = matchRef(refs, named ? `refs/heads/${named}` : ownRef);
+      const { address, ownRef, refs } = await list(application, signal);
+      const unnamed = named === null ? address.ref : ownRef;
+      const { id, branch } = matchRef(refs, named ? `refs/heads/${named}` : unnamed);
       return { commit: id, branch };
     },
 
