@@ -4,7 +4,6 @@ import { AddApplicationScreen } from './add-application/AddApplicationScreen.tsx
 import { useLoadedOverview } from './api/overview.ts';
 import { useSession } from './api/session.ts';
 import { ApplicationLayout } from './application/ApplicationLayout.tsx';
-import { FirstModelScreen } from './first-run/FirstModelScreen.tsx';
 import { HomeScreen } from './home/HomeScreen.tsx';
 import { ApprovalScreen } from './phone/ApprovalScreen.tsx';
 import { ProjectScreen } from './projects/ProjectScreen.tsx';
@@ -28,7 +27,9 @@ export function App(): ReactNode {
     <Shell>
       <Switch>
         <Route path="/" component={HomeScreen} />
-        <Route path="/welcome/model" component={FirstModelScreen} />
+        <Route path="/welcome/model">
+          <Redirect replace to="/settings/model" />
+        </Route>
         <Route path="/applications/new/:id?" component={AddApplicationScreen} />
         <Route path="/applications/:id/approvals/:executionId">
           {({ id }) => <WithApplication id={id} screen={ApprovalScreen} />}

@@ -3,15 +3,18 @@ import type { Deployment } from './wire.ts';
 
 export const deploymentModes = ['automatic', 'manual'] as const;
 
+export const branchName = z
+  .string()
+  .trim()
+  .min(1)
+  .max(250)
+  .transform((name) => name.replace(/^refs\/heads\//, ''));
+
 export const deploymentSettingsInput = z
   .strictObject({
     mode: z.enum(deploymentModes),
-    branch: z
-      .string()
-      .trim()
-      .min(1)
-      .max(250)
-      .transform((name) => name.replace(/^refs\/heads\//, '')),
+    /** Null goes back to the repository's default. */
+    branch: branchName.nullable(),
     paused: z.boolean(),
     intervalSeconds: z.int().min(1).max(86_400),
   })

@@ -19,16 +19,16 @@ interface HowToDeployFormProps {
 export function HowToDeployForm({ applicationId, current, onDone, actions }: HowToDeployFormProps): ReactNode {
   const { answer, problem } = useRead(repositoryRoutes.branches, { applicationId });
   const [mode, setMode] = useState(current?.mode ?? 'manual');
-  const [typed, setTyped] = useState(current?.branch ?? null);
+  const [typed, setTyped] = useState<string>();
   const listId = useId();
-  const branch = typed ?? answer?.current ?? '';
+  const shown = typed ?? (current ? current.branch : answer?.current) ?? '';
+  // Only an edit is sent, and an emptied field goes back to the repository's default.
+  const branch = typed === undefined ? undefined : typed.trim() || null;
 
   return (
     <Form
       submit="Save"
-      onSubmit={() =>
-        call(autoDeployRoutes.change, { applicationId, body: { mode, branch: branch || undefined } }).then(onDone)
-      }
+      onSubmit={() => call(autoDeployRoutes.change, { applicationId, body: { mode, branch } }).then(onDone)}
       onCancel={onDone}
       actions={actions}
     >
@@ -46,7 +46,7 @@ export function HowToDeployForm({ applicationId, current, onDone, actions }: How
           mode === 'automatic' &&
           'Hallvi watches it while it is running, starting with its newest commit. The permission mode applies to each release.'
         }
-        value={branch}
+        value={shown}
         onChange={setTyped}
       />
       <datalist id={listId}>

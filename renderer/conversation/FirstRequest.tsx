@@ -1,11 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { isUnfinished, setupPath } from '../add-application/steps.ts';
 import { useOverview } from '../api/overview.ts';
 import { isPreview } from '../projects/members.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
 export function FirstRequest({ application }: ApplicationProps): ReactNode {
-  const { id, host, sampleCommand } = application;
+  const { id, sampleCommand } = application;
   const { model } = useOverview();
   if (isPreview(application))
     return (
@@ -39,14 +40,9 @@ export function FirstRequest({ application }: ApplicationProps): ReactNode {
           )}
         </p>
       )}
-      {host && !sampleCommand && (
+      {isUnfinished(application) && (
         <p>
-          Does it already run on the server with Compose? <code>/adopt</code> lists what is there to take over.
-        </p>
-      )}
-      {!host && (
-        <p>
-          This application has no server yet. <Link href={`/applications/${id}/server`}>Choose or rent one</Link>.
+          It has not been deployed yet. <Link href={setupPath(id)}>Continue setting it up</Link>.
         </p>
       )}
       <p className="soft">A coding agent asks the same way:</p>

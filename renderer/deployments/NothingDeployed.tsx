@@ -1,46 +1,24 @@
-import { type ReactNode, useState } from 'react';
+import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { setupPath } from '../add-application/steps.ts';
 import { Empty } from '../components/Empty.tsx';
-import { EditDetails } from '../overview/EditDetails.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
-interface NothingDeployedProps extends ApplicationProps {
-  hasFiles: boolean;
-  onAddFiles(): void;
-}
-
-export function NothingDeployed({ application, hasFiles, onAddFiles }: NothingDeployedProps): ReactNode {
-  const { id, host, repositoryUrl } = application;
-  const [editing, setEditing] = useState(false);
-  const addSource = (
-    <div className="row">
-      <button type="button" className="button" onClick={() => setEditing(true)}>
-        Add a repository
-      </button>
-      <button type="button" className="button" onClick={onAddFiles}>
-        Add a Compose file
-      </button>
-    </div>
-  );
-  const chooseServer = (
-    <Link href={`/applications/${id}/server`} className="button">
-      Choose a server
+export function NothingDeployed({
+  application: { id, repositoryUrl },
+  hasFiles,
+}: ApplicationProps & { hasFiles: boolean; onAddFiles?(): void }): ReactNode {
+  const hasSource = repositoryUrl !== null || hasFiles;
+  const action = (
+    <Link href={setupPath(id, hasSource ? undefined : 'what')} className="button">
+      {hasSource ? 'Continue setting it up' : 'Say what it runs'}
     </Link>
   );
   return (
-    <>
-      <Empty
-        title="Nothing has been deployed yet"
-        action={repositoryUrl || hasFiles ? !host && chooseServer : addSource}
-      >
-        {repositoryUrl &&
-          'Deploy needs no model for a Compose file, a Dockerfile, a static site, or a Node or Python application. For anything else, ask Pi to deploy it.'}
-        {hasFiles && 'Deploy runs the Compose file that Hallvi keeps for it, and needs no model.'}
-        {!repositoryUrl &&
-          !hasFiles &&
-          'A release is made from a git repository or a Compose file, and this application has neither.'}
-      </Empty>
-      {editing && <EditDetails application={application} onClose={() => setEditing(false)} />}
-    </>
+    <Empty title="Nothing has been deployed yet" action={action}>
+      {hasSource
+        ? 'Hallvi shows what it found and asks for what is missing, before anything is sent to the server.'
+        : 'A release is made from a repository, a Compose file or an image, and this application has none.'}
+    </Empty>
   );
 }

@@ -34,8 +34,8 @@ export function ChooseServerDialog(props: ChooseServerProps): ReactNode {
           />
         )}
         <p className="soft small">
-          {servers.length === 0 && 'No other stored server is free. '}Add one under{' '}
-          <Link href="/settings/servers">Settings, Servers</Link>.
+          {servers.length === 0 && 'No other stored server is free. '}Add one under <Link href="/servers">Servers</Link>
+          .
         </p>
       </Form>
     </Dialog>

@@ -5,6 +5,7 @@ import { serverRoutes } from '../../controller/contract/routes/servers.ts';
 import type { HostReport, ShownKey } from '../../controller/contract/server.ts';
 import type { AppItem } from '../../controller/contract/wire.ts';
 import { call } from '../api/call.ts';
+import { useDraft } from '../api/drafts.ts';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -17,17 +18,20 @@ interface ServerFormProps {
   submit: string;
   /** Receives a host that Hallvi has signed in to, and resolves with the application that now has it, if one does. */
   onHost(host: HostInput): Promise<AppItem | undefined>;
-  /** Offers going on without a server, as renting one needs an application to rent it for. */
-  onNoHost?(): Promise<unknown>;
   onCancel?(): void;
-  /** Off where Pi carries on after the answer, and offers it itself. */
+  /** Off where what comes next offers it. */
   offersDocker?: boolean;
   /** Does not offer this computer. */
   sshOnly?: boolean;
+  /** Keeps what is typed under this name, for when the owner comes back. */
+  draft?: string;
   actions?: ReactNode;
   /** Fields that come before the server's. */
   children?: ReactNode;
 }
+
+export const localWarning =
+  'Commands run as you, with access to all your files, so each one waits for your approval unless you choose Bypass.';
 
 const places = { ssh: 'A server, over SSH', local: 'This computer' };
 
@@ -36,23 +40,23 @@ const places = { ssh: 'A server, over SSH', local: 'This computer' };
  * only sign-in can stop the form, since commands need nothing else.
  */
 export function ServerForm(props: ServerFormProps): ReactNode {
-  const { current, submit, onHost, onNoHost, onCancel, offersDocker = true, sshOnly, actions, children } = props;
+  const { current, submit, onHost, onCancel, offersDocker = true, sshOnly, draft, actions, children } = props;
   const known = current?.kind === 'ssh' ? current : undefined;
-  const [kind, setKind] = useState<HostAddress['kind'] | 'none'>(current?.kind ?? 'ssh');
-  const [typed, setTyped] = useState({
+  const [kind, setKind] = useState(current?.kind ?? 'ssh');
+  const [typed, setTyped] = useDraft(draft, {
     address: known?.address ?? '',
     user: known?.user ?? '',
     port: String(known?.port ?? ''),
     identityFile: known?.identityFile ?? '',
-    keyPassphrase: '',
   });
+  const [keyPassphrase, setKeyPassphrase] = useState('');
   const [shown, setShown] = useState<ShownKey | null>(null);
   const [checked, setChecked] = useState<{ host: string; report: HostReport } | null>(null);
   const [wantsDocker, setWantsDocker] = useState(true);
   const checking = useAction();
 
   const needsKey = kind === 'ssh' && !shown;
-  const destination = { ...typed, port: typed.port ? Number(typed.port) : undefined };
+  const destination = { ...typed, keyPassphrase, port: typed.port ? Number(typed.port) : undefined };
   const host: HostInput =
     kind === 'local' ? { kind } : { kind: 'ssh', ...destination, hostKeyFingerprint: shown?.fingerprint ?? '' };
   const report = checked?.host === JSON.stringify(host) ? checked.report : null;
@@ -71,7 +75,6 @@ export function ServerForm(props: ServerFormProps): ReactNode {
   const check = () => checking.run(async () => setChecked({ host: JSON.stringify(host), report: await readReport() }));
 
   async function next(): Promise<unknown> {
-    if (kind === 'none') return onNoHost?.();
     if (needsKey) return setShown(await call(serverRoutes.showKey, { body: destination }));
     if (!report) await readReport();
     const application = await onHost(host);
@@ -85,7 +88,7 @@ export function ServerForm(props: ServerFormProps): ReactNode {
       onCancel={onCancel}
       actions={
         <>
-          {!needsKey && kind !== 'none' && (
+          {!needsKey && (
             <button type="button" className="button" disabled={checking.busy} onClick={check}>
               {report ? 'Check again' : trusting('Check it first')}
             </button>
@@ -95,23 +98,8 @@ export function ServerForm(props: ServerFormProps): ReactNode {
       }
     >
       {children}
-      {!sshOnly && (
-        <Choices
-          label="Where it runs"
-          options={onNoHost ? { ...places, none: 'Decide later' } : places}
-          value={kind}
-          onChange={setKind}
-        />
-      )}
-      {kind === 'none' && (
-        <p className="soft">You can then rent a server from Hetzner, or have Hallvi watch only a web address.</p>
-      )}
-      {kind === 'local' && (
-        <p className="soft">
-          Commands run as you, with access to all your files, so each one waits for your approval unless you choose
-          Bypass.
-        </p>
-      )}
+      {!sshOnly && <Choices label="Where it runs" options={places} value={kind} onChange={setKind} />}
+      {kind === 'local' && <p className="soft">{localWarning}</p>}
       {kind === 'ssh' && (
         <>
           <Field
@@ -130,7 +118,8 @@ export function ServerForm(props: ServerFormProps): ReactNode {
               label="Key passphrase"
               type="password"
               placeholder="If the key is encrypted"
-              {...field('keyPassphrase')}
+              value={keyPassphrase}
+              onChange={setKeyPassphrase}
             />
           </div>
           {shown && !report && <HostKey shown={shown} before={known?.hostKeyFingerprint} />}

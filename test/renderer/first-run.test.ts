@@ -25,8 +25,7 @@ describeWith(['browser'], 'the first run', () => {
 
     await page.getByRole('heading', { name: 'Welcome to Hallvi' }).waitFor();
     await checkScreen(page, 'welcome');
-    await link(page, 'Choose a model').click();
-    await link(page, 'Skip for now').click();
+    await link(page, 'Add your first application').click();
     await page.getByRole('heading', { name: 'Add an application' }).waitFor();
     await checkScreen(page, 'add-application');
 
@@ -47,17 +46,6 @@ describeWith(['browser'], 'the first run', () => {
     await approve('Read its log', 'A visitor came');
     await approve('Shut it down', 'The guestbook is stopped.');
     await expect(fetch(address)).rejects.toThrow();
-
-    // Someone who has no server yet can still get as far as renting one, and giving it something to deploy.
-    await link(page, 'Add application').click();
-    await page.getByLabel('Name', { exact: true }).fill('Shop');
-    await page.getByLabel('Decide later').check();
-    await button(page, 'Add application').click();
-    await link(page, 'Choose or rent one').click();
-    await page.getByLabel('Rent one from Hetzner').waitFor();
-    await link(page, 'Deployments').click();
-    await button(page, 'Add a repository').click();
-    await page.getByRole('dialog').getByLabel('Repository').waitFor();
     expect(page.problems).toEqual([]);
   });
 

@@ -25,8 +25,14 @@ describeWith(['browser'], 'An application with no repository', () => {
     await page.getByRole('link', { name: 'Add application' }).first().click();
     await page.getByLabel('Name', { exact: true }).fill(name);
     await page.getByLabel(kind).check();
-    await page.getByLabel('Decide later').check();
     return page;
+  }
+
+  async function openDeployments(page, name) {
+    await button(page, 'Continue').click();
+    await page.getByLabel('Decide later').waitFor();
+    await page.getByRole('navigation', { name: 'Hallvi' }).getByRole('link', { name }).click();
+    await page.getByRole('link', { name: 'Deployments' }).click();
   }
 
   test('is added from a chosen Compose file, which the owner then edits', async () => {
@@ -38,8 +44,7 @@ describeWith(['browser'], 'An application with no repository', () => {
     await choose(Buffer.from(`\uFEFF${compose}`, 'utf16le'));
     await expect.poll(() => page.getByLabel('Compose file', { exact: true }).inputValue()).toBe(compose);
     await checkScreen(page, 'add-compose');
-    await button(page, 'Add application').click();
-    await page.getByRole('link', { name: 'Deployments' }).click();
+    await openDeployments(page, 'Blog');
 
     await button(page, 'Edit files').click();
     const text = page.getByLabel('compose.yaml', { exact: true });
@@ -68,8 +73,7 @@ describeWith(['browser'], 'An application with no repository', () => {
     await page.getByLabel('Image', { exact: true }).fill('ghcr.io/you/shop:main');
     await page.getByLabel('Its HTTP port').fill('3000');
     await checkScreen(page, 'add-image');
-    await button(page, 'Add application').click();
-    await page.getByRole('link', { name: 'Deployments' }).click();
+    await openDeployments(page, 'Shop');
     await button(page, 'Edit files').click();
     expect(await page.getByLabel('compose.yaml', { exact: true }).inputValue()).toMatch(/shop:main.*3000/s);
     await button(page, 'Cancel').click();
@@ -83,6 +87,7 @@ describeWith(['browser'], 'An application with no repository', () => {
     await button(page, 'Registry logins').click();
     await checkScreen(page, 'registry-logins');
     await button(page, 'Remove the login to ghcr.io').click();
+    await button(page, 'Remove').click();
     await page.getByText('It signs in to').waitFor({ state: 'detached' });
     expect(page.problems).toEqual([]);
   });

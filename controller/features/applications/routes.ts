@@ -4,28 +4,34 @@ import { modeLabels, stricterMode } from '../../contract/wire.ts';
 import { hostLabel } from '../../hosts/hosts.ts';
 import { reviseMode, reviseReleasesAsk } from '../../ledger/history/settings.ts';
 import { answerCards } from '../../operator/cards.ts';
-import { composeForImage, keptComposeFile } from '../../runtime/compose/recipe/kept-files.ts';
-import { addApplication, changeApplication, listApplications, loosestPreviewMode } from '../../store/applications.ts';
+import {
+  addApplication,
+  changeApplication,
+  getApplication,
+  listApplications,
+  loosestPreviewMode,
+} from '../../store/applications.ts';
 import { changeWatch } from '../checks/queries/watches.ts';
 import { applicationOf, handle } from '../feature.ts';
 import { refusePreview } from '../projects/members.ts';
-import { keepRecipe } from '../releases/recipe/save.ts';
 import { moveApplication } from '../servers/move.ts';
 import { overview } from './overview.ts';
 import { removeApplication } from './removal.ts';
+import { setupHandlers } from './setup-routes.ts';
+import { saveSource } from './setup-source.ts';
 import { appItem, inspection } from './views.ts';
 
 export const handlers = [
+  ...setupHandlers,
   handle(applicationRoutes.overview, (_request, backend) => overview(backend)),
   handle(applicationRoutes.add, async ({ body, signal }, backend) => {
-    const { host, repositoryUrl = null, image, port, compose, checkIntervalSeconds, ...fields } = await body();
-    if (repositoryUrl) await backend.sources.checkAddress(repositoryUrl, signal);
+    const { host, name, permissionMode, checkIntervalSeconds, ...source } = await body();
+    if (source.repositoryUrl) await backend.sources.checkAddress(source.repositoryUrl, signal);
     const adopted = host ? await backend.hosts.adopt(host) : null;
-    const content = image ? composeForImage(image, port) : compose;
     const application = backend.store.write(() => {
-      const added = addApplication(backend.store, { ...fields, repositoryUrl, host: adopted });
-      if (content) keepRecipe(backend, added.id, { files: [{ path: keptComposeFile, content }] }, 'owner');
-      return added;
+      const added = addApplication(backend.store, { name, permissionMode, repositoryUrl: null, host: adopted });
+      saveSource(backend, added, source);
+      return getApplication(backend.store, added.id);
     });
     changeWatch(backend.store, application.id, { checkIntervalSeconds });
     return appItem(backend, application);

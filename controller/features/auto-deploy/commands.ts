@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { deploymentSettingsInput } from '../../contract/automatic-deployment.ts';
+import { branchName, deploymentSettingsInput } from '../../contract/automatic-deployment.ts';
 import { showCard, withdrawCards } from '../../operator/cards.ts';
 import { openCommand } from '../../operator/command.ts';
 import { reason } from '../../operator/fields.ts';
@@ -10,7 +10,7 @@ export const deploymentSettings = openCommand({
   name: 'deployment_settings',
   description:
     'Read or change how the application is deployed: automatically on each new commit of a branch or on request, which branch, and whether watching is paused. Change only what you were asked to; otherwise use ask_how_to_deploy.',
-  input: deploymentSettingsInput.omit({ intervalSeconds: true }),
+  input: deploymentSettingsInput.omit({ intervalSeconds: true }).extend({ branch: branchName.optional() }),
   intent: (input) => `${Object.keys(input).length > 0 ? 'Change' : 'Read'} how the application is deployed`,
 
   async run(input, context) {

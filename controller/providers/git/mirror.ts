@@ -3,11 +3,12 @@ import { existsSync } from 'node:fs';
 import { mkdir, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { programSaid } from '../../contract/program-text.ts';
 import { Refusal } from '../../contract/refusal.ts';
+import { inTurn } from '../turns.ts';
 import type { RepositoryAddress } from './address.ts';
 import { GitFailure, runGit } from './git.ts';
 import { type Access, explainRemote, runAgainst } from './remote.ts';
-import { inTurn } from './turns.ts';
 
 /** Hallvi's own bare copy of a repository. Nobody else writes to it, so its configuration can be trusted. */
 export interface Mirror {
@@ -150,7 +151,10 @@ export function openMirror(parent: string, address: RepositoryAddress, access: A
         return existsSync(join(folder, '.gitmodules')) ? await submodules(commit) : [];
       } catch (error) {
         if (!(error instanceof GitFailure)) throw error;
-        throw new Refusal(409, `git cannot write out commit ${commit.slice(0, 7)}. It said: ${error.message}`);
+        throw new Refusal(
+          409,
+          `git cannot write out commit ${commit.slice(0, 7)}. ${programSaid('git', error.message)}`,
+        );
       } finally {
         await rm(index, { force: true });
       }

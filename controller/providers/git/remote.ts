@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { programSaid } from '../../contract/program-text.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { quote } from '../../hosts/quote.ts';
 import { configArgs } from '../../hosts/ssh/client.ts';
@@ -81,7 +82,7 @@ export async function listRefs(address: RepositoryAddress, access: Access): Prom
 export function explainRemote(address: RepositoryAddress, access: Access, error: unknown): unknown {
   if (!(error instanceof GitFailure)) return error;
   const missing = address.kind === 'folder' && whyNoRepository(address.url, error.message);
-  return new Refusal(409, missing || `${causeOf(address, access, error.message)} git said: ${error.message}`);
+  return new Refusal(409, missing || `${causeOf(address, access, error.message)} ${programSaid('git', error.message)}`);
 }
 
 function causeOf(address: RepositoryAddress, { token }: Access, said: string): string {
@@ -95,8 +96,8 @@ function causeOf(address: RepositoryAddress, { token }: Access, said: string): s
     return `${url} refused your SSH keys. Add a key that may read it to your SSH agent, or use its https:// address with a token.`;
   if (/Authentication failed|could not read (?:Username|Password)|error: 40[13]/.test(said)) {
     return token && token.origin === originOf(address)
-      ? `${url} refused the access token. Replace it with one that may read this repository, in the application’s Settings, under Variables.`
-      : `${url} is private or does not exist. Check the address, then sign git in on this computer, or add an access token in the application’s Settings, under Variables.`;
+      ? `${url} refused the access token. Replace it with one that may read this repository, under the application’s Settings, Variables.`
+      : `${url} is private or does not exist. Check the address, then sign git in on this computer, or add an access token under the application’s Settings, Variables.`;
   }
   if (/not found|not appear to be a git repository|not valid: |not exported/i.test(said))
     return `There is no repository at ${url}, or your credentials may not read it. Check the address.`;

@@ -11,6 +11,7 @@ import { getDeploymentSettings } from '../../store/deployment-settings.ts';
 import { listSecrets } from '../../store/secrets.ts';
 import type { Store } from '../../store/store.ts';
 import type { Vault } from '../../vault/vault.ts';
+import { inTurn } from '../turns.ts';
 import { originOf, parseRepositoryAddress } from './address.ts';
 import { isAncestor, reviewAgain, takeCommit, type Unpushed } from './local/unpushed.ts';
 import { readWorkingFolder } from './local/working-folder.ts';
@@ -18,7 +19,6 @@ import { type Mirror, openMirror } from './mirror.ts';
 import { branchesOf, defaultBranchOf, matchRef, noSuchRef } from './refs.ts';
 import { type Access, listRefs } from './remote.ts';
 import { removeFolder } from './remove-folder.ts';
-import { inTurn } from './turns.ts';
 import { writeOut } from './write-out.ts';
 
 export interface ResolvedCommit {
@@ -92,7 +92,7 @@ export function createSources(stateDir: string, store: Store, vault: Vault, env:
 
   function locate(application: Application) {
     if (!application.repositoryUrl)
-      throw new Refusal(409, 'This application has no repository. The owner adds one in its Settings.');
+      throw new Refusal(409, 'This application has no repository. The owner adds one under its Settings, General.');
     const address = parse(application.repositoryUrl);
     const origin = originOf(address);
     const value = origin && vault.get(tokenScope(ownerOf(application)), tokenName(origin));

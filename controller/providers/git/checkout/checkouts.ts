@@ -4,9 +4,9 @@ import { lstat, mkdir, readdir, readFile, realpath, rename, rm, writeFile } from
 import { join } from 'node:path';
 import { Refusal } from '../../../contract/refusal.ts';
 import type { Application } from '../../../store/applications.ts';
+import { inTurn } from '../../turns.ts';
 import { removeFolder } from '../remove-folder.ts';
 import type { Sources } from '../sources.ts';
-import { inTurn } from '../turns.ts';
 import { findSandbox, type Sandbox } from './sandbox.ts';
 
 /** Pi's checkout of a repository: one commit's files with no `.git`. Hallvi never runs git in it, nor releases from it. */

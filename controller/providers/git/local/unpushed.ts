@@ -1,8 +1,8 @@
 /** What a commit adds to the history that has been pushed. It is worked out in a mirror, where git has checked each object. */
 import { Refusal } from '../../../contract/refusal.ts';
+import { inTurn } from '../../turns.ts';
 import { GitFailure } from '../git.ts';
 import type { Mirror } from '../mirror.ts';
-import { inTurn } from '../turns.ts';
 import { type WorkingFolder, wantedRef } from './working-folder.ts';
 
 export interface Unpushed {

@@ -5,6 +5,7 @@
 import { existsSync } from 'node:fs';
 import { cp, mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { isAbsolute, join } from 'node:path';
+import { programSaid } from '../../../contract/program-text.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import { GitFailure, runGit } from '../git.ts';
 import type { Access } from '../remote.ts';
@@ -34,7 +35,7 @@ export async function readWorkingFolder<Result>(
   const env = { PATH, HOME, GIT_ALLOW_PROTOCOL: 'none', GIT_NO_LAZY_FETCH: '1' };
   const ask = async (problem: string, ...args: string[]) => {
     const printed = await runGit(['-C', folder, 'rev-parse', ...args], { env, signal }).catch((error) => {
-      throw error instanceof GitFailure ? new Refusal(404, `${problem} git said: ${error.message}`) : error;
+      throw error instanceof GitFailure ? new Refusal(404, `${problem} ${programSaid('git', error.message)}`) : error;
     });
     return printed.trimEnd().split('\n');
   };
@@ -77,7 +78,10 @@ export async function readWorkingFolder<Result>(
     return await read({ top, commit, branch: /^refs\/heads\/(.+)/.exec(name)?.[1] ?? null, standIn, uncommitted });
   } catch (error) {
     if (!(error instanceof GitFailure)) throw error;
-    throw new Refusal(409, `git cannot read commit ${commit.slice(0, 7)} from ${top}. It said: ${error.message}`);
+    throw new Refusal(
+      409,
+      `git cannot read commit ${commit.slice(0, 7)} from ${top}. ${programSaid('git', error.message)}`,
+    );
   } finally {
     await rm(standIn, { recursive: true, force: true });
   }

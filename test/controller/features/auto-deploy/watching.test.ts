@@ -130,6 +130,19 @@ describe('watching a branch', () => {
     expect(await commits()).toEqual([repository.first, later]);
   });
 
+  test.each([
+    ['manual', null],
+    ['automatic', 'trunk'],
+  ])('a branch that is cleared goes back to the default, when deploying is %s', async (mode, branch) => {
+    const { repository, app, set } = await addUnbuildable({ host: null });
+    repository.git('branch', 'old');
+    await set({ mode, branch: 'old' });
+    expect((await set({ mode })).branch).toBe('old');
+    repository.git('branch', '-D', 'old');
+    expect((await set({ mode, branch: null })).branch).toBe(branch);
+    expect((await ok(rig.hallvi.owner('GET', `${app.path}/repository/branches`))).current).toBe('trunk');
+  });
+
   test('the how-to-deploy card survives a restart, and its answer starts a new operation', async () => {
     const { app, set } = await addUnbuildable({ host: null });
     rig.model.script(call('ask_how_to_deploy', { reason: 'Should pushes go live?' }), 'Waiting.', 'Carried on.');
