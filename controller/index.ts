@@ -6,6 +6,7 @@ import { messageOf } from './contract/refusal.ts';
 import { version } from './contract/version.ts';
 import { overview } from './features/applications/overview.ts';
 import { clearRemovedHistory } from './features/applications/removal.ts';
+import { watchTimedBypasses } from './features/applications/timed-bypass.ts';
 import { startWatcher } from './features/auto-deploy/watcher.ts';
 import { startWatching } from './features/checks/monitoring.ts';
 import { watchDns } from './features/domains/dns-watch.ts';
@@ -155,7 +156,12 @@ export async function startController(options: ControllerOptions): Promise<Contr
       operator.close,
     );
     closers.push(checks.close, watchSample(backend));
-    closers.push(watchHandoffs(services), watchImages(services), sweepPreviews(services, operator));
+    closers.push(
+      watchTimedBypasses(services),
+      watchHandoffs(services),
+      watchImages(services),
+      sweepPreviews(services, operator),
+    );
 
     const http = await startHttp(handlers, backend, { ...options, port: options.port ?? savedPort(stateDir) });
     const url = `http://127.0.0.1:${http.port}`;
