@@ -23,6 +23,8 @@ export type DeploymentSettingsInput = z.output<typeof deploymentSettingsInput>;
 
 /** What `inspect` says of the branch, and what only the owner's screen needs. */
 export interface BranchWatch extends Omit<Deployment, 'deployed'> {
+  /** What `blocked` says is no fault: someone asked for a rollback. */
+  isIntended: boolean;
   intervalSeconds: number;
 }
 

@@ -15,7 +15,7 @@ export function BranchControls({ applicationId }: { applicationId: string }): Re
   const [changing, setChanging] = useState(false);
   if (!reading.answer) return <Problem text={reading.problem} />;
 
-  const { mode, branch, paused, watching, latest, blocked } = reading.answer;
+  const { mode, branch, paused, watching, latest, blocked, isIntended } = reading.answer;
   const from = branch ? <code>{branch}</code> : 'the default branch';
   const button = (label: string, onClick: () => void) => (
     <button type="button" className="button small" aria-disabled={busy} onClick={busy ? undefined : onClick}>
@@ -24,7 +24,10 @@ export function BranchControls({ applicationId }: { applicationId: string }): Re
   );
 
   return (
-    <section className={blocked ? 'panel waiting stack' : 'panel stack'} aria-label="Automatic deployment">
+    <section
+      className={blocked && !isIntended ? 'panel waiting stack' : 'panel stack'}
+      aria-label="Automatic deployment"
+    >
       <div className="row">
         <div className="grow">
           <h2>Automatic deployment is {mode !== 'automatic' ? 'off' : paused ? 'paused' : 'on'}</h2>
@@ -47,7 +50,7 @@ export function BranchControls({ applicationId }: { applicationId: string }): Re
       </div>
       {blocked && (
         <div>
-          <Status tone="waiting">Held up</Status>
+          {isIntended ? <Status tone="unknown">Rolled back</Status> : <Status tone="waiting">Held up</Status>}
           <p>{blocked}</p>
         </div>
       )}

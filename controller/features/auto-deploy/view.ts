@@ -5,6 +5,7 @@ import { type DeploymentSettings, getDeploymentSettings, wasAttempted } from '..
 import { waitingCall } from '../conversations/attention.ts';
 import { findStop } from '../downtime/stopped.ts';
 import type { Backend } from '../feature.ts';
+import { latestDeployments } from '../releases/queries.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { isWatched } from './watcher.ts';
 
@@ -13,8 +14,9 @@ export function branchWatch(backend: Backend, application: Application): BranchW
   const { mode, branch, paused, intervalSeconds, latest } = settings;
   const watching = isWatched(application, settings);
   const blocked = mode === 'automatic' && !paused ? whyBlocked(backend, application, settings) : null;
+  const isIntended = blocked !== null && blocked === afterRollback(backend, application);
   // Only a watched branch is checked, so any other's head is unknown.
-  return { mode, branch, paused, watching, latest: watching ? latest : null, blocked, intervalSeconds };
+  return { mode, branch, paused, watching, latest: watching ? latest : null, blocked, isIntended, intervalSeconds };
 }
 
 /** Why the branch's head is neither running nor on its way. */
@@ -35,7 +37,16 @@ function whyBlocked(
   if (!latest || latest === running?.commit) return null;
   if (waitingCall(backend, main)) return 'A call in the conversation waits for approval. Approve or decline it.';
   if (status === 'working' || !wasAttempted(backend.store, application.id, latest)) return null;
+  const rolledBack = afterRollback(backend, application);
+  if (rolledBack) return rolledBack;
   if (running?.unpushed)
     return `Commit ${running.commit.slice(0, 7)} runs in its place, from a checkout. The next commit that is pushed replaces it, as does /deploy.`;
   return `Commit ${latest.slice(0, 7)} has had its one attempt and is not running. Push a new commit, or send /deploy.`;
+}
+
+/** Nothing, unless the last deployment was a rollback that someone asked for. */
+function afterRollback({ store }: Backend, application: Application): string | undefined {
+  const [last] = latestDeployments(store, application.id, 1);
+  if (last?.kind !== 'rollback' || last.byGuard || last.result !== 'live') return undefined;
+  return `It was rolled back to release ${last.release.number}, which stays until the next commit or /deploy.`;
 }
