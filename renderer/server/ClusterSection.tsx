@@ -139,6 +139,7 @@ export function ClusterSection({ application, round, onUnreachable }: ClusterPro
 const statuses: Record<ClusterServer['state'], [Tone, string]> = {
   ready: ['good', 'Ready'],
   drained: ['warning', 'Drained'],
+  'cut-off': ['bad', 'Its containers cannot be reached'],
   down: ['bad', 'Down'],
   unknown: ['unknown', 'Unknown'],
 };

@@ -51,6 +51,15 @@ describeWith(['docker'], 'A server that cannot join', () => {
     expect((await hallvi.owner('DELETE', `/servers/${id}`)).body.error).toContain('/cluster remove');
     expect(await visitors.stop()).toEqual({ failures: [], versions: ['v1'] });
 
+    // Swarm still calls it ready.
+    const states = async () => (await app.must('/cluster')).result.servers.map(({ state }) => state);
+    await asRoot('iptables -I INPUT -p udp --dport 4789 -j DROP');
+    expect(await states()).toEqual(['ready', 'cut-off']);
+    expect(JSON.stringify(await app.ask('/check'))).toContain('Containers on second cannot be reached');
+    await asRoot('iptables -D INPUT -p udp --dport 4789 -j DROP');
+    expect(await states()).toEqual(['ready', 'ready']);
+    expect(JSON.stringify(await app.ask('/check'))).toContain('All 2 servers are ready');
+
     await first.run('docker swarm leave --force');
     expect((await app.ask('/restart')).failure).toContain('This server has left its swarm');
     await app.must('/scale web=1');

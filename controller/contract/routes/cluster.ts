@@ -5,8 +5,8 @@ export interface ClusterServer {
   id: string;
   name: string;
   privateAddress: string | null;
-  /** `unknown` when the first server does not answer, or the cluster has lost its quorum. */
-  state: 'ready' | 'drained' | 'down' | 'unknown';
+  /** `unknown` when the first server does not answer, or the cluster has lost its quorum. One that is `cut-off` runs, but its containers cannot be reached. */
+  state: 'ready' | 'drained' | 'cut-off' | 'down' | 'unknown';
   isManager: boolean | null;
   /** The service of each of this application's replicas there. */
   replicas: string[];

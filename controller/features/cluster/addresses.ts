@@ -36,12 +36,12 @@ function candidatesOf({ server, facts }: Inspected): string[] {
   if (!isPrivate(chosen))
     throw new Refusal(
       409,
-      `${chosen}, which is given as the private address of ${name}, is not a private IPv4 address. Swarm’s ports would be open to the internet there. Change it under Settings, Servers.`,
+      `${chosen}, which is given as the private address of ${name}, is not a private IPv4 address. Swarm’s ports would be open to the internet there. Change it on the Servers screen.`,
     );
   if (!own.includes(chosen))
     throw new Refusal(
       409,
-      `${name} has no interface with its private address, ${chosen}. It has ${own.join(' and ') || 'none'}. Change it under Settings, Servers.`,
+      `${name} has no interface with its private address, ${chosen}. It has ${own.join(' and ') || 'none'}. Change it on the Servers screen.`,
     );
   return [chosen];
 }

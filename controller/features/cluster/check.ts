@@ -1,4 +1,4 @@
-import { lostQuorum, nodesScript, parseNodes } from '../../runtime/swarm/cluster.ts';
+import { lostQuorum, nodesScript, openOverlay, parseNodes } from '../../runtime/swarm/cluster.ts';
 import { type Application, listApplications } from '../../store/applications.ts';
 import type { Store } from '../../store/store.ts';
 import { type Check, programSeconds } from '../checks/check.ts';
@@ -33,6 +33,11 @@ export const clusterCheck: Check = {
       const found = `The ${lost.length > 1 ? 'servers' : 'server'} ${lost.join(' and ')} ${lost.length > 1 ? 'are' : 'is'} lost to the cluster`;
       const nextStep = `Swarm moves its replicas to the others. Start it again, or send: /cluster remove ${lost[0]}`;
       return { finding: { status, found, nextStep } };
+    }
+    const cutOff = members.filter((member) => nodes.some(({ node, isCutOff }) => node === member.node && isCutOff));
+    if (cutOff.length > 0) {
+      const found = `Containers on ${cutOff.map(nameOf).join(' and ')} cannot be reached`;
+      return { finding: { status, found, nextStep: openOverlay } };
     }
     const drained = members.find((member) =>
       nodes.some(({ node, takesReplicas }) => node === member.node && !takesReplicas),

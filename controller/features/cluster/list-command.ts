@@ -8,7 +8,7 @@ import { signalOf } from './work.ts';
 const server = z.object({
   name: z.string(),
   privateAddress: z.string().nullable(),
-  state: z.enum(['ready', 'drained', 'down', 'unknown']),
+  state: z.enum(['ready', 'drained', 'cut-off', 'down', 'unknown']),
   isManager: z.boolean().nullable(),
   /** The service of each of this application's replicas there. */
   replicas: z.array(z.string()),

@@ -50,6 +50,6 @@ export function findServer(store: Store, wanted: string): Server {
   if (server && !another) return server;
   throw new Refusal(
     server ? 409 : 404,
-    `${server ? 'Several stored servers are' : 'No stored server is'} called "${wanted}". Hallvi knows ${servers.map(nameOf).join(', ') || 'none'}. Add one under Settings, Servers.`,
+    `${server ? 'Several stored servers are' : 'No stored server is'} called "${wanted}". Hallvi knows ${servers.map(nameOf).join(', ') || 'none'}. Add one on the Servers screen.`,
   );
 }

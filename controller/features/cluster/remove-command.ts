@@ -133,7 +133,7 @@ async function remove(plan: Plan, context: CallContext): Promise<CallEnd> {
 }
 
 const stillBilled = (server: Server): string =>
-  hetznerIdOf(server) ? ' It is still rented from Hetzner, and billed. Delete it under Settings, Servers.' : '';
+  hetznerIdOf(server) ? ' It is still rented from Hetzner, and billed. Delete it on the Servers screen.' : '';
 
 export const notTold = (server: Server): string =>
   `${nameOf(server)} could not be told. If it comes back, run this there: docker swarm leave --force`;

@@ -134,7 +134,7 @@ async function examine(primary: Server, context: CommandContext) {
   if (!hetznerIdOf(primary))
     throw new Refusal(
       409,
-      `${nameOf(primary)} was not rented from Hetzner through Hallvi, so a server rented there would share no private network with it. Get one on its network, add that under Settings, Servers, and send /cluster add with its name.`,
+      `${nameOf(primary)} was not rented from Hetzner through Hallvi, so a server rented there would share no private network with it. Get one on its network, add that on the Servers screen, and send /cluster add with its name.`,
     );
   const connection = markConnection(context.store, 'hetzner');
   const api = apiFor(context, connection);
@@ -144,7 +144,7 @@ async function examine(primary: Server, context: CommandContext) {
   if (elsewhere)
     throw new Refusal(
       409,
-      `${nameOf(primary)} has ${elsewhere} as its private address, which is on no Hetzner network, so a new server could not reach it. ${pair.primary.facts.advertised ? 'Put a server on that network, and send /cluster add with its name.' : 'Clear that address under Settings, Servers.'}`,
+      `${nameOf(primary)} has ${elsewhere} as its private address, which is on no Hetzner network, so a new server could not reach it. ${pair.primary.facts.advertised ? 'Put a server on that network, and send /cluster add with its name.' : 'Clear that address on the Servers screen.'}`,
     );
   return { api, connection, own, pair };
 }

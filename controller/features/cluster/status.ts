@@ -1,4 +1,4 @@
-/** How each server of an application's cluster is, for `/cluster` and the Server screen. */
+/** How each server of an application's cluster is, for `/cluster` and its screen. */
 import type { ServiceItem } from '../../contract/releases.ts';
 import type { ClusterServer, ClusterStatus } from '../../contract/routes/cluster.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
@@ -27,13 +27,19 @@ export async function inspectCluster(
   };
 }
 
+function stateOf(node: SwarmNode | undefined): ClusterServer['state'] {
+  if (!node?.isReady) return 'down';
+  if (node.isCutOff) return 'cut-off';
+  return node.takesReplicas ? 'ready' : 'drained';
+}
+
 export function clusterServer(member: Member, nodes?: SwarmNode[], services: ServiceItem[] = []): ClusterServer {
   const found = nodes?.find(({ node }) => node === member.node);
   return {
     id: member.id,
     name: nameOf(member),
     privateAddress: member.privateAddress,
-    state: !nodes ? 'unknown' : !found?.isReady ? 'down' : found.takesReplicas ? 'ready' : 'drained',
+    state: nodes ? stateOf(found) : 'unknown',
     isManager: found?.isManager ?? null,
     replicas: services.flatMap(({ name, instances = [] }) =>
       instances.flatMap(({ node }) => (node === member.node ? name : [])),

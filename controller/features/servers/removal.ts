@@ -3,8 +3,8 @@ import { Refusal } from '../../contract/refusal.ts';
 import type { Services } from '../../operator/command.ts';
 import { ProviderRefusal } from '../../providers/api.ts';
 import { markConnection, openConnection } from '../../providers/connections.ts';
-import { awaitActions } from '../../providers/hetzner/actions.ts';
-import { callHetzner, getHetzner } from '../../providers/hetzner/client.ts';
+import { changeHetzner } from '../../providers/hetzner/actions.ts';
+import { getHetzner } from '../../providers/hetzner/client.ts';
 import { addressOf, rentedServer } from '../../providers/hetzner/rental.ts';
 import { listApplications } from '../../store/applications.ts';
 import { clusterOf, deleteMember } from '../../store/clusters.ts';
@@ -75,7 +75,7 @@ export async function destroyServer(
       409,
       `At Hetzner, that server is ${found.server.name}, at ${addressOf(found.server)}. Nothing was deleted.`,
     );
-  await awaitActions(api, await callHetzner(api, 'DELETE', path));
+  await changeHetzner(api, 'DELETE', path);
   store.write(() => {
     deleteCosts(store, path.slice(1));
     forgetServer(store, server);

@@ -18,7 +18,7 @@ import { ask, intent, reason } from '../../operator/fields.ts';
 import { asksUnlessBypass, asksWithCause } from '../../operator/gate.ts';
 import { asJob, type JobPlan } from '../../operator/job-command.ts';
 import { installDockerScript } from '../../runtime/compose/install.ts';
-import { changeApplication } from '../../store/applications.ts';
+import { moveApplication } from './move.ts';
 
 const destination = z.object({
   address: z.string().describe("A host name, an IP address or a name from the owner's SSH config."),
@@ -82,7 +82,7 @@ export const connectServer = gatedCommand({
     const { store, application } = context;
     const report = await check(host, context);
     store.write(() => {
-      changeApplication(store, application.id, { host });
+      moveApplication(store, application.id, host);
       withdrawCards(store, application.id, { kind: 'host' });
     });
     return { status: 'succeeded', summary: `Connected ${hostLabel(host)}.`, output: checkLines(report) };

@@ -3,11 +3,9 @@
 # an overlay that no container can join. A relay on this server's socket cluster/relay.sock leads to them.
 # shellcheck disable=SC2046,SC2086 # Ids are split into words.
 . ./overlays.sh
-. ./tasks.sh
+. ./relay.sh
 . ../lib/put.sh
 . ../lib/lock.sh
-
-relay_folder=$HOME/.hallvi/cluster
 
 receiver_file='{
   admin off
@@ -60,24 +58,3 @@ caddy_service() {
     --restart-delay 2s --log-driver json-file --log-opt max-size=1m -e TOKEN -e "CADDYFILE=$service_file" "$@" "$proxy_image" \
     sh -c 'printf %s "$CADDYFILE" >/dev/shm/Caddyfile && exec caddy run -c /dev/shm/Caddyfile' >/dev/null
 }
-
-# The other servers that can take replicas now.
-other_nodes() { swarm node ls --format '{{.ID}} {{.Status}} {{.Availability}}' | sed -n 's/ Ready Active$//p' | grep -vxF "$self" || true; }
-
-# reach_node NODE SECONDS: from here on, `there` is Docker on that server. Call it in a subshell.
-reach_node() {
-  give_up=$(($(date +%s) + $2))
-  while :; do
-    task=$(swarm service ps -q --filter "node=$1" --filter desired-state=running hallvi-images | head -n 1)
-    receiver=$([ -z "$task" ] || swarm inspect --type task -f '{{range .NetworksAttachments}}{{range .Addresses}}{{.}}{{end}}{{end}}' "$task")
-    client=$relay_folder/${receiver%/*}
-    if [ -n "$receiver" ] && mkdir -p "$client"; then
-      [ -e "$client/config.json" ] || printf '{"HttpHeaders":{"Receiver":"%s"}}' "${receiver%/*}" >"$client/config.json"
-      ! there images -q hallvi.local/none >/dev/null 2>&1 || return 0
-    fi
-    [ "$(date +%s)" -lt $give_up ] || return 1
-    sleep 1
-  done
-}
-
-there() { within 1800 env docker --config "$client" -H "unix://$relay_folder/relay.sock" "$@"; }

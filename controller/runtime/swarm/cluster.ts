@@ -20,6 +20,8 @@ export const oldestEngine = '20.10';
 export const lostQuorum =
   'Swarm answers only while more than half of its managers run and can reach each other. Start the others. If they are gone for good, send: /run docker swarm init --force-new-cluster';
 
+export const openOverlay = 'Let UDP 4789, and TCP and UDP 7946, through between the servers’ private addresses.';
+
 export interface SwarmFacts {
   version: string;
   architecture: string;
@@ -63,20 +65,25 @@ export interface SwarmNode {
   isReady: boolean;
   isManager: boolean;
   takesReplicas: boolean;
+  /** It is ready, but containers on the first server cannot reach its containers. */
+  isCutOff: boolean;
 }
 
 export const nodesScript = (seconds: number): string => withParameters(nodes, { seconds });
 
 /** Takes what `nodesScript` printed. */
 export function parseNodes(printed: string): SwarmNode[] {
-  return printed
-    .split('\n')
+  const lines = printed.split('\n');
+  return lines
+    .filter((line) => line && !line.startsWith('cut-off '))
     .map((line) => line.split(' '))
-    .flatMap(([node, status, availability, manager]) =>
-      node
-        ? { node, isReady: status === 'Ready', isManager: Boolean(manager), takesReplicas: availability === 'Active' }
-        : [],
-    );
+    .map(([node = '', status, availability, manager]) => ({
+      node,
+      isReady: status === 'Ready',
+      isManager: Boolean(manager),
+      takesReplicas: availability === 'Active',
+      isCutOff: lines.includes(`cut-off ${node}`),
+    }));
 }
 
 /** Undefined if the server is no manager, or the cluster has no quorum. */
