@@ -1,5 +1,5 @@
 /** The hash chain: each event's hash covers its whole row and the hash before it. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { extraFields } from '../contract/ledger.ts';
 import { batchRows, type EventRow } from './events.ts';
 import type { Handle } from './handle.ts';
@@ -14,7 +14,7 @@ export function hashOf(previous: string, adopted: number, row: EventRow): string
   const { seq, ts, agent, session, kind, summary, uses, client } = row;
   const extras = extraFields.map((field) => row[field]);
   const text = JSON.stringify([previous, adopted, seq, ts, agent, session, kind, summary, uses, ...extras, client]);
-  return hash('sha256', text);
+  return createHash('sha256').update(text).digest('hex');
 }
 
 /**

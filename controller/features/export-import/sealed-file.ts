@@ -1,5 +1,5 @@
 /** The envelope of an export: a header, then numbered records under AES-256-GCM. docs/export-and-import.md is its specification. */
-import { createCipheriv, createDecipheriv, hash, randomBytes, scrypt } from 'node:crypto';
+import { createCipheriv, createDecipheriv, createHash, randomBytes, scrypt } from 'node:crypto';
 import { Refusal } from '../../contract/refusal.ts';
 
 const magic = Buffer.from('HALLVI-EXPORT\n');
@@ -105,4 +105,4 @@ function bigEndian(value: number, length: number): Buffer {
 
 const nonceOf = (number: number) => Buffer.concat([Buffer.alloc(6), bigEndian(number, 6)]);
 
-const checksumOf = (header: Buffer) => hash('sha256', header, 'buffer').subarray(0, checksumBytes);
+const checksumOf = (header: Buffer) => createHash('sha256').update(header).digest().subarray(0, checksumBytes);

@@ -2,7 +2,7 @@
  * What `hallvi hapi` reads when an MCP host starts it. It runs without a controller, so it cannot open the vault, and
  * a host's settings get synced and shared, so they name these files and hold no token.
  */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { HubConnection } from '../../contract/handoffs.ts';
@@ -15,7 +15,7 @@ const policyFile = (stateDir: string) => join(folderIn(stateDir), 'policy.json')
 
 /** Named for its Hub, so that an entry left from another Hub finds no file, and cannot send this token there. */
 export function tokenFile(stateDir: string, { url }: Hub): string {
-  return join(folderIn(stateDir), `token-${hash('sha256', url).slice(0, 8)}`);
+  return join(folderIn(stateDir), `token-${createHash('sha256').update(url).digest('hex').slice(0, 8)}`);
 }
 
 export function agentVariables(stateDir: string, hub: Hub): Record<string, string> {

@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -8,6 +7,7 @@ import { StartFailure } from '../../contract/start-failure.ts';
 import { migrate } from '../../store/migrate.ts';
 import { requirePrivateFolder } from '../config/private-folder.ts';
 import { HapiFailure } from '../failure.ts';
+import { sha256 } from '../sha256.ts';
 
 /** The operations, plans and quota of one Hub and token. Several servers may have the file open at once. */
 export interface Ledger {
@@ -63,7 +63,7 @@ export async function openLedger(stateDir: string, url: string, token: string): 
       // An operation's row must be on the disk before its request is sent to the Hub.
       db.pragma('synchronous = FULL');
       db.pragma('fullfsync = ON');
-      return { db, scope: hash('sha256', `${url}\0${token}`) };
+      return { db, scope: sha256(`${url}\0${token}`) };
     } catch (error) {
       db?.close();
       // SQLite does not wait where two processes that set a new file up could deadlock.

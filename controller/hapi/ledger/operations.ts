@@ -1,5 +1,6 @@
-import { hash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { HapiFailure } from '../failure.ts';
+import { sha256 } from '../sha256.ts';
 import type { Ledger } from './database.ts';
 
 export interface Operation {
@@ -24,7 +25,7 @@ export function fingerprintOf(action: string, args: object): string {
     value && typeof value === 'object' && !Array.isArray(value)
       ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
       : value;
-  return hash('sha256', JSON.stringify({ action, args }, sorted));
+  return sha256(JSON.stringify({ action, args }, sorted));
 }
 
 export function requestIdConflict(requestId: string): HapiFailure {

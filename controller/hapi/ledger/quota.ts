@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { sha256 } from '../sha256.ts';
 import type { Ledger } from './database.ts';
 
 export interface Observation {
@@ -14,7 +14,7 @@ export interface Observation {
 /** Replaces the last observation of the same allowance. */
 export function saveObservation({ db, scope }: Ledger, observation: Observation): void {
   const { provider, account_label, pool, model = '' } = observation;
-  const id = hash('sha256', JSON.stringify([provider, account_label, pool, model]));
+  const id = sha256(JSON.stringify([provider, account_label, pool, model]));
   const sql = 'INSERT OR REPLACE INTO quota (scope, id, payload) VALUES (?, ?, ?)';
   db.prepare(sql).run(scope, id, JSON.stringify(observation));
 }

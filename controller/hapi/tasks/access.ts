@@ -1,10 +1,10 @@
-import { hash } from 'node:crypto';
 import { isAbsolute, join } from 'node:path';
 import { z } from 'zod';
 import type { Configuration } from '../config/environment.ts';
 import { readPolicyFile } from '../config/policy.ts';
 import { HapiFailure } from '../failure.ts';
 import type { Hub } from '../hub/client.ts';
+import { sha256 } from '../sha256.ts';
 
 const grantShape = z.object({
   session_id: z.guid(),
@@ -35,7 +35,7 @@ export function createTaskAccess(
 ): TaskAccess {
   return {
     hub,
-    folder: join(stateDir, hash('sha256', `${hub.origin}/\0${token}`).slice(0, 24)),
+    folder: join(stateDir, sha256(`${hub.origin}/\0${token}`).slice(0, 24)),
     grantFor(sessionId, role) {
       if (!writesEnabled)
         throw new HapiFailure('WRITES_DISABLED', 'The task tools change nothing without HAPI_CONSOLE_ENABLE_WRITES=1.');

@@ -1,5 +1,4 @@
 import { isUtf8 } from 'node:buffer';
-import { hash } from 'node:crypto';
 import { z } from 'zod';
 import { hapiLimits } from '../../contract/hapi-limits.ts';
 import { HapiFailure } from '../failure.ts';
@@ -7,6 +6,7 @@ import { sessionRoute } from '../hub/address.ts';
 import type { Hub } from '../hub/client.ts';
 import { readReply } from '../hub/exchange.ts';
 import { activeSession, readSession } from '../hub/sessions.ts';
+import { sha256 } from '../sha256.ts';
 import { firstWithin } from '../sizes.ts';
 import { count, sessionId, sessionPath } from './fields.ts';
 import { hubRead, type Tool, tool } from './tool.ts';
@@ -38,7 +38,7 @@ export const fileTools: Tool[] = [
       });
       const data = Buffer.from(readReply(z.object({ content: z.base64() }), reply).content, 'base64');
       if (data.length > max_bytes) throw tooLarge(`${data.length} bytes`);
-      const file = { path, bytes: data.length, sha256: hash('sha256', data) };
+      const file = { path, bytes: data.length, sha256: sha256(data) };
       if (data.includes(0) || !isUtf8(data)) return { ...file, binary: true, content_not_returned: true };
 
       // The whole file is redacted, since a page may begin in the middle of a key.

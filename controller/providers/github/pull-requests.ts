@@ -1,5 +1,5 @@
 /** Opens a pull request through the API alone. It creates one new branch, and has no way to move or merge any. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { z } from 'zod';
 import { Refusal } from '../../contract/refusal.ts';
 import { type Api, LostReply, ProviderRefusal, readAnswer } from '../api.ts';
@@ -37,7 +37,7 @@ export function repositoryAt(
 
 /** The same change always gets the same branch, whatever its title or parent. That is how a retry finds the first try. */
 export function branchFor({ files }: Proposal): string {
-  const digest = hash('sha256', JSON.stringify(files));
+  const digest = createHash('sha256').update(JSON.stringify(files)).digest('hex');
   const subject =
     files[0]?.path
       .toLowerCase()
