@@ -21,7 +21,7 @@ protocols:
 
 electronFuses:
   # The hallvi shim and agents' MCP entries run the CLI on this binary, so that they need no Node.
-  # docs/getting-started.md says what that costs.
+  # docs/security.md says what that costs.
   runAsNode: true
   enableNodeOptionsEnvironmentVariable: false
   enableNodeCliInspectArguments: false

@@ -1,4 +1,4 @@
-/** The limits of `hallvi hapi`, most of them HAPI Copilot's. docs/limits.md describes them. */
+/** The limits of `hallvi hapi`, most of them HAPI Copilot's. */
 export const hapiLimits = {
   messageBytes: 262_144,
   argumentBytes: 192_000,

@@ -1,4 +1,4 @@
-/** Every limit of size, count and time that a user can meet. docs/limits.md describes them. */
+/** Every limit of size, count and time that a user can meet. docs/reference.md#limits lists the main ones. */
 export const limits = {
   messageCharacters: 5_000,
   queuedRequests: 100,

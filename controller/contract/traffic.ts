@@ -1,4 +1,4 @@
-/** What the traffic route answers. docs/traffic.md defines each figure. */
+/** What the traffic route answers. docs/logs-and-traffic.md#traffic defines its figures. */
 
 export const trafficRanges = ['24h', '7d', '30d'] as const;
 export type TrafficRange = (typeof trafficRanges)[number];
