@@ -20,14 +20,12 @@ export const providerNames: Record<ModelProvider, string> = {
   'openai-compatible': 'OpenAI-compatible URL',
 };
 
-/** `onward` leads to the next step of the first run. */
-export function ModelScreen({ onward }: { onward?: ReactNode }): ReactNode {
+export function ModelScreen(): ReactNode {
   const { model } = useOverview();
   const [provider, setProvider] = useState(model?.provider ?? 'chatgpt');
   return (
     <Page
       title={model ? 'Model' : 'Connect a model'}
-      actions={onward}
       lead="Pi thinks with the model you choose. Built-in commands, such as /run, need none."
     >
       <Choices label="Provider" options={providerNames} value={provider} onChange={setProvider} />
