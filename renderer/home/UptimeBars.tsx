@@ -23,7 +23,7 @@ export function UptimeBars({ uptime, applicationId }: { uptime: Uptime; applicat
         ))}
       </div>
       <p className="soft small">
-        {uptimeText(mean)} up in 24 h{hasGaps && ', with gaps'}
+        {uptimeText(mean)} up {hasGaps ? 'when checked' : 'in 24 h'}
       </p>
     </div>
   );

@@ -62,7 +62,8 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
 
     await shop.change({ permissionMode: 'always-ask' });
     const first = region(page, 'History').locator('.deployment', { hasText: 'Start' }).last();
-    await first.locator('summary').first().click();
+    // It is still open if it was first drawn while under way.
+    if ((await first.getAttribute('open')) === null) await first.locator('summary').first().click();
     await button(first, 'Roll back to release 1').click();
     await page.getByRole('dialog').getByText('Migrations are not undone').waitFor();
     await button(page.getByRole('dialog'), 'Roll back').click();
@@ -72,6 +73,10 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await button(approval, 'Approve').click();
     await running.getByText('Release 1: Start').waitFor();
     await expect.poll(needs).toEqual([]);
+    await ok(hallvi.owner('PATCH', `${shop.path}/deployment-settings`, { mode: 'automatic' }));
+    const automatic = region(page, 'Automatic deployment');
+    await automatic.getByText('It was rolled back to release 1').waitFor();
+    expect(await automatic.getByText('Held up').count()).toBe(0);
     expect(await shop.visit()).toBe('v1');
     await failed.locator('summary').first().click();
     await checkScreen(page, 'deployments');

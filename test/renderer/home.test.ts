@@ -30,7 +30,7 @@ describeWith(['browser'], 'Home', () => {
     expect(await page.getByRole('link', { name: /^Home/ }).textContent()).toBe('Home2');
     const row = region(page, 'Applications').getByRole('listitem');
     await link(row, new URL(site.url).host).waitFor();
-    await row.getByText(/% up in 24 h, with gaps$/).waitFor();
+    await row.getByText(/% up when checked$/).waitFor();
     await checkScreen(page, 'home-outage');
     expect(await link(needs, 'Open').first().getAttribute('href')).toBe(`${app.path}/overview`);
 
