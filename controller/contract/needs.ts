@@ -2,6 +2,7 @@
 import { pagePath } from './addresses.ts';
 import { handoffNeeds } from './handoffs.ts';
 import type { Overview, OwnerApplication } from './owner.ts';
+import { splitProgramText } from './program-text.ts';
 import { counted } from './text.ts';
 
 export interface Need {
@@ -59,7 +60,7 @@ function needsOfApplication(application: OwnerApplication): Need[] {
         kind: 'trouble',
         tone,
         applicationId,
-        title,
+        title: splitProgramText(title).sentences,
         detail: nextStep,
         since,
         place: `${base}/${screen}`,

@@ -1,5 +1,6 @@
 /** What the agent routes answer. Released fields stay as they are: only add. Times are ISO strings. */
 import type { GuardReport } from './guard.ts';
+import { splitProgramText } from './program-text.ts';
 
 export const permissionModes = ['always-ask', 'pi-decides', 'bypass'] as const;
 export type PermissionMode = (typeof permissionModes)[number];
@@ -41,7 +42,7 @@ export interface Condition {
 
 /** For the owner's eyes. On the wire it stays "Checks held", which scripts match on. */
 export function conditionText({ tone, text }: Pick<Condition, 'tone' | 'text'>): string {
-  return tone === 'live' ? text.replace('Checks held', 'Checks passed') : text;
+  return tone === 'live' ? text.replace('Checks held', 'Checks passed') : splitProgramText(text).sentences;
 }
 
 export interface AppItem {

@@ -79,7 +79,9 @@ export async function makeCall(run: Run, command: Command, call: Call): Promise<
     if (isGated(command) && !command.quotesOutput && call.toolCallId !== null) refusePlaceholders(input);
     if (isGated(command)) prepared = await command.prepare(input, commandContext(run));
   } catch (error) {
-    return refuseCall(run, call, explain(run, error), keptOf(error));
+    // The owner knows a field by its label, and Pi by its name.
+    const labelled = call.toolCallId === null && error instanceof Refusal && error.details.forOwner;
+    return refuseCall(run, call, labelled || explain(run, error), keptOf(error));
   }
 
   if (!isGated(command)) {

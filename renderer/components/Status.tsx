@@ -32,7 +32,9 @@ export function ConditionStatus({ condition: { tone, text, observedAt } }: { con
   return (
     <span className="condition row">
       <Status tone={conditionTones[tone]}>
-        {tone === 'live' ? conditionText({ tone, text }).replace(/ \d+ \w+ ago$/, '') : plainText(text)}
+        {tone === 'live'
+          ? conditionText({ tone, text }).replace(/ \d+ \w+ ago$/, '')
+          : plainText(conditionText({ tone, text }))}
       </Status>
       {observedAt && (
         <span className="soft small">

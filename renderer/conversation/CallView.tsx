@@ -9,6 +9,7 @@ import type { CallStatus, Evidence } from '../../controller/contract/wire.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Elapsed } from '../components/Elapsed.tsx';
 import { ExactText } from '../components/ExactText.tsx';
+import { Explanation } from '../components/Explanation.tsx';
 import { Output } from '../components/Output.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
@@ -89,7 +90,7 @@ function CallBody({ call, command: excerpt, applicationId, footnote }: CallProps
       )}
       {whole?.cut && <p className="soft small">Hallvi keeps the end of a long output.</p>}
       {output && <Output text={output} />}
-      {call.exitCode === null && summary && <p className="soft call-summary">{summary}</p>}
+      {call.exitCode === null && summary && <Explanation text={summary} className="soft call-summary" />}
       <Problem text={reading.problem} />
       <div className="call-footer row">
         <span className="soft small">{footnote}</span>

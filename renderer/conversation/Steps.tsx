@@ -2,6 +2,7 @@ import { memo, type ReactNode } from 'react';
 import type { RequestItem, Step } from '../../controller/contract/owner.ts';
 import { plainText } from '../../controller/contract/text.ts';
 import type { Evidence, Usage } from '../../controller/contract/wire.ts';
+import { Explanation } from '../components/Explanation.tsx';
 import { Markdown } from '../components/Markdown.tsx';
 import { Moment } from '../components/Moment.tsx';
 import { Status } from '../components/Status.tsx';
@@ -70,7 +71,7 @@ function BlockView({ block, applicationId }: { block: Block; applicationId: stri
           {block.status === 'failed' && (
             <div>
               <Status tone="bad">Failed</Status>
-              <p>{plainText(block.note ?? '')}</p>
+              <Explanation text={block.note ?? ''} />
             </div>
           )}
           {block.afterword && <p>{plainText(block.afterword)}</p>}

@@ -1,8 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import type { DeploymentItem, Deployments } from '../../controller/contract/releases.ts';
 import { sendCommand } from '../api/send-command.ts';
-import { Dialog } from '../components/Dialog.tsx';
-import { Form } from '../components/Form.tsx';
+import { Confirm } from '../components/Confirm.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
 import { useAction } from '../components/useAction.ts';
@@ -16,14 +15,12 @@ interface DataAtRiskProps extends ApplicationProps {
 /** For a deployment that stopped before it lost data. */
 export function DataAtRisk({ application, deployment: { kind, release, commit }, risks }: DataAtRiskProps): ReactNode {
   const [confirming, setConfirming] = useState(false);
-  const close = () => setConfirming(false);
   const acceptDataLoss = true;
   const accept = {
     deploy: () => sendCommand(application, 'deploy', { ref: commit, acceptDataLoss }),
     rollback: () => sendCommand(application, 'rollback', { release, acceptDataLoss }),
     restart: () => sendCommand(application, 'restart', { acceptDataLoss }),
   }[kind];
-  const named = risks.map(({ text }) => <p key={text}>{text}</p>);
   const upgrading = useAction();
   const [service] = risks.flatMap(({ advice }) => /\/upgrade-database (\S+)$/.exec(advice)?.[1] ?? []);
   const upgrade = (service: string) =>
@@ -55,13 +52,16 @@ export function DataAtRisk({ application, deployment: { kind, release, commit },
       ))}
       <Problem text={upgrading.problem} />
       {confirming && (
-        <Dialog title="Accept the loss of this data?" onClose={close}>
-          {/* It takes the focus, so that a stray Enter accepts nothing. */}
-          <div className="stack" tabIndex={-1}>
-            {named}
-          </div>
-          <Form submit="Accept the loss" danger onCancel={close} onSubmit={() => accept().then(close)} />
-        </Dialog>
+        <Confirm
+          title="Accept the loss of this data?"
+          submit="Accept the loss"
+          onConfirm={accept}
+          onClose={() => setConfirming(false)}
+        >
+          {risks.map(({ text }) => (
+            <p key={text}>{text}</p>
+          ))}
+        </Confirm>
       )}
     </section>
   );

@@ -7,10 +7,10 @@ import { type ReactNode, useState } from 'react';
 import { downtimeLabels } from '../../controller/contract/downtime.ts';
 import type { OwnerApplication } from '../../controller/contract/owner.ts';
 import type { DeploymentItem, DeploymentStep } from '../../controller/contract/releases.ts';
-import { plainText } from '../../controller/contract/text.ts';
 import { duration } from '../../controller/contract/time.ts';
 import { useRead } from '../api/useRead.ts';
 import { Elapsed } from '../components/Elapsed.tsx';
+import { Explanation } from '../components/Explanation.tsx';
 import { Moment } from '../components/Moment.tsx';
 import { Output } from '../components/Output.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -75,6 +75,7 @@ function DeploymentBody({ application, deployment, onRollBack }: RowProps): Reac
   const running = deployment.status === 'running';
   const stopping = useAction();
   const { answer, problem } = useRead(releaseRoutes.deployment, { applicationId: id, deploymentId: deployment.id });
+  const summary = answer?.summary ?? '';
   const stop = () => stopping.run(() => call(conversationRoutes.stop, { applicationId: id, chatId: mainChatId }));
   return (
     <div className="stack">
@@ -86,11 +87,7 @@ function DeploymentBody({ application, deployment, onRollBack }: RowProps): Reac
       </ol>
       {deployment.guard && <GuardFindings application={application} guard={deployment.guard} />}
       <div className="row">
-        <p className="grow soft">
-          {plainText(answer?.summary ?? '')
-            .split('\n', deployment.refused ? undefined : 1)
-            .join(' ')}
-        </p>
+        <Explanation text={deployment.refused ? summary : (summary.split('\n')[0] ?? '')} className="grow soft" />
         {running && (
           <button type="button" className="button small" disabled={stopping.busy} onClick={stop}>
             Stop

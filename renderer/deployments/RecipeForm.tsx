@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
-import { type Recipe, scrubOf } from '../../controller/contract/recipe.ts';
+import { labelOf } from '../../controller/contract/field-labels.ts';
+import { type Recipe, recipeInput, scrubOf } from '../../controller/contract/recipe.ts';
 import { endpointName } from '../../controller/contract/releases.ts';
 import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { call } from '../api/call.ts';
@@ -21,32 +22,30 @@ function endpoint(text: string) {
 }
 
 const fields = {
-  folder: { label: 'Folder in the repository', placeholder: 'Its top', read: String },
-  composeFiles: { label: 'Compose files', placeholder: 'Inferred', read: list },
-  dockerfile: { label: 'Or a Dockerfile alone', placeholder: 'docker/Dockerfile', read: String },
-  service: { label: 'Web service', placeholder: 'Inferred', read: String },
-  port: { label: 'Its port in the container', placeholder: 'Inferred', read: number },
+  folder: { placeholder: 'Its top', read: String },
+  composeFiles: { placeholder: 'Inferred', read: list },
+  dockerfile: { placeholder: 'docker/Dockerfile', read: String },
+  service: { placeholder: 'Inferred', read: String },
+  port: { placeholder: 'Inferred', read: number },
   endpoints: {
-    label: 'Further endpoints',
     placeholder: 'None, or such as api:8080',
     read: (text: string) => list(text).map(endpoint),
   },
-  host: { label: 'The Host that it insists on', placeholder: 'Any', read: String },
-  healthPath: { label: 'Health path', placeholder: '/', read: String },
-  healthSeconds: { label: 'Seconds to become healthy', placeholder: '90', read: number },
-  migrate: { label: 'Migration command', placeholder: 'None', read: String },
-  jobs: { label: 'Services that run once', placeholder: 'Inferred', read: list },
-  profiles: { label: 'Profiles', placeholder: 'None', read: list },
+  host: { placeholder: 'Any', read: String },
+  healthPath: { placeholder: '/', read: String },
+  healthSeconds: { placeholder: '90', read: number },
+  migrate: { placeholder: 'None', read: String },
+  jobs: { placeholder: 'Inferred', read: list },
+  profiles: { placeholder: 'None', read: list },
   publicPorts: {
-    label: 'Ports open to the internet',
     placeholder: 'None',
     read: (text: string) => list(text).map(number),
   },
-  secrets: { label: 'Secrets', placeholder: 'All of them', read: list },
-  environmentFor: { label: 'Services that get every variable', placeholder: 'Inferred', read: list },
-  start: { label: 'Start command, with no Dockerfile', placeholder: 'Inferred', read: String },
-  dataFolders: { label: 'Data folders, with no Dockerfile', placeholder: 'None', read: list },
-  buildSecrets: { label: 'Build secrets, with no Dockerfile', placeholder: 'Inferred', read: list },
+  secrets: { placeholder: 'All of them', read: list },
+  environmentFor: { placeholder: 'Inferred', read: list },
+  start: { placeholder: 'Inferred', read: String },
+  dataFolders: { placeholder: 'None', read: list },
+  buildSecrets: { placeholder: 'Inferred', read: list },
 };
 type Name = keyof typeof fields;
 const names = Object.keys(fields) as Name[];
@@ -111,7 +110,7 @@ export function RecipeForm({
           .map((name) => (
             <Field
               key={name}
-              label={fields[name].label}
+              label={labelOf(recipeInput, [name]) ?? name}
               placeholder={fields[name].placeholder}
               value={typed[name] ?? shown(name)}
               onChange={(text) => setTyped({ ...typed, [name]: text })}

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { CheckStatus, Finding } from '../../controller/contract/watching.ts';
+import { Explanation } from '../components/Explanation.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
 
 const statuses: Record<CheckStatus, [Tone, string]> = {
@@ -19,10 +20,10 @@ export function Findings({ findings, past }: { findings: Finding[]; past?: boole
           <li key={check} aria-label={name}>
             <Status tone={past && tone === 'good' ? 'unknown' : tone}>{word}</Status>
             <span className="soft">{name}</span>
-            <span>
-              {found}
-              {detail && <span className="soft small"> {detail}</span>}
-            </span>
+            <div>
+              <Explanation text={found} />
+              {detail && <Explanation text={detail} className="soft small" />}
+            </div>
           </li>
         );
       })}

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
+import { splitProgramText } from '../../controller/contract/program-text.ts';
 import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import { duration } from '../../controller/contract/time.ts';
 import { type Incident, isNotice } from '../../controller/contract/watching.ts';
@@ -23,7 +24,7 @@ export function OpenIncident({ incident }: { incident: Incident }): ReactNode {
         </span>
       </header>
       <div>
-        <h2>{title}</h2>
+        <h2>{splitProgramText(title).sentences}</h2>
         <p>{nextStep}</p>
       </div>
       <Investigate incident={incident} />
@@ -43,7 +44,7 @@ export function PastIncidents({ incidents }: { incidents: Incident[] }): ReactNo
           return (
             <details key={id}>
               <summary>
-                {title}
+                {splitProgramText(title).sentences}
                 <span className="soft small">
                   <Moment at={startedAt} /> · {ending && endings[ending]} after {lasted}
                 </span>
