@@ -2,7 +2,7 @@ import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { sendCommand } from '../api/send-command.ts';
 import './deployments.css';
 import { type ReactNode, useState } from 'react';
-import { Link, useSearch } from 'wouter';
+import { Link } from 'wouter';
 import { migrationWarning, type RecipeSaved } from '../../controller/contract/releases.ts';
 import { AdoptDialog } from '../adoption/AdoptDialog.tsx';
 import { useRead } from '../api/useRead.ts';
@@ -33,9 +33,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
   const { id, host, repositoryUrl, approvals } = application;
   const [count, setCount] = useState(pageSize);
   const [rollingBackTo, setRollingBackTo] = useState<number | null>(null);
-  const [editing, setEditing] = useState<'recipe' | 'files' | 'adopt' | 'stop' | null>(
-    useSearch() === 'adopt' ? 'adopt' : null,
-  );
+  const [editing, setEditing] = useState<'recipe' | 'files' | 'adopt' | 'stop' | null>(null);
   const [{ movedToSecrets: moved = [], warnings = [] }, setSaved] = useState<RecipeSaved>({});
   const close = () => setEditing(null);
   const command = useAction();
@@ -141,7 +139,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
         </section>
       )}
       {releases && answer?.history.length === 0 && approvals.length === 0 && (
-        <NothingDeployed application={application} hasFiles={hasFiles} onAddFiles={() => setEditing('files')} />
+        <NothingDeployed application={application} hasFiles={hasFiles} />
       )}
       {releases && answer && (repositoryUrl || hasFiles) && (
         <ImagesPanel application={application} isRunning={answer.current !== null} />

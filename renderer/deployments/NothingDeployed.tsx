@@ -7,7 +7,7 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 export function NothingDeployed({
   application: { id, repositoryUrl },
   hasFiles,
-}: ApplicationProps & { hasFiles: boolean; onAddFiles?(): void }): ReactNode {
+}: ApplicationProps & { hasFiles: boolean }): ReactNode {
   const hasSource = repositoryUrl !== null || hasFiles;
   const action = (
     <Link href={setupPath(id, hasSource ? undefined : 'what')} className="button">
