@@ -1,5 +1,5 @@
 /** These are kept apart from the application's secrets, which its containers get: it must not be able to delete its own backups. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { isBucket } from '../../contract/backups.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { quote } from '../../hosts/quote.ts';
@@ -100,4 +100,8 @@ export function resolvePendingKey(vault: Vault, applicationId: string, plan: Bac
   if (working.get()) pending.remove();
 }
 
-const fingerprint = ({ id }: BackupPlan, key: Variables) => hash('sha256', JSON.stringify([id, key])).slice(0, 12);
+const fingerprint = ({ id }: BackupPlan, key: Variables) =>
+  createHash('sha256')
+    .update(JSON.stringify([id, key]))
+    .digest('hex')
+    .slice(0, 12);

@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { Refusal } from '../../contract/refusal.ts';
 import { clipped } from '../../contract/text.ts';
 import { plainWords } from '../../runtime/compose/names.ts';
@@ -24,7 +24,7 @@ export function slugOf(ref: string, longest: number): string {
   const plain = ref.replace(/^refs\/pull\/(\d+)\/head$/, 'pr-$1');
   const slug = plainWords(plain).join('-');
   if (slug && slug.length <= longest) return slug;
-  return `${slug.slice(0, longest - 7).replace(/-$/, '') || 'preview'}-${hash('sha256', ref).slice(0, 6)}`;
+  return `${slug.slice(0, longest - 7).replace(/-$/, '') || 'preview'}-${createHash('sha256').update(ref).digest('hex').slice(0, 6)}`;
 }
 
 /** Without `wanted`, the only one. */

@@ -1,5 +1,5 @@
 /** A preview's name under the project's preview domain, behind its password. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { domainUrl, namesOf, type Site } from '../../contract/sites.ts';
 import type { CallContext } from '../../operator/command.ts';
 import { runLoneJob } from '../../operator/lone-job.ts';
@@ -31,7 +31,9 @@ export function planPublishing(
   const label = slugOf(ref, 50);
   const [had] = namesOf(siteOf(store, preview).domains).filter((name) => name.endsWith(`.${domain}`));
   const isTaken = taken.includes(`${label}.${domain}`);
-  const name = had ?? `${label}${isTaken ? `-${hash('sha256', preview.id).slice(0, 6)}` : ''}.${domain}`;
+  const name =
+    had ??
+    `${label}${isTaken ? `-${createHash('sha256').update(preview.id).digest('hex').slice(0, 6)}` : ''}.${domain}`;
   const site = { domains: [{ name }], user, snippet: null };
   return { url: domainUrl({ name }), site, script: publishingScript({ stack, site, settings: domainSettings(store) }) };
 }

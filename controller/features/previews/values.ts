@@ -1,5 +1,5 @@
 /** A preview's variables and secrets follow its parent's, but for those that were set on the preview itself. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { listSecrets, secretsForPreviews } from '../../store/secrets.ts';
 import { deleteVariable, listVariables, saveVariable } from '../../store/variables.ts';
 import { applicationEnvironment, type Environment, type Keeping } from '../../vault/environment.ts';
@@ -19,7 +19,8 @@ export interface PreviewValues {
 }
 
 /** The kind is hashed too, so that a value copied from the parent is never taken for a generated one. */
-const digestOf = (kind: 'made up' | 'passed on', value: string) => hash('sha256', `${kind} ${value}`).slice(0, 16);
+const digestOf = (kind: 'made up' | 'passed on', value: string) =>
+  createHash('sha256').update(`${kind} ${value}`).digest('hex').slice(0, 16);
 
 /** `needed` are the names without which Compose would refuse the commit. A fork gets none of the allowed secrets. */
 export function valuesFor(

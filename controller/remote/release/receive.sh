@@ -17,7 +17,7 @@ docker_folder=$(find_docker_folder) && [ -n "$docker_folder" ] && answers=yes ||
   fail 'Docker on this server is a snap, which cannot read ~/.hallvi. Settings, Server says how to replace it.'
 command -v docker >/dev/null || fail 'Docker is not installed on this server. Install it in Settings, Server.'
 [ -n "$answers" ] ||
-  fail "Docker does not answer this user. Start it, and add the user to the docker group. It said: $docker_folder"
+  fail 'Docker does not answer this user. Start it, and add the user to the docker group. Docker said: “'"$docker_folder"'”'
 (umask 077; mkdir -p "$HOME/.hallvi/apps/$stack") && cd "$HOME/.hallvi/apps/$stack" || exit 1
 check_home_format
 for folder in "$PWD" "$docker_folder"; do

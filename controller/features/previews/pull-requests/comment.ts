@@ -1,11 +1,11 @@
 /** The comment may be public. It holds only Hallvi's own words, commit ids and the public address: no title, branch name or log. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { previewRequest } from './refs.ts';
 import type { Status } from './status.ts';
 
 /** Two projects may preview one repository. */
 export const markerOf = (applicationId: string): string =>
-  `<!-- hallvi preview ${hash('sha256', applicationId).slice(0, 16)} -->`;
+  `<!-- hallvi preview ${createHash('sha256').update(applicationId).digest('hex').slice(0, 16)} -->`;
 
 export function commentOf(status: Status): string {
   const { stage, running } = status;

@@ -1,6 +1,6 @@
 /** Where a release's files come from: a commit, or with no repository, the files that the recipe keeps. */
 
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import { clipped } from '../../../contract/text.ts';
@@ -110,5 +110,5 @@ function filesOfVersion(store: Store, applicationId: string, current: KeptFile[]
 /** As long as a commit's id, in whose place it stands. */
 function hashOf(files: KeptFile[]): string {
   const sorted = files.map(({ path, content }) => `${path}\0${content}\0`).sort();
-  return hash('sha256', sorted.join('')).slice(0, 40);
+  return createHash('sha256').update(sorted.join('')).digest('hex').slice(0, 40);
 }

@@ -1,6 +1,6 @@
 /** The job of a deployment that adopts a project: see remote/adopt/take-over.sh. */
 
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { withParameters } from '../../../hosts/parameters.ts';
 import takeOver from '../../../remote/adopt/take-over.sh';
 import { systemPaths } from '../backups/data-mounts.ts';
@@ -45,7 +45,7 @@ export function adoptionJob(
     places: places.join('\n'),
     followed: followed.join('\n'),
     compared: [...listings.keys()].join('\n'),
-    compared_hash: hash('sha256', listed.join('')),
+    compared_hash: createHash('sha256').update(listed.join('')).digest('hex'),
     most_compared: mostComparedFiles,
   });
 }

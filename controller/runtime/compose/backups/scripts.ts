@@ -1,5 +1,5 @@
 /** What Hallvi runs on a server for backups. The work is done by the program that these install and start. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import type { BackupSettings } from '../../../contract/backups.ts';
 import { isBucket } from '../../../contract/backups.ts';
 import { limits } from '../../../contract/limits.ts';
@@ -52,7 +52,7 @@ export function installScript(
   const installed = withParameters(program, {
     program_format: programFormat,
     stack,
-    server: `server-${hash('sha256', server).slice(0, 10)}`,
+    server: `server-${createHash('sha256').update(server).digest('hex').slice(0, 10)}`,
     ...readingParameters(settings, stack),
     destination_folder: isBucket(settings.destination) ? '' : repositoryOf(settings, stack),
     every: everyHours * 3_600,

@@ -1,5 +1,5 @@
 /** The file that tells remote/release/networks.sh which networks a deployment needs. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { quotedWords, withParameters } from '../../../hosts/parameters.ts';
 import { asMapping } from '../recipe/reader/values.ts';
 import type { ComposeConfig } from './compose-config.ts';
@@ -13,7 +13,10 @@ export function networksFile(config: ComposeConfig, stack: string, adopted: Comp
   const own = Object.entries(config.networks).filter(([key, { external }]) => used.has(key) && !external);
   const words = own.flatMap(([key, network]) => {
     const flags = flagsOf(network);
-    const settings = hash('sha256', JSON.stringify([flags, setsAddresses(network) && network.ipam])).slice(0, 16);
+    const settings = createHash('sha256')
+      .update(JSON.stringify([flags, setsAddresses(network) && network.ipam]))
+      .digest('hex')
+      .slice(0, 16);
     // With the first two, Compose takes the network for its own.
     const ours = {
       'com.docker.compose.project': stack,

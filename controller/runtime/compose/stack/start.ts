@@ -1,5 +1,5 @@
 /** All that is known of one deployment when its files are written. On the server they go in starts/ID. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import type { Runtime, Scale } from '../../runtime.ts';
 import type { Release } from '../release.ts';
 import type { ComposeConfig } from './compose-config.ts';
@@ -40,7 +40,7 @@ export function clusterReplicasOf({ scaling }: Start, service: string): number |
 }
 
 export const releaseFolder = ({ folder, release }: Start): string => `${folder}/releases/${release.number}`;
-export const digest = (text: string): string => hash('sha256', text).slice(0, 16);
+export const digest = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
 
 /** A service's name on the proxy's network. The proxy is on every stack's, so no other stack may have that name. */
 export const aliasOf = ({ id, stack, release }: Start, service: string): string =>
