@@ -36,6 +36,11 @@ mac:
   # Apple silicon runs nothing unsigned, so without a certificate the signature is ad hoc.
   identity: "-"
   hardenedRuntime: false
+  # The oldest that this Electron runs on.
+  minimumSystemVersion: "13.0"
+  extendInfo:
+    # Without it, macOS 15 and later refuse the local network, and may never ask the owner.
+    NSLocalNetworkUsageDescription: Hallvi connects to your servers and models on this network.
 
 linux:
   target: { target: deb, arch: x64 }

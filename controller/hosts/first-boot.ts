@@ -36,7 +36,8 @@ export async function meetNewServer(hosts: Hosts, first: SshAddress, signal: Abo
     }
   };
   const { exitCode, stdout, stderr } = await run(first, makeOwnKey);
-  if (exitCode !== 0) throw new HostFailure('refused', `The server could not make its own host key: ${stderr.trim()}`);
+  if (exitCode !== 0)
+    throw new HostFailure('refused', `The server could not make its own host key. The server said: ${stderr.trim()}`);
   const lasting = { ...first, hostKeyFingerprint: fingerprintOf(stdout.trim()) };
   await run(lasting, 'true');
   return lasting;

@@ -132,7 +132,7 @@ async function attach(
     return (
       end ?? {
         kind: 'not-sent',
-        reason: `Hallvi could not prepare its job folder in ~/.hallvi: ${stderr.trim().split('\n').at(-1)}`,
+        reason: `Hallvi could not prepare its job folder in ~/.hallvi. Check that the disk has room and the home folder can be written. The server said: ${stderr.trim().split('\n').at(-1)}`,
       }
     );
   } catch (error) {

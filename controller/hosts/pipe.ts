@@ -15,7 +15,8 @@ export async function pipeBetween(from: End, to: End, what: string, stop: AbortS
   const check =
     (verb: string) =>
     ({ exitCode, stderr }: ScriptResult) => {
-      if (exitCode !== 0) throw new Refusal(409, `${what} could not be ${verb}. ${stderr.trim().split('\n').at(-1)}`);
+      if (exitCode !== 0)
+        throw new Refusal(409, `${what} could not be ${verb}. The server said: ${stderr.trim().split('\n').at(-1)}`);
     };
   const sending = from.host.run(from.script, { output: stream, signal }).then(check('read'));
   const receiving = to.host.run(to.script, { input: stream, signal }).then(check('stored'));

@@ -1,4 +1,5 @@
 import { HostFailure } from '../host.ts';
+import { localNetworkAdvice } from '../local-network.ts';
 import { passphraseWanted, type SshDestination, sshLabel } from './client.ts';
 
 const neverConnected =
@@ -31,13 +32,16 @@ export function explainSsh(destination: SshDestination, stderr: string, hadPassp
     );
   }
   if (/bad configuration option|Bad owner or permissions/i.test(stderr)) {
-    return refused(`ssh cannot read your SSH configuration: ${said}`);
+    return refused(`ssh cannot read your SSH configuration. Correct ~/.ssh/config. ssh said: ${said}`);
   }
   if (neverConnected.test(stderr)) {
     return new HostFailure(
       'unreachable',
-      `Hallvi cannot reach ${server}. Check that the server is on and the address is right. ssh said: ${said}`,
+      `Hallvi cannot reach ${server}. Check that the server is on and the address is right.${localNetworkAdvice(stderr)} ssh said: ${said}`,
     );
   }
-  return new HostFailure('dropped', `The connection to ${server} closed before a shell answered. ${said}`.trim());
+  return new HostFailure(
+    'dropped',
+    `The connection to ${server} closed before a shell answered. Try again, and check that this user may open a shell.${said && ` ssh said: ${said}`}`,
+  );
 }

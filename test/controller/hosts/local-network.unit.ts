@@ -1,0 +1,36 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { localNetworkAdvice } from '../../../controller/hosts/local-network.ts';
+import { explainSsh } from '../../../controller/hosts/ssh/failures.ts';
+
+const fromSsh = (host, why = 'No route to host') => `ssh: connect to host ${host} port 22: ${why}\r\n`;
+const fromNode = (address) => new Error(`connect EHOSTUNREACH ${address}:11434 - Local (192.168.1.5:50123)`);
+const fromFetch = (cause) => new TypeError('fetch failed', { cause });
+
+test.each([
+  fromSsh('192.168.1.20'),
+  fromSsh('nas.local'),
+  fromSsh('fe80::1%en0'),
+  fromNode('10.0.0.7'),
+  fromFetch(fromNode('fd00::7')),
+  fromFetch(new AggregateError([fromNode('2001:db8::7'), fromNode('169.254.3.4')])),
+])('on macOS, no route to a local address points to the Local Network setting: %s', (failure) => {
+  expect(localNetworkAdvice(failure, 'darwin')).toContain('Privacy & Security, Local Network');
+  expect(localNetworkAdvice(failure, 'linux')).toBe('');
+});
+
+test.each([fromSsh('203.0.113.9'), fromFetch(fromNode('2001:db8::7')), fromSsh('192.168.1.20', 'Connection refused')])(
+  'a public address, or another failure, does not: %s',
+  (failure) => {
+    expect(localNetworkAdvice(failure, 'darwin')).toBe('');
+  },
+);
+
+test('the advice comes before what ssh said, which the screens fold away', () => {
+  const platform = Object.getOwnPropertyDescriptor(process, 'platform');
+  Object.defineProperty(process, 'platform', { value: 'darwin' });
+  onTestFinished(() => void Object.defineProperty(process, 'platform', platform));
+  expect(explainSsh({ user: 'ann', address: 'home', port: 22 }, fromSsh('192.168.1.20'))).toMatchObject({
+    kind: 'unreachable',
+    message: expect.stringMatching(/is right\. macOS .* Local Network\. ssh said: /),
+  });
+});
