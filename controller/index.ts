@@ -95,7 +95,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
     finishImport(stateDir);
     const store = openStore(stateDir);
     closers.push(store.close);
-    const vault = openVault(store, stateDir, options.keyring);
+    const vault = await openVault(store, stateDir, options.keyring);
     const owner = createOwnerAccess(store, stateDir);
     if (options.firstPassphrase && !owner.hasHadOwner()) await owner.setPassphrase(options.firstPassphrase());
     const hosts = createHosts(stateDir, vault, options.env);

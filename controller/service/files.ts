@@ -11,7 +11,7 @@ export function readIfPresent(file: string): string | undefined {
 }
 
 /** Another process reads the old text or the new, never a part of either, even after a full disk or a power cut. */
-export function replaceFile(file: string, text: string, mode = 0o600): void {
+export function replaceFile(file: string, text: string | Buffer, mode = 0o600): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   const draft = `${file}.${process.pid}`;
   try {

@@ -28,9 +28,13 @@ export interface Vault extends Omit<Redactor, 'hold' | 'show'> {
 const nonceBytes = 12;
 const tagBytes = 16;
 
-export function openVault(store: Store, stateDir: string, keyring?: Keyring): Vault {
-  const sample = anySealedValue(store);
-  const { key, keeping } = loadKey(stateDir, keyring, sample !== undefined);
+/** Rejects with a StartFailure if the folder's key is out of reach, or is not the one that sealed the store. */
+export async function openVault(store: Store, stateDir: string, keyring?: Keyring): Promise<Vault> {
+  const { key, keeping } = await loadKey(stateDir, keyring, anySealedValue(store) !== undefined);
+  return { ...createVault(store, key), keyKeeping: keeping };
+}
+
+export function createVault(store: Store, key: Buffer): Omit<Vault, 'keyKeeping'> {
   const { hold, show, ...redactor } = createRedactor();
 
   function seal(text: string): Buffer {
@@ -45,13 +49,14 @@ export function openVault(store: Store, stateDir: string, keyring?: Keyring): Va
     return Buffer.concat([decipher.update(sealed.subarray(nonceBytes, -tagBytes)), decipher.final()]).toString('utf8');
   }
 
+  const sample = anySealedValue(store);
   try {
     if (sample) unseal(sample);
     for (const { name, sealedValue } of allSealedSecrets(store)) hold(name, unseal(sealedValue));
   } catch {
     throw new StartFailure(
       'key-unavailable',
-      `The secrets key in ${stateDir} is not the one that sealed this database. Put the matching key back from a backup.`,
+      'The secrets key in the state folder is not the one that sealed this database. Put the matching key back from a backup.',
     );
   }
 
@@ -63,7 +68,6 @@ export function openVault(store: Store, stateDir: string, keyring?: Keyring): Va
   return {
     ...redactor,
     showVariables,
-    keyKeeping: keeping,
     seal,
     unseal,
     put(scope, name, value) {

@@ -4,17 +4,17 @@ import { trafficHistory } from '../../controller/features/traffic/history.ts';
 import { localHost } from '../../controller/hosts/local.ts';
 import { addApplication } from '../../controller/store/applications.ts';
 import { openStore } from '../../controller/store/store.ts';
-import { openVault } from '../../controller/vault/vault.ts';
 import { deployedWithLog } from './access-log.ts';
 import { cleanUp } from './clean-up.ts';
 import { clearedEnvironment, scratchFolder } from './scratch.ts';
+import { scratchVault } from './vault.ts';
 
 /** The collector's parts in this process: a real store, and a real shell on a log that the test writes. */
 export function startCounting(since) {
   const home = scratchFolder();
   const store = openStore(join(home, 'state'));
   cleanUp(store.close);
-  const vault = openVault(store, join(home, 'state'));
+  const vault = scratchVault(store);
   const fields = { name: 'Shop', repositoryUrl: null, permissionMode: 'bypass', host: { kind: 'local' } };
   const application = addApplication(store, fields);
   const parts = { store, vault, hosts: { open: () => localHost(clearedEnvironment(home)) } };

@@ -63,8 +63,8 @@ function parseManifest(record: Buffer | undefined): Manifest {
 async function prepare(draft: string, manifest: Manifest, destination: Destination): Promise<ImportSummary> {
   const store = openStore(draft);
   try {
-    const { keyKeeping } = openVault(store, draft, destination.keyring);
-    if (!keyKeeping.keyringProblem()) keyKeeping.moveTo('keyring');
+    const { keyKeeping } = await openVault(store, draft, destination.keyring);
+    if (!(await keyKeeping.keyringProblem())) await keyKeeping.moveTo('keyring');
     const notes = [
       ...store.write(() => adaptToThisComputer(store, manifest, destination)),
       ...(await destination.chooseOwner(store)),

@@ -10,12 +10,12 @@ const mostLines = 2_000;
 export const handlers = [
   // Tells a page that is not signed in whether there is an app to send the owner to.
   handle(settingsRoutes.isDesktopRunning, (_, { loginItem }) => ({ running: loginItem !== undefined })),
-  handle(settingsRoutes.secretsKey, (_, { vault: { keyKeeping } }) => ({
+  handle(settingsRoutes.secretsKey, async (_, { vault: { keyKeeping } }) => ({
     location: keyKeeping.location(),
-    keyringProblem: keyKeeping.keyringProblem(),
+    keyringProblem: await keyKeeping.keyringProblem(),
   })),
   handle(settingsRoutes.moveSecretsKey, async ({ body }, { store, vault }) => {
-    vault.keyKeeping.moveTo((await body()).location);
+    await vault.keyKeeping.moveTo((await body()).location);
     store.announce({ topic: 'settings' });
   }),
   handle(settingsRoutes.desktop, (_, { store, loginItem }) => ({

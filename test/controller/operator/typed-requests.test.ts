@@ -73,7 +73,7 @@ test('a call that a newer Hallvi sealed is not run, and says why', async () => {
   await own.process.kill('SIGTERM');
 
   const store = openStore(own.stateDir);
-  const vault = openVault(store, own.stateDir);
+  const vault = await openVault(store, own.stateDir);
   const call = JSON.parse(vault.unseal(store.get('SELECT sealed FROM sealedCalls').sealed));
   expect(call.format).toBe(2);
   store.run('UPDATE sealedCalls SET sealed = ?', vault.seal(JSON.stringify({ ...call, format: 3 })));

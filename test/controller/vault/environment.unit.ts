@@ -3,14 +3,14 @@ import { addApplication } from '../../../controller/store/applications.ts';
 import { openStore } from '../../../controller/store/store.ts';
 import { saveVariable } from '../../../controller/store/variables.ts';
 import { applicationEnvironment, releaseValues } from '../../../controller/vault/environment.ts';
-import { openVault } from '../../../controller/vault/vault.ts';
 import { shared } from '../../support/clean-up.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import { scratchVault } from '../../support/vault.ts';
 
 const shop = shared(async () => {
   const folder = scratchFolder();
   const store = openStore(folder);
-  const vault = openVault(store, folder);
+  const vault = scratchVault(store);
   const add = (name) => addApplication(store, { name, repositoryUrl: null, permissionMode: 'bypass', host: null });
   const application = add('Shop');
   for (const name of ['KEY', 'SALT']) vault.put(application.id, name, `the ${name}`);

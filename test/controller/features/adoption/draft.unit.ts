@@ -10,9 +10,9 @@ import { dataPlaces } from '../../../../controller/runtime/compose/adoption/job.
 import { addFiles } from '../../../../controller/runtime/compose/recipe/commit-files.ts';
 import { readCompose } from '../../../../controller/runtime/compose/recipe/reader/read.ts';
 import { openStore } from '../../../../controller/store/store.ts';
-import { openVault } from '../../../../controller/vault/vault.ts';
 import { cleanUp } from '../../../support/clean-up.ts';
 import { clearedEnvironment, scratchFolder } from '../../../support/scratch.ts';
+import { scratchVault } from '../../../support/vault.ts';
 
 const write = (folder, files) =>
   addFiles(
@@ -52,7 +52,7 @@ async function draft(onServer, services, committed, saved = {}) {
   const files = { composeFiles: [join(folder, 'compose.yaml')], envFiles: [] };
   const subject = {
     store,
-    vault: openVault(store, join(home, 'state')),
+    vault: scratchVault(store),
     application: { id: 'new' },
     server: { host: localHost(clearedEnvironment(home)), signal: new AbortController().signal },
     project: { name: 'shop', home, folder, ...files, services: running, joinedNetworks: new Set() },

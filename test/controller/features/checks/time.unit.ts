@@ -34,10 +34,10 @@ import { addApplication, changeApplication, getApplication } from '../../../../c
 import { addExecution } from '../../../../controller/store/executions.ts';
 import { beginOperation } from '../../../../controller/store/operations.ts';
 import { openStore } from '../../../../controller/store/store.ts';
-import { openVault } from '../../../../controller/vault/vault.ts';
 import { cleanUp } from '../../../support/clean-up.ts';
 import { startDnsServer } from '../../../support/providers/dns-server.ts';
 import { clearedEnvironment, scratchFolder, until } from '../../../support/scratch.ts';
+import { scratchVault } from '../../../support/vault.ts';
 import { startSite } from '../../../support/watching.ts';
 
 const [minute, day] = [60_000, 86_400_000];
@@ -53,7 +53,7 @@ async function setUp() {
   const application = getApplication(store, id);
   vi.useFakeTimers({ toFake: ['Date'] });
   const wait = (ms) => vi.setSystemTime(Date.now() + ms);
-  const services = { store, vault: openVault(store, folder) };
+  const services = { store, vault: scratchVault(store) };
   async function check(meanwhile) {
     const observing = observe(
       { store, commands },

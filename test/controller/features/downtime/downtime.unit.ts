@@ -14,9 +14,9 @@ import { parseDowntimes } from '../../../../controller/runtime/compose/downtime.
 import { addApplication, changeApplication, getApplication } from '../../../../controller/store/applications.ts';
 import { beginDowntime, endDowntime, listDowntimes } from '../../../../controller/store/downtimes.ts';
 import { openStore } from '../../../../controller/store/store.ts';
-import { openVault } from '../../../../controller/vault/vault.ts';
 import { cleanUp } from '../../../support/clean-up.ts';
 import { scratchFolder } from '../../../support/scratch.ts';
+import { scratchVault } from '../../../support/vault.ts';
 import { startSite } from '../../../support/watching.ts';
 
 const since = '2025-03-01T14:05:00.000Z';
@@ -28,7 +28,7 @@ async function setUp() {
   const { id } = addApplication(store, { name: 'Shop', repositoryUrl: null, permissionMode: 'bypass', host: null });
   changeApplication(store, id, { address: site.url });
   const application = getApplication(store, id);
-  const services = { store, commands, vault: openVault(store, folder) };
+  const services = { store, commands, vault: scratchVault(store) };
   async function check(times, meanwhile) {
     for (let round = 0; round < times; round++) {
       const observing = observe(services, subjectOf(services, application), undefined, new AbortController().signal);

@@ -9,10 +9,10 @@ import { findSlashCommand, readArgument } from '../../../../controller/operator/
 import { createSources } from '../../../../controller/providers/git/sources.ts';
 import { addApplication } from '../../../../controller/store/applications.ts';
 import { openStore } from '../../../../controller/store/store.ts';
-import { openVault } from '../../../../controller/vault/vault.ts';
 import { cleanUp } from '../../../support/clean-up.ts';
 import { cloneRepository, makeRepository } from '../../../support/repository.ts';
 import { clearedEnvironment, scratchFolder } from '../../../support/scratch.ts';
+import { scratchVault } from '../../../support/vault.ts';
 
 const host = { kind: 'ssh', address: '127.0.0.1', port: 1, user: 'nobody', hostKeyFingerprint: 'SHA256:A' };
 
@@ -22,7 +22,7 @@ function setUp(...cloneOptions) {
   const stateDir = scratchFolder();
   const store = openStore(stateDir);
   cleanUp(store.close);
-  const vault = openVault(store, stateDir);
+  const vault = scratchVault(store);
   const application = addApplication(store, {
     name: 'Shop',
     repositoryUrl: origin.folder,

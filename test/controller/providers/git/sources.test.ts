@@ -4,12 +4,12 @@ import { describe, expect, test } from 'vitest';
 import { createSources } from '../../../../controller/providers/git/sources.ts';
 import { addApplication } from '../../../../controller/store/applications.ts';
 import { openStore } from '../../../../controller/store/store.ts';
-import { openVault } from '../../../../controller/vault/vault.ts';
 import { cleanUp } from '../../../support/clean-up.ts';
 import { describeWith, findProgram } from '../../../support/needs.ts';
 import { makeRepository, startGitServer } from '../../../support/repository.ts';
 import { clearedEnvironment, filesHolding, freePort, scratchFolder, until } from '../../../support/scratch.ts';
 import { startSshServer } from '../../../support/ssh-server.ts';
+import { scratchVault } from '../../../support/vault.ts';
 
 const signal = new AbortController().signal;
 
@@ -20,7 +20,7 @@ function open(repositoryUrl, { gitconfig = '', env } = {}) {
   const store = openStore(stateDir);
   cleanUp(store.close);
   const environment = clearedEnvironment(home, { GIT_CONFIG_NOSYSTEM: '1', ...env });
-  const sources = createSources(stateDir, store, openVault(store, stateDir), environment);
+  const sources = createSources(stateDir, store, scratchVault(store), environment);
   const application = addApplication(store, { name: 'shop', repositoryUrl, permissionMode: 'bypass', host: null });
   const resolve = (ref) => sources.resolve(application, ref, signal);
   return {
