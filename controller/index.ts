@@ -57,6 +57,8 @@ export interface ControllerOptions {
   firstPassphrase?(): string;
   /** Only the desktop app has one. */
   loginItem?: LoginItem;
+  /** What the owner can do, if the system did not show the desktop app's last notification. */
+  notificationProblem?(): string | null;
   /** Closes this controller and starts another on the same folder, which is how an import takes effect. */
   startAgain(): void;
   /** Also receives the redacted lines about Hallvi's own faults that go to the log file. */
@@ -129,7 +131,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
       owner,
       listen: (port, host) => startTunnelHttp(handlers, backend, { ...options, port, host }),
     });
-    const { cli, env, loginItem, keyring, startAgain } = options;
+    const { cli, env, loginItem, notificationProblem, keyring, startAgain } = options;
     const backend: Backend = {
       ...services,
       operator,
@@ -142,6 +144,7 @@ export async function startController(options: ControllerOptions): Promise<Contr
       cli,
       env,
       loginItem,
+      notificationProblem,
       keyring,
       startAgain,
     };

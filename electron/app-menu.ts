@@ -1,7 +1,19 @@
 import { Menu, type MenuItemConstructorOptions } from 'electron';
 import type { MenuActions } from './tray.ts';
 
-/** It carries the keyboard shortcuts, and is all the menu there is on a desktop with no tray. */
+/** Until there is a controller, the window can only be closed or quit. */
+export function setStartingMenu(): void {
+  Menu.setApplicationMenu(
+    Menu.buildFromTemplate([
+      { label: 'Hallvi', submenu: [{ role: 'close' }, { role: 'quit', accelerator: 'CommandOrControl+Q' }] },
+    ]),
+  );
+}
+
+/**
+ * It carries the keyboard shortcuts, and is all the menu there is on a desktop with no tray.
+ * Ctrl/Cmd+K is left to the page, where it opens the command palette.
+ */
 export function setAppMenu({ show, openInBrowser, quit }: MenuActions): void {
   const onMac: MenuItemConstructorOptions[] =
     process.platform === 'darwin' ? [{ role: 'hide' }, { role: 'hideOthers' }, { role: 'minimize' }] : [];
@@ -20,6 +32,14 @@ export function setAppMenu({ show, openInBrowser, quit }: MenuActions): void {
       },
       { role: 'editMenu' },
       { role: 'viewMenu' },
+      {
+        label: 'Go',
+        submenu: [
+          { label: 'Home', click: () => show('/') },
+          { label: 'Servers', click: () => show('/servers') },
+          { label: 'Add application', click: () => show('/applications/new') },
+        ],
+      },
     ]),
   );
 }

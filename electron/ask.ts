@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { app, BrowserWindow, dialog, type MessageBoxOptions } from 'electron';
 
 interface Question<Way extends string> {
@@ -30,5 +31,7 @@ export async function ask<Way extends string>({
   // On macOS a dialog that belongs to no window holds up the main process, and the controller with it.
   const parent = process.platform === 'darwin' && BrowserWindow.getFocusedWindow();
   const { response } = await (parent ? dialog.showMessageBox(parent, options) : dialog.showMessageBox(options));
+  // On Linux, destroying a window before the dialog's own callback has returned crashes Electron.
+  await setImmediate();
   return ways[response];
 }

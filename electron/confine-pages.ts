@@ -1,13 +1,20 @@
 import { app, ipcMain, session, shell } from 'electron';
 import { tokenChannel } from '../controller/contract/desktop.ts';
 
-/** Keeps every window on the controller's pages, and gives the owner's token to those pages alone. */
-export function confinePages(controllerUrl: string, token: string): void {
-  const isOurs = (url: string) => url.startsWith(`${controllerUrl}/`);
+/**
+ * Keeps every window on the controller's pages, and gives the owner's token to those pages alone.
+ * Returns the way to name the controller. Until then no page may navigate, and one that asks for the token waits.
+ */
+export function confinePages(): (controllerUrl: string, token: string) => void {
+  let controllerUrl: string | undefined;
+  const ownerToken = Promise.withResolvers<string>();
+  const isOurs = (url: string) => controllerUrl !== undefined && url.startsWith(`${controllerUrl}/`);
 
-  ipcMain.handle(tokenChannel, ({ sender, senderFrame }) =>
-    senderFrame === sender.mainFrame && isOurs(senderFrame.url) ? token : null,
-  );
+  ipcMain.handle(tokenChannel, async ({ sender, senderFrame }) => {
+    const askedFrom = senderFrame === sender.mainFrame ? senderFrame.url : '';
+    const token = await ownerToken.promise;
+    return isOurs(askedFrom) ? token : null;
+  });
 
   const isAllowed = (permission: string) => permission === 'clipboard-sanitized-write';
   session.defaultSession.setPermissionCheckHandler((_, permission) => isAllowed(permission));
@@ -25,6 +32,11 @@ export function confinePages(controllerUrl: string, token: string): void {
       return { action: 'deny' };
     });
   });
+
+  return (url, token) => {
+    controllerUrl = url;
+    ownerToken.resolve(token);
+  };
 }
 
 /** Links come from servers and models, and any other scheme could start a program. */

@@ -1,7 +1,8 @@
-import { Notification } from 'electron';
+import type { Notification } from 'electron';
 import type { NotificationChoices } from '../controller/contract/desktop.ts';
+import type { Notifier } from './notifier.ts';
 import type { Notice, TrayState } from './tray-state.ts';
-import { appIcon, type Windows } from './windows.ts';
+import type { Windows } from './windows.ts';
 
 /**
  * Returns the way to keep notifications in step: one when something starts to need the owner, withdrawn when it stops.
@@ -9,6 +10,7 @@ import { appIcon, type Windows } from './windows.ts';
  * They have no buttons, because nothing may be approved without its whole command on show.
  */
 export function createNotifications(
+  notifier: Notifier,
   windows: Windows,
   choices: () => NotificationChoices,
 ): (state: Omit<TrayState, 'working'>) => void {
@@ -17,13 +19,7 @@ export function createNotifications(
   let isFirstState = true;
 
   function notify({ text, place }: Notice, title: string, open: () => void): Notification | null {
-    if (windows.isInFront(place)) return null;
-    const onLinux = process.platform === 'linux';
-    // Linux's notification servers read the body as markup.
-    const body = onLinux ? text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;') : text;
-    const notification = new Notification({ title, body, ...(onLinux && { icon: appIcon }) }).on('click', open);
-    notification.show();
-    return notification;
+    return windows.isInFront(place) ? null : notifier.show(title, text, open);
   }
 
   return ({ waiting, handoffs, conditions, incidents }) => {

@@ -1,4 +1,5 @@
 import { Menu, type MenuItemConstructorOptions, Tray } from 'electron';
+import type { Notifier } from './notifier.ts';
 import { trayImage } from './tray-icon.ts';
 import { countWaiting, type Notice, type TrayState } from './tray-state.ts';
 import type { Windows } from './windows.ts';
@@ -9,10 +10,15 @@ export interface MenuActions extends Pick<Windows, 'show' | 'review'> {
 }
 
 /** Returns the way to draw the tray. The menu comes first, since GNOME gives a tray icon no single click. */
-export function createTray({ show, review, openInBrowser, quit }: MenuActions): (state: TrayState) => void {
+export function createTray(
+  { show, review, openInBrowser, quit }: MenuActions,
+  notifier: Notifier,
+): (state: TrayState) => void {
   let tray: Tray | undefined;
+  let drawn: TrayState | undefined;
 
-  return (state) => {
+  function draw(state: TrayState): void {
+    drawn = state;
     const { waiting, handoffs, conditions, working } = state;
     const separator: MenuItemConstructorOptions = { type: 'separator' };
     const menu: MenuItemConstructorOptions[] = [
@@ -25,8 +31,12 @@ export function createTray({ show, review, openInBrowser, quit }: MenuActions): 
         click: () => show(notice.place),
       })),
       separator,
+      ...(notifier.problem()
+        ? [{ label: 'Notifications are not being shown…', click: () => show('/settings/desktop') }]
+        : []),
       { label: 'Open Hallvi', click: () => show() },
       { label: 'Open in browser', click: openInBrowser },
+      { label: 'Servers', click: () => show('/servers') },
       { label: 'Settings', click: () => show('/settings') },
       separator,
       { label: 'Quit Hallvi', click: quit },
@@ -38,7 +48,10 @@ export function createTray({ show, review, openInBrowser, quit }: MenuActions): 
     tray.setTitle(String(countWaiting(state) || ''));
     tray.setToolTip(`Hallvi: ${headline(state)}`);
     tray.setContextMenu(Menu.buildFromTemplate(menu));
-  };
+  }
+
+  notifier.onProblemChange(() => drawn && draw(drawn));
+  return draw;
 }
 
 function headline(state: TrayState): string {

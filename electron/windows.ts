@@ -18,8 +18,8 @@ export interface Windows {
   isInFront(place: string): boolean;
 }
 
-export function createWindows(controllerUrl: string): Windows {
-  let main: BrowserWindow | undefined;
+export function createWindows(controllerUrl: string, earlyWindow: BrowserWindow | undefined): Windows {
+  let main = earlyWindow;
   let small: BrowserWindow | undefined;
   let reviewed: string | undefined;
 
@@ -45,29 +45,27 @@ export function createWindows(controllerUrl: string): Windows {
 
   return {
     show(place) {
-      if (main) return raise(main, place);
-      main = openWindow({ width: 1_120, height: 780, minWidth: 720, minHeight: 480 }).on('closed', () => {
-        main = undefined;
-      });
+      if (isOpen(main)) return raise(main, place);
+      main = openMainWindow();
       raise(main, place ?? '/');
     },
     review(id) {
       reviewed = id;
-      small ??= openSmallWindow().on('closed', () => {
-        small = undefined;
-      });
+      if (!isOpen(small)) small = openSmallWindow();
       raise(small, reviewPath(id));
     },
     closeAnswered({ waiting }) {
-      if (!waiting.some(({ id }) => id === reviewed)) small?.destroy();
+      if (isOpen(small) && !waiting.some(({ id }) => id === reviewed)) small.destroy();
     },
     isInFront(place) {
-      const shown = main?.isFocused() && main.webContents.getURL();
+      const shown = isOpen(main) && main.isFocused() && main.webContents.getURL();
       const [screenOnly] = place.split('?');
       return shown === controllerUrl + place || shown === controllerUrl + screenOnly;
     },
   };
 }
+
+const isOpen = (window: BrowserWindow | undefined): window is BrowserWindow => window?.isDestroyed() === false;
 
 function openWindow(options: BrowserWindowConstructorOptions): BrowserWindow {
   const window = new BrowserWindow({
@@ -89,6 +87,10 @@ function openWindow(options: BrowserWindowConstructorOptions): BrowserWindow {
     if (reason !== 'clean-exit') void offerReload(window, reason);
   });
   return window;
+}
+
+export function openMainWindow(): BrowserWindow {
+  return openWindow({ width: 1_120, height: 780, minWidth: 720, minHeight: 480 });
 }
 
 /** Its page asks for the height that shows the whole command. One too long for the screen is scrolled past to reach Approve. */

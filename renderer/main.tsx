@@ -2,6 +2,7 @@ import { keepQueriesFresh, queryClient } from './api/queries.ts';
 import './tokens.css';
 import './base.css';
 import './components/components.css';
+import './desktop/starting.css';
 import { QueryClientProvider } from '@tanstack/react-query';
 import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';

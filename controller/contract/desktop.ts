@@ -22,6 +22,8 @@ export interface NotificationChoices {
 export interface DesktopSettings {
   startAtLogin: boolean;
   notifications: NotificationChoices;
+  /** What the owner can do, if the system did not show the last notification. */
+  notificationProblem: string | null;
 }
 
 /** The system's list of what starts at login, as the desktop app reaches it. */

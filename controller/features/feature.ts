@@ -32,6 +32,7 @@ export interface Backend extends Services {
   env: NodeJS.ProcessEnv;
   /** Present when the desktop app runs this controller. */
   loginItem?: LoginItem;
+  notificationProblem?(): string | null;
   keyring?: Keyring;
   /** Closes this controller and starts another on the same folder. */
   startAgain(): void;

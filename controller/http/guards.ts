@@ -1,27 +1,10 @@
 import type { Context, Middleware, Next } from 'koa';
 import { loopbackNames } from '../contract/addresses.ts';
 import { Refusal } from '../contract/refusal.ts';
-
-const contentSecurityPolicy = [
-  "default-src 'none'",
-  "script-src 'self'",
-  "style-src 'self'",
-  "img-src 'self' data:",
-  "connect-src 'self'",
-  "base-uri 'none'",
-  "form-action 'none'",
-  "frame-ancestors 'none'",
-].join('; ');
+import { securityHeaders } from '../contract/security-headers.ts';
 
 export function setSecurityHeaders(ctx: Context, next: Next): Promise<void> {
-  ctx.set({
-    'Cache-Control': 'no-store',
-    'Content-Security-Policy': contentSecurityPolicy,
-    'Cross-Origin-Resource-Policy': 'same-origin',
-    'Cross-Origin-Opener-Policy': 'same-origin',
-    'Referrer-Policy': 'no-referrer',
-    'X-Content-Type-Options': 'nosniff',
-  });
+  ctx.set(securityHeaders);
   return next();
 }
 

@@ -23,7 +23,7 @@ export function DesktopSection(): ReactNode {
   );
 }
 
-function Switches({ startAtLogin, notifications }: DesktopSettings): ReactNode {
+function Switches({ startAtLogin, notifications, notificationProblem }: DesktopSettings): ReactNode {
   const { problem, run } = useAction();
   const change = (changes: Partial<DesktopSettings>) =>
     run(() => call(settingsRoutes.changeDesktop, { body: changes }));
@@ -38,6 +38,7 @@ function Switches({ startAtLogin, notifications }: DesktopSettings): ReactNode {
       </section>
       <section className="panel stack">
         <h2>Notifications</h2>
+        <Problem text={notificationProblem} />
         <Switch
           on={notifications.waiting}
           onChange={(waiting) => change({ notifications: { ...notifications, waiting } })}

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { attachTo, desktopPlace, launchElectron, startDesktop } from '../support/desktop.ts';
 import { projectRoot, scratchFolder } from '../support/scratch.ts';
-import { medians, report } from './measure.ts';
+import { median, report } from './measure.ts';
 
 const undisturbedMs = 4_000;
 /** Longer than a minute, since that is how often a page would redraw an age. */
@@ -14,7 +14,7 @@ const idleMs = 65_000;
 function writeEmptyApp() {
   const folder = scratchFolder();
   writeFileSync(join(folder, 'package.json'), '{"name": "empty", "version": "1.0.0", "main": "main.cjs"}');
-  writeFileSync(join(folder, 'index.html'), '<title>Not Hallvi</title><p>Shop</p>');
+  writeFileSync(join(folder, 'index.html'), '<title>Not Hallvi</title><main>Shop</main>');
   writeFileSync(
     join(folder, 'main.cjs'),
     `const { app, BrowserWindow } = require('electron');
@@ -24,8 +24,8 @@ function writeEmptyApp() {
 }
 
 /**
- * From starting the process to its window's first contentful paint. Hallvi paints nothing until it has its applications,
- * so that paint is the usable window. The time is read from the page afterwards, so no debugger slows the launch.
+ * From starting the process to two paints of its window: the first, which says that Hallvi is starting, and the first
+ * of the screen itself. The times are read from the page afterwards, so no debugger slows the launch.
  */
 async function timeLaunch(folder, place) {
   const startedAt = Date.now();
@@ -34,12 +34,15 @@ async function timeLaunch(folder, place) {
   const window = await attachTo(started);
   await window.getByText('Shop').first().waitFor();
   const painted = await window.waitForFunction(() => {
-    const [paint] = performance.getEntriesByName('first-contentful-paint');
-    return paint && performance.timeOrigin + paint.startTime;
+    const observer = new PerformanceObserver(() => {});
+    observer.observe({ type: 'largest-contentful-paint', buffered: true });
+    const screen = observer.takeRecords().find(({ element }) => element?.closest('main'));
+    const [first] = performance.getEntriesByName('first-contentful-paint');
+    return first && screen && [first, screen].map(({ startTime }) => performance.timeOrigin + startTime);
   });
-  const paintedAt = await painted.jsonValue();
+  const [shown, usable] = (await painted.jsonValue()).map((at) => at - startedAt);
   await started.kill('SIGTERM');
-  return paintedAt - startedAt;
+  return { shown, usable };
 }
 
 test('launch, against an empty Electron app', async () => {
@@ -48,16 +51,22 @@ test('launch, against an empty Electron app', async () => {
   await hallvi.electron.close();
   const [emptyApp, emptyPlace] = [writeEmptyApp(), await desktopPlace()];
 
-  const { ours, empty } = await medians(9, {
-    ours: () => timeLaunch(projectRoot, hallvi),
-    empty: () => timeLaunch(emptyApp, emptyPlace),
-  });
-  report({
-    what: 'Launch to a usable window',
-    measured: `${(ours / empty).toFixed(2)}x (${ours.toFixed(0)} ms against ${empty.toFixed(0)} ms)`,
-    target: '1.5x of an empty Electron app',
-    met: ours / empty <= 1.5,
-  });
+  const rounds = [];
+  for (let round = 0; round < 9; round++)
+    rounds.push({ ours: await timeLaunch(projectRoot, hallvi), empty: await timeLaunch(emptyApp, emptyPlace) });
+
+  for (const [moment, what, target] of [
+    ['shown', 'Launch to the window’s first paint', 1.3],
+    ['usable', 'Launch to Home with its applications', 1.5],
+  ]) {
+    const [ours, empty] = ['ours', 'empty'].map((app) => median(rounds.map((round) => round[app][moment])));
+    report({
+      what,
+      measured: `${(ours / empty).toFixed(2)}x (${ours.toFixed(0)} ms against ${empty.toFixed(0)} ms)`,
+      target: `${target}x of an empty Electron app`,
+      met: ours / empty <= target,
+    });
+  }
 });
 
 /** How many timers and animation frames fire in a page during `work`, from Chromium's own trace. */

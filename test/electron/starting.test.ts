@@ -1,12 +1,12 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import Database from 'better-sqlite3';
 import { expect, test } from 'vitest';
 import { explainedExitCode } from '../../controller/contract/desktop.ts';
 import { findRunning, isStillRunning, restartSignal } from '../../controller/service/entry.ts';
 import { cleanUp, shared } from '../support/clean-up.ts';
-import { desktopPlace, launchDesktop, startDesktop } from '../support/desktop.ts';
+import { attachTo, desktopPlace, launchDesktop, startDesktop } from '../support/desktop.ts';
 import { startHallvi, waitsFor } from '../support/hallvi.ts';
 import { startLinuxDesktop } from '../support/linux-desktop.ts';
 import { describeWith } from '../support/needs.ts';
@@ -25,6 +25,46 @@ describeWith(['electron', 'display', 'linuxDesktop'], 'starting and stopping the
     expect(app.output.stderr).toContain(`Port ${place.port} is already in use`);
     expect(await answers(url)).toEqual({ running: true });
     expect(readFileSync(join(place.stateDir, 'port'), 'utf8').trim()).toBe(new URL(url).port);
+  });
+
+  test('its window shows before the controller starts, and loads nothing from whatever has its port', async () => {
+    let visits = 0;
+    const other = createServer((_, response) => response.end(`<p>Visit ${++visits}`));
+    const place = await desktopPlace({ env: desktop.env, port: await listen(other) });
+    const app = launchDesktop(place, '--remote-debugging-port=0', 'hallvi://open/settings/desktop');
+    const window = await attachTo(app);
+    const shown = () => getComputedStyle(document.getElementById('root'), '::before').content;
+    await expect.poll(() => window.evaluate(shown)).toContain('Starting Hallvi');
+
+    await desktop.answer('Hallvi’s port is taken', 'Use a free port');
+    const url = await app.running();
+    const successor = await until(() =>
+      window
+        .context()
+        .pages()
+        .find((page) => page.url().startsWith(url)),
+    );
+    await successor.getByRole('checkbox', { name: 'Start at login' }).waitFor();
+    expect([window.isClosed(), visits]).toEqual([true, 0]);
+  });
+
+  test('a link that comes while it starts is shown in the window that is already open', async () => {
+    const other = createServer();
+    const place = await desktopPlace({ env: desktop.env, port: await listen(other) });
+    const window = await attachTo(launchDesktop(place, '--remote-debugging-port=0'));
+    expect((await launchDesktop(place, 'hallvi://open/settings/desktop').ended).code).toBe(0);
+
+    other.close();
+    await desktop.answer('Hallvi’s port is taken', 'Try again');
+    await window.getByRole('checkbox', { name: 'Start at login' }).waitFor();
+    expect(window.context().pages()).toHaveLength(1);
+  });
+
+  test('it can be stopped while it starts', async () => {
+    const app = launchDesktop(await desktopPlace({ env: desktop.env }));
+    await until(() => desktop.windowTitled('^Hallvi$'));
+    await app.kill('SIGTERM');
+    expect(app.child.exitCode).toBe(0);
   });
 
   test('it can open the page of a headless controller on its state, or take its place', async () => {

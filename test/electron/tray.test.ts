@@ -48,7 +48,7 @@ describeWith(['electron', 'display', 'linuxDesktop'], 'the tray, on a real panel
 
   test('the icon and the menu follow idle, working and the count of what needs the owner', async () => {
     const { tray, hallvi } = rig;
-    const always = ['Open Hallvi', 'Open in browser', 'Settings', 'Quit Hallvi'];
+    const always = ['Open Hallvi', 'Open in browser', 'Servers', 'Settings', 'Quit Hallvi'];
     expect(await tray.labels()).toEqual(['Nothing needs you', ...always]);
     await expectIcon('idle');
 
@@ -240,5 +240,26 @@ describeWith(['electron', 'display', 'linuxDesktop'], 'quitting from the tray', 
 
     await tray.choose('Quit Hallvi');
     expect(await again.exited).toEqual([0, null]);
+  });
+});
+
+describeWith(['electron', 'display', 'linuxDesktop'], 'a desktop that shows no notifications', () => {
+  test('the tray and Settings say so with the fix, until one is shown again', async () => {
+    const desktop = await startLinuxDesktop();
+    const tray = await desktop.startPanel();
+    const hallvi = await startDesktop({ env: desktop.env });
+    const application = await hallvi.addApplication({ permissionMode: 'always-ask' });
+    const unseen = await application.send('/run true');
+
+    const warning = 'Notifications are not being shown…';
+    await tray.choose(warning);
+    await hallvi.window.getByText('start a notification service').waitFor();
+    await checkScreen(hallvi.window, 'settings-desktop-no-notifications');
+
+    await desktop.startNotifications();
+    await unseen.decline();
+    await application.send('/run true');
+    await expect.poll(tray.labels).not.toContain(warning);
+    expect((await hallvi.owner('GET', '/desktop')).body.settings.notificationProblem).toBeNull();
   });
 });

@@ -39,6 +39,18 @@ describeWith(['electron', 'display', 'linuxDesktop', 'browser'], 'the window', (
     ).toEqual({ bridge: ['token'], node: ['undefined', 'undefined'], inlineScriptRan: false, notifications: 'denied' });
   });
 
+  test('its menu leads to Servers, and leaves Ctrl+K to the page', async () => {
+    const { window, electron, url } = rig.hallvi;
+    const accelerators = await electron.evaluate(({ Menu }) => {
+      const items = Menu.getApplicationMenu().items.flatMap(({ submenu }) => submenu.items);
+      items.find(({ label }) => label === 'Servers').click();
+      return items.map(({ accelerator }) => accelerator);
+    });
+    await window.waitForURL(`${url}/servers`);
+    expect(accelerators).toContain('CommandOrControl+Q');
+    expect(accelerators.filter((keys) => /\+K$/i.test(keys))).toEqual([]);
+  });
+
   test('it never leaves its own pages, and only web links open outside', async () => {
     const { hallvi, desktop } = rig;
     let visits = 0;

@@ -18,8 +18,14 @@ export const handlers = [
     await vault.keyKeeping.moveTo((await body()).location);
     store.announce({ topic: 'settings' });
   }),
-  handle(settingsRoutes.desktop, (_, { store, loginItem }) => ({
-    settings: loginItem ? { startAtLogin: loginItem.isOn(), notifications: notificationChoices(store) } : null,
+  handle(settingsRoutes.desktop, (_, { store, loginItem, notificationProblem }) => ({
+    settings: loginItem
+      ? {
+          startAtLogin: loginItem.isOn(),
+          notifications: notificationChoices(store),
+          notificationProblem: notificationProblem?.() ?? null,
+        }
+      : null,
   })),
   handle(settingsRoutes.changeDesktop, async ({ body }, { store, loginItem }) => {
     const { startAtLogin, notifications } = await body();
