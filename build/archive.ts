@@ -13,6 +13,7 @@ const output = resolve(process.argv[2] ?? join(root, 'release'));
 
 const contents = [
   'dist',
+  'config',
   'node_modules/node/bin/node',
   ...['package.json', 'LICENSE', 'lib', `prebuilds/${system}.node`].map(
     (part) => `node_modules/better-sqlite3/${part}`,

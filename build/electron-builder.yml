@@ -13,6 +13,8 @@ files:
   - "!node_modules/!(better-sqlite3){,/**}"
   - "!node_modules/better-sqlite3/{deps,src,binding.gyp}"
   - "!node_modules/better-sqlite3/prebuilds/!(${platform}-${arch}.node)"
+# The example policies for `hallvi hapi`, where an editor can open them.
+extraResources: [config]
 electronLanguages: [en, en-US]
 
 protocols:

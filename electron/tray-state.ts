@@ -110,11 +110,6 @@ export function trayStateOf({ overview, redact }: Pick<Controller, 'overview' | 
 export const countNeeds = ({ waiting, handoffs, troubles }: TrayState): number =>
   waiting.length + handoffs.length + troubles.length;
 
-/** The count that the tray shows. Handoffs alone never hide trouble. */
-export function countWaiting({ waiting, handoffs, conditions }: TrayState): number {
-  return waiting.length === 0 && conditions.some(({ isTrouble }) => isTrouble) ? 0 : waiting.length + handoffs.length;
-}
-
 /** Calls `listener` now, and whenever the state changes. Returns the way to stop. */
 export function followTrayState(controller: Controller, listener: (state: TrayState) => void): () => void {
   let told: string | undefined;

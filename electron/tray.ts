@@ -1,7 +1,7 @@
 import { Menu, type MenuItemConstructorOptions, Tray } from 'electron';
 import type { Notifier } from './notifier.ts';
 import { trayImage } from './tray-icon.ts';
-import { countWaiting, type Notice, type TrayState } from './tray-state.ts';
+import { countNeeds, type Notice, type TrayState } from './tray-state.ts';
 import type { Windows } from './windows.ts';
 
 export interface MenuActions extends Pick<Windows, 'show' | 'review'> {
@@ -19,12 +19,12 @@ export function createTray(
 
   function draw(state: TrayState): void {
     drawn = state;
-    const { waiting, handoffs, conditions, working } = state;
+    const { waiting, handoffs, troubles, conditions, working } = state;
     const separator: MenuItemConstructorOptions = { type: 'separator' };
     const menu: MenuItemConstructorOptions[] = [
       { label: headline(state), enabled: false },
       ...waiting.map((notice) => ({ label: label(notice), click: () => review(notice.id) })),
-      ...handoffs.map((notice) => ({ label: label(notice), click: () => show(notice.place) })),
+      ...[...handoffs, ...troubles].map((notice) => ({ label: label(notice), click: () => show(notice.place) })),
       separator,
       ...conditions.map((notice) => ({
         label: label(notice) + (working.includes(notice.application) ? ' · working' : ''),
@@ -45,7 +45,7 @@ export function createTray(
     const image = trayImage(state);
     tray ??= new Tray(image).on('click', () => process.platform === 'linux' && show());
     tray.setImage(image);
-    tray.setTitle(String(countWaiting(state) || ''));
+    tray.setTitle(String(countNeeds(state) || ''));
     tray.setToolTip(`Hallvi: ${headline(state)}`);
     tray.setContextMenu(Menu.buildFromTemplate(menu));
   }
@@ -55,12 +55,7 @@ export function createTray(
 }
 
 function headline(state: TrayState): string {
-  const { conditions, working } = state;
-  const count = countWaiting(state);
-  const troubled = conditions.filter(({ isTrouble }) => isTrouble).length;
-  if (count > 0) return count === 1 ? '1 thing needs you' : `${count} things need you`;
-  if (troubled > 0) return `${troubled === 1 ? '1 application is' : `${troubled} applications are`} in trouble`;
-  return working.length > 0 ? 'Working. Nothing needs you' : 'Nothing needs you';
+  return countNeeds(state) === 0 && state.working.length > 0 ? `Working. ${state.headline}` : state.headline;
 }
 
 /** A single & would mark a shortcut key, and vanish. */

@@ -1,6 +1,12 @@
+import { join } from 'node:path';
 import { Failure } from '../client/failure.ts';
 import type { Command } from '../command.ts';
 import { withStoreRuntime } from '../runtime.ts';
+
+/** Beside dist/, or in the desktop app beside its archive. */
+const examples = join(import.meta.dirname, '..')
+  .replace(/\/app\.asar$/, '')
+  .concat('/config');
 
 export const command: Command = {
   help: `Usage: hallvi hapi
@@ -12,6 +18,7 @@ It needs no running Hallvi, and is set up by its environment:
   HAPI_ACCESS_TOKEN_FILE      A file, with mode 600, that holds the Hub's CLI_API_TOKEN
   HAPI_OPERATOR_POLICY_FILE   A JSON file. Without one, the tools only read. This allows everything:
                               {"mode": "owner", "private_connection_acknowledged": true, "terminal": true}
+                              owner.example.json and observer.example.json are in ${examples}
   HAPI_COPILOT_STATE_DIR      Where requests, plans and quota are kept. Default: ~/.local/state/hapi-copilot`,
   options: {},
   run({ words }) {

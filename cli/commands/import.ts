@@ -1,6 +1,7 @@
 import { open } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { messageOf } from '../../controller/contract/refusal.ts';
+import { dateAndTime } from '../../controller/contract/time.ts';
 import { Failure } from '../client/failure.ts';
 import { type Command, type Invocation, jsonHelp, jsonOption } from '../command.ts';
 import { askPassphrase } from '../passphrase-input.ts';
@@ -35,7 +36,7 @@ async function importState(invocation: Invocation): Promise<number> {
   ).finally(() => file.close());
   invocation.print({ stateDir, ...summary }, ({ applications, exportedAt, notes }) =>
     [
-      `Imported the state of ${exportedAt}, with ${applications.join(', ') || 'no applications'}.`,
+      `Imported the state of ${dateAndTime(exportedAt)}, with ${applications.join(', ') || 'no applications'}.`,
       ...notes.map((note) => `- ${note}`),
       'Quit Hallvi on the old computer, then run hallvi start here.',
     ].join('\n'),

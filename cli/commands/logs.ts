@@ -7,7 +7,7 @@ export const command: Command = {
   help: `Usage: hallvi logs [options]
 
 Shows Hallvi's own log: its starts, stops and faults, with secrets redacted.
-For an application's logs, send it /logs with hallvi exec.
+For an application's logs, run hallvi app logs.
 
   -f, --follow             Keep printing new lines until Ctrl-C
   -n, --lines N            How many of the last lines to show. Default: 200

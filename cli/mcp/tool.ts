@@ -1,5 +1,6 @@
 import type { ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import { z } from 'zod';
+import { checkInput } from '../../controller/contract/invalid-input.ts';
 import { Failure } from '../client/failure.ts';
 import type { Panel } from './panel.ts';
 
@@ -60,10 +61,7 @@ export function inputSchemaOf(input: z.ZodObject): { type: 'object' } {
 }
 
 export function parseArguments({ input }: Tool, given: unknown): Record<string, unknown> {
-  const { data, error } = input.safeParse(given ?? {});
-  if (!error) return data;
-  throw new Failure(
-    'usage',
-    error.issues.map(({ path, message }) => `${[path.join('.'), message].filter(Boolean).join(': ')}.`).join(' '),
-  );
+  const checked = checkInput(input, given ?? {});
+  if (checked.problems) throw new Failure('usage', checked.problems.join(' '));
+  return checked.data;
 }

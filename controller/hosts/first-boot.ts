@@ -2,6 +2,7 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SshAddress } from '../contract/owner.ts';
+import { programSaid } from '../contract/program-text.ts';
 import makeOwnKey from '../remote/server/host-key.sh';
 import { HostFailure } from './host.ts';
 import type { Hosts } from './hosts.ts';
@@ -37,7 +38,10 @@ export async function meetNewServer(hosts: Hosts, first: SshAddress, signal: Abo
   };
   const { exitCode, stdout, stderr } = await run(first, makeOwnKey);
   if (exitCode !== 0)
-    throw new HostFailure('refused', `The server could not make its own host key. The server said: ${stderr.trim()}`);
+    throw new HostFailure(
+      'refused',
+      `The server could not make its own host key. ${programSaid('The server', stderr)}`,
+    );
   const lasting = { ...first, hostKeyFingerprint: fingerprintOf(stdout.trim()) };
   await run(lasting, 'true');
   return lasting;

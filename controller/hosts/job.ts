@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { programSaid } from '../contract/program-text.ts';
 import { type Host, HostFailure } from './host.ts';
 import { createOutputTail, type OutputTail } from './job-output.ts';
 import { collectScript, type JobLaunch, launchScript, removeScript, stopScript } from './job-scripts.ts';
@@ -132,7 +133,7 @@ async function attach(
     return (
       end ?? {
         kind: 'not-sent',
-        reason: `Hallvi could not prepare its job folder in ~/.hallvi. Check that the disk has room and the home folder can be written. The server said: ${stderr.trim().split('\n').at(-1)}`,
+        reason: `Hallvi could not prepare its job folder in ~/.hallvi. Check that the disk has room and the home folder can be written. ${programSaid('The server', stderr.trim().split('\n').at(-1) ?? '')}`,
       }
     );
   } catch (error) {

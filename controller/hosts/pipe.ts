@@ -1,4 +1,5 @@
 import { PassThrough } from 'node:stream';
+import { programSaid } from '../contract/program-text.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { Host, ScriptResult } from './host.ts';
 
@@ -16,7 +17,10 @@ export async function pipeBetween(from: End, to: End, what: string, stop: AbortS
     (verb: string) =>
     ({ exitCode, stderr }: ScriptResult) => {
       if (exitCode !== 0)
-        throw new Refusal(409, `${what} could not be ${verb}. The server said: ${stderr.trim().split('\n').at(-1)}`);
+        throw new Refusal(
+          409,
+          `${what} could not be ${verb}. ${programSaid('The server', stderr.trim().split('\n').at(-1) ?? '')}`,
+        );
     };
   const sending = from.host.run(from.script, { output: stream, signal }).then(check('read'));
   const receiving = to.host.run(to.script, { input: stream, signal }).then(check('stored'));

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { screenshot } from '../support/browser.ts';
 import { startDesktop } from '../support/desktop.ts';
+import { fillIn, sayWhat, serverFields, trustServer } from '../support/guided-path.ts';
 import { bash, passesTest, startModelServer } from '../support/model-server.ts';
 import { describeWith } from '../support/needs.ts';
 import { startSshServer } from '../support/ssh-server.ts';
@@ -23,15 +24,12 @@ describeWith(['electron', 'display', 'sshd'], 'the desktop app', () => {
     const click = (name) => window.getByRole('button', { name, exact: true }).click();
 
     await window.getByRole('link', { name: 'Add your first application' }).click();
-    await window.getByLabel('Name', { exact: true }).fill('Shop');
-    await window.getByLabel('Address').fill(server.host.address);
-    await window.getByLabel('User').fill(server.host.user);
-    await window.getByLabel('Port').fill(String(server.host.port));
-    await window.getByLabel('Key file').fill(server.host.identityFile);
-    await click('Connect');
-    await window.getByText(server.host.hostKeyFingerprint).waitFor();
+    await sayWhat(window, 'Nothing yet', { Name: 'Shop' });
+    await fillIn(window, serverFields(server.host));
+    await trustServer(window, server.host);
     await screenshot(window, 'desktop-add-application');
-    await click('Trust this key and add application');
+    await click('Continue');
+    await window.getByRole('link', { name: 'Open Shop' }).click();
     await window.getByRole('heading', { name: 'Shop', exact: true }).waitFor();
     const [{ id }] = (await cli(['apps', '--json'])).json.applications;
 

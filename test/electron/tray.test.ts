@@ -215,7 +215,7 @@ describeWith(['electron', 'display', 'linuxDesktop'], 'quitting from the tray', 
     const told = () => notifications.sent().flatMap(({ title }) => (title.startsWith('Blog') ? title : []));
     site.status = 502;
     await app.check(4);
-    await expect.poll(tray.labels).toContain('1 application is in trouble');
+    await expect.poll(tray.labels).toContain('1 thing needs you');
     await expect.poll(told).toEqual(['Blog is down']);
 
     const request = await (await hallvi.addApplication({ name: 'Shop' })).send(`/run ${waitsFor('go')}; echo done`);

@@ -1,3 +1,4 @@
+import { programSaid } from '../../contract/program-text.ts';
 import { HostFailure } from '../host.ts';
 import { localNetworkAdvice } from '../local-network.ts';
 import { passphraseWanted, type SshDestination, sshLabel } from './client.ts';
@@ -17,7 +18,7 @@ export function explainSsh(destination: SshDestination, stderr: string, hadPassp
   if (/Permission denied \(|Too many authentication failures/.test(stderr)) {
     if (!stderr.includes(passphraseWanted)) {
       return refused(
-        `${server} refused the sign-in. Check the user name, and that your public key is in its authorized_keys. ssh said: ${said}`,
+        `${server} refused the sign-in. Check the user name, and that your public key is in its authorized_keys. ${programSaid('ssh', said)}`,
       );
     }
     return refused(
@@ -32,16 +33,16 @@ export function explainSsh(destination: SshDestination, stderr: string, hadPassp
     );
   }
   if (/bad configuration option|Bad owner or permissions/i.test(stderr)) {
-    return refused(`ssh cannot read your SSH configuration. Correct ~/.ssh/config. ssh said: ${said}`);
+    return refused(`ssh cannot read your SSH configuration. Correct ~/.ssh/config. ${programSaid('ssh', said)}`);
   }
   if (neverConnected.test(stderr)) {
     return new HostFailure(
       'unreachable',
-      `Hallvi cannot reach ${server}. Check that the server is on and the address is right.${localNetworkAdvice(stderr)} ssh said: ${said}`,
+      `Hallvi cannot reach ${server}. Check that the server is on and the address is right.${localNetworkAdvice(stderr)} ${programSaid('ssh', said)}`,
     );
   }
   return new HostFailure(
     'dropped',
-    `The connection to ${server} closed before a shell answered. Try again, and check that this user may open a shell.${said && ` ssh said: ${said}`}`,
+    `The connection to ${server} closed before a shell answered. Try again, and check that this user may open a shell. ${programSaid('ssh', said)}`.trim(),
   );
 }
