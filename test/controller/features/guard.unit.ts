@@ -5,9 +5,9 @@ import { addApplication, getApplication } from '../../../controller/store/applic
 import { addExecution } from '../../../controller/store/executions.ts';
 import { beginOperation } from '../../../controller/store/operations.ts';
 import { openStore } from '../../../controller/store/store.ts';
-import { openVault } from '../../../controller/vault/vault.ts';
 import { cleanUp } from '../../support/clean-up.ts';
 import { scratchFolder } from '../../support/scratch.ts';
+import { scratchVault } from '../../support/vault.ts';
 
 test.each([
   [19, true],
@@ -35,7 +35,7 @@ test.each([
   saveGuard(store, applicationId, 'second', { guard: { seconds: 300 } });
 
   const event = { deployment: 'second', at: Date.now() / 1_000, verdict: 'passed', evidence: { requests, failed: 0 } };
-  takeVerdict({ store, vault: openVault(store, folder) }, application, event);
+  takeVerdict({ store, vault: scratchVault(store) }, application, event);
   const { verdict } = findDeployment(store, applicationId, 'second').guard;
   expect([verdict.status, verdict.tooFewRequests]).toEqual(['passed', tooFewRequests]);
 });
