@@ -1,4 +1,4 @@
-/** How the service stands: what `status` prints, and what `start` and `restart` end with. */
+/** The service's status: what `status` prints, and what `start` and `restart` end with. */
 import { version as installedVersion } from '../../controller/contract/version.ts';
 import { findRunning, logFile, type Running, savedPort } from '../../controller/service/entry.ts';
 import { listApplications } from '../client/applications.ts';
@@ -34,7 +34,7 @@ export async function readStatus(place: Place): Promise<ServiceStatus> {
   const { stateDir } = place;
   const running = findRunning(stateDir);
   const controller = controllerUrl(place, running);
-  const problem = running ? await problemAt(controller) : doubt();
+  const problem = running ? await problemAt(controller) : sandboxWarning();
   return {
     version: running?.version ?? installedVersion,
     installedVersion,
@@ -54,7 +54,7 @@ export function exitCodeOf({ service, problem }: ServiceStatus): number {
   return service === 'running' && !problem ? 0 : 1;
 }
 
-function doubt(): string | null {
+function sandboxWarning(): string | null {
   const variable = sandboxVariable();
   return variable ? `This command's sandbox (${variable}) may hide a running Hallvi. Ask again outside it.` : null;
 }

@@ -26,10 +26,11 @@ export function ReviewStep(props: StepProps): ReactNode {
         <p>A deployment has been asked for. Decline or stop it to change something first.</p>
       </Form>
     );
-  if (adopts) return <ReviewRunning {...props} />;
+  const canDeployInstead = setup.source.kind !== 'none' && !setup.adopts;
+  if (adopts) return <ReviewRunning {...props} onCancel={canDeployInstead ? () => setAdopts(false) : undefined} />;
   const adoptInstead = application.host && (
     <button type="button" className="button quiet" onClick={() => setAdopts(true)}>
-      It already runs on this server
+      Adopt what already runs instead
     </button>
   );
   if (setup.source.kind !== 'none') return <ReviewSource {...props} adoptInstead={adoptInstead} />;
@@ -49,14 +50,20 @@ export function ReviewStep(props: StepProps): ReactNode {
   );
 }
 
-function ReviewRunning({ application, go }: StepProps): ReactNode {
+function ReviewRunning({ application, go, onCancel }: StepProps & { onCancel?(): void }): ReactNode {
   if (!application.host)
     return (
       <Form submit="Choose a server" onSubmit={async () => go('where')}>
         <p>Hallvi lists what already runs once it knows the server.</p>
       </Form>
     );
-  return <AdoptForm application={application} onSent={() => readSetup(application.id).then(() => go('deploy'))} />;
+  return (
+    <AdoptForm
+      application={application}
+      onCancel={onCancel}
+      onSent={() => readSetup(application.id).then(() => go('deploy'))}
+    />
+  );
 }
 
 function ReviewSource({ application, setup, go, adoptInstead }: StepProps & { adoptInstead: ReactNode }): ReactNode {

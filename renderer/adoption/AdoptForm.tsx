@@ -26,8 +26,8 @@ export function AdoptForm({ application, onSent, onCancel }: AdoptFormProps): Re
       onSubmit={() => sendCommand(application, 'adopt', { project }).then(onSent)}
     >
       <p className="soft">
-        Hallvi imports its environment, stops it, takes a safety copy, and starts it on the same volumes and ports. If
-        that fails, the old containers run again.{' '}
+        Choose a Compose project. Hallvi imports its environment, stops it, takes a safety copy, and starts it on the
+        same volumes and ports. If that fails, the old containers run again.{' '}
         {application.permissionMode === 'bypass'
           ? 'This application is in Bypass, so it starts at once.'
           : 'You read what was found, and approve it, first.'}

@@ -20,7 +20,7 @@ EXPOSE 8080
 STOPSIGNAL SIGKILL
 CMD mkdir -p /www && echo -n "\${GREETING:?The greeting is not set}" >/www/index.html && exec httpd -f -p 8080 -h /www`;
 
-const slowly = { timeout: 180_000 };
+const slowly = { timeout: 120_000 };
 
 describeWith(['docker', 'registry', 'browser'], 'The guided path, with no model and no slash command', () => {
   const world = shared(async () => {
@@ -35,8 +35,9 @@ describeWith(['docker', 'registry', 'browser'], 'The guided path, with no model 
   }
 
   async function useStoredServer(page) {
-    await ok(world.hallvi.owner('POST', '/servers', { name: 'Attic', host: world.server.host }));
+    const { id } = await ok(world.hallvi.owner('POST', '/servers', { name: 'Attic', host: world.server.host }));
     await page.getByLabel('One of my servers').check();
+    await page.getByRole('combobox', { name: 'Server' }).selectOption(id);
     await button(page, 'Use this server').click();
     await leaveWhere(page);
   }
@@ -48,7 +49,11 @@ describeWith(['docker', 'registry', 'browser'], 'The guided path, with no model 
   }
 
   async function approve(page) {
-    await region(page, 'Approval').getByRole('heading').first().scrollIntoViewIfNeeded();
+    for (const part of ['h2', 'ol, pre'])
+      await region(page, 'Approval')
+        .locator(part)
+        .first()
+        .click({ position: { x: 2, y: 2 }, delay: 200 });
     await button(page, 'Approve').click();
   }
 
@@ -103,21 +108,24 @@ describeWith(['docker', 'registry', 'browser'], 'The guided path, with no model 
     }
   });
 
-  // The test server reaches no package mirror, so this is the part of the script that opens Docker to the user.
-  test('sets Docker up for a user who cannot use it yet', async () => {
-    const withoutDocker = "gpasswd -d deploy docker && echo 'deploy ALL=(ALL) NOPASSWD:ALL' >/etc/sudoers.d/deploy";
-    const server = await startDockerServer({ images: [] });
-    await server.run(withoutDocker, { asRoot: true });
+  // A test server reaches no package mirror, so this is the part of the script that starts a Docker which is there.
+  test('sets Docker up on a server where it does not run', async () => {
+    const server = await startRentableServer({ images: [] });
+    await server.run(
+      `mv /run/docker.sock /run/stopped.sock
+      printf '#!/bin/sh\\nmv /run/stopped.sock /run/docker.sock' >/etc/init.d/docker && chmod +x /etc/init.d/docker`,
+      { asRoot: true },
+    );
+    const host = await server.owned();
     const page = await start('Nothing yet', { Name: 'Plain' });
     await page.getByLabel('A new server').check();
-    await fillIn(page, serverFields(server.host));
-    await trustServer(page, server.host);
+    await fillIn(page, serverFields(host));
+    await trustServer(page, host);
     await button(page, 'Install Docker').click();
     await approve(page);
     await leaveWhere(page);
     await link(page, 'Open Plain').click();
-    await link(page, 'Continue setting it up').waitFor();
-    expect(await server.run('id -nG deploy', { asRoot: true })).toContain('docker');
+    await page.getByText('Docker Compose version').waitFor();
   });
 
   test('deploys a Compose file once its missing value is given, and can be declined first', async () => {
@@ -161,16 +169,29 @@ volumes: { data: }
     await button(page, 'Deploy').click();
     await approve(page);
     expect(await finish(page, 'image')).toBe('pulled');
+
+    const source = `${new URL(page.url()).pathname.replace('/new', '')}/setup/source`;
+    expect((await world.hallvi.owner('PUT', source, { name: 'greeter' })).body.error).toContain('has been deployed');
   });
 
-  test('adopts what already runs, with its data', async () => {
+  test('adopts what already runs with its data, after a first try that fails', async () => {
     const project = await startByHand(world.server, 'notes', notes(8080));
-    await project.run("docker compose exec web sh -c 'echo kept >/data/note'");
-    const page = await start('What already runs', { Name: 'Notes' });
+    await project.run("docker compose exec web sh -c 'echo kept >/data/note; touch /data/broken'");
+    let page = await start('What already runs', { Name: 'Notes' });
     await useStoredServer(page);
     await page.reload();
     await page.getByRole('radio', { name: /^notes/ }).check();
     await checkScreen(page, 'path-running-review');
+    await button(page, 'Adopt').click();
+    await approve(page);
+    await button(page, 'Try again').waitFor(slowly);
+    await checkScreen(page, 'path-running-failed');
+
+    // A new window knows nothing of what was chosen, and must not offer to deploy the imported files beside the stack.
+    await project.run('docker compose exec web rm /data/broken');
+    page = await world.open(new URL(page.url()).pathname);
+    await button(page, 'Try again').click();
+    await page.getByRole('radio', { name: /^notes/ }).check();
     await button(page, 'Adopt').click();
     await approve(page);
     expect(await finish(page, 'running', '/note')).toBe('kept\n');

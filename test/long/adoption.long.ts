@@ -256,23 +256,6 @@ volumes: { data: }
     expect([services, await app.visit('/note')]).toEqual([['node', 'web', 'worker', 'worker'], 'live\n']);
   });
 
-  test('is where adding a stack that already runs leads', async () => {
-    await startByHand(world.server, 'found', notes(8080));
-    const page = await (await startBrowser()).openAsOwner(world.hallvi, '/applications/new');
-    const { address, user, port, identityFile } = world.server.host;
-    await page.getByLabel('A stack that already runs').check();
-    const typed = { Name: 'Found', Address: address, User: user, Port: `${port}`, 'Key file': identityFile };
-    for (const [label, text] of Object.entries(typed)) await page.getByLabel(label, { exact: true }).fill(text);
-    await checkScreen(page, 'adopt-add');
-    for (const name of ['Connect', 'Trust this key and check it first', 'Add application'])
-      await page.getByRole('button', { name, exact: true }).click();
-    await page
-      .getByRole('dialog')
-      .getByRole('radio', { name: /^found/ })
-      .check();
-    expect(page.problems).toEqual([]);
-  });
-
   test('is backed up, and restored on a new server', async () => {
     const bucket = makeBucket();
     const [first, next] = [await startBackupServer(['local/busybox:1']), await startBackupServer(['local/busybox:1'])];

@@ -37,7 +37,7 @@ export const setupHandlers = [
     if (runningDeployment(store, application))
       throw new Refusal(
         409,
-        'It has been deployed. Change its repository in its Settings, or its files on Deployments.',
+        'It has been deployed. Change its repository under its Settings, General, or its files on Deployments.',
       );
     store.write(() => {
       changeApplication(store, application.id, { name });

@@ -4,19 +4,15 @@ import { limits } from '../../contract/limits.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import { clipped } from '../../contract/text.ts';
 import { type CommandContext, openCommand } from '../../operator/command.ts';
-import { type DataPlace, forecast } from '../../runtime/compose/recipe/forecast.ts';
-import { completeRecipe, obstacleOf } from '../../runtime/compose/recipe/resolve.ts';
-import { secretNameFor } from '../../runtime/compose/recipe/secret-files.ts';
-import { surveyCommit } from '../../runtime/compose/recipe/survey.ts';
+import type { DataPlace } from '../../runtime/compose/recipe/forecast.ts';
+import { obstacleOf } from '../../runtime/compose/recipe/resolve.ts';
 import type { Release } from '../../runtime/compose/release.ts';
-import { environmentNames, storedValue, storedValues } from '../../vault/environment.ts';
 import { scalingLines } from '../cluster/describe.ts';
 import { placesOf, scaleOf } from '../cluster/places.ts';
-import { scheduleDetail, scheduleRisks } from '../schedules/preview.ts';
-import { filesOf, recipeRisks } from './approval/preview.ts';
+import { scheduleDetail } from '../schedules/preview.ts';
+import { filesOf } from './approval/preview.ts';
+import { forecastSource, surveySource } from './forecast-source.ts';
 import { checkout, readCheckout, ref, withCheckout } from './inputs.ts';
-import { reviewRecipe } from './recipe/review.ts';
-import { lastLiveRelease } from './running.ts';
 import { type OpenSource, readSource } from './source/read.ts';
 
 const result = z.object({
@@ -48,32 +44,19 @@ export const dryRun = openCommand({
   run: (wanted, context) => readSource(context, wanted, (source) => describeDeploy(source, context)),
 });
 
-async function describeDeploy({ version, folder, recipe: given, noted }: OpenSource, context: CommandContext) {
+async function describeDeploy(source: OpenSource, context: CommandContext) {
   const { store, application } = context;
-  const { secrets, variables } = environmentNames(context, given);
-  const unstored = secrets.filter((name) => storedValue(context, name) === undefined);
-  const values = storedValues(context, [...variables, ...secrets.filter((name) => !unstored.includes(name))]);
-  const survey = await surveyCommit(folder, given, values, variables, lastLiveRelease(store, application)?.recipe);
-  const missing = [
-    ...survey.reading.missing.map(({ name }) => name),
-    ...survey.missingSecrets.map(({ name }) => secretNameFor(name)),
-    ...unstored,
-  ];
+  const surveyed = await surveySource(source, context);
+  const { survey, unstored, missingSecrets } = surveyed;
+  const missing = [...new Set([...survey.reading.missing.map(({ name }) => name), ...missingSecrets])];
   const obstacles = [
     obstacleOf(survey),
     unstored.length > 0 && `The recipe lists ${unstored.join(', ')}, and the application has no such secret.`,
   ].filter((each) => typeof each === 'string');
   if (obstacles.length > 0 && missing.length === 0) throw new Refusal(409, obstacles.join(' '));
 
-  const recipe = noted(await reviewRecipe(folder, await completeRecipe(survey), values));
-  const release = { ...version, number: 0, recipe };
-  const main = recipe.http === false ? [] : [{ service: recipe.service, port: recipe.port ?? null }];
-  const found = {
-    endpoints: [...main, ...(recipe.endpoints ?? [])],
-    missing: [...new Set(missing)],
-    risks: [...recipeRisks(recipe, application.host, true), ...(recipe.schedules ?? []).flatMap(scheduleRisks)],
-    ...(await forecast(survey, release)),
-  };
+  const { release, ...foreseen } = await forecastSource(source, surveyed, context);
+  const found = { ...foreseen, missing };
   const scaling = scalingLines(
     survey.reading.config,
     release,

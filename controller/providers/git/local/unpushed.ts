@@ -30,7 +30,7 @@ export function takeCommit(mirror: Mirror, { top, commit, standIn }: WorkingFold
     await mirror.fetchEverything();
     // From a shallow clone of another history, this ends well and makes no ref.
     await mirror.git(['fetch', '-q', '--no-tags', '--no-recurse-submodules', '--', standIn, `${wantedRef}:${kept}`]);
-    const found = (await holds(mirror, commit)) ? await compare(mirror, commit) : 'unrelated';
+    const found = (await hasCommit(mirror, commit)) ? await compare(mirror, commit) : 'unrelated';
     if (found !== 'unrelated') return found;
     await mirror.git(['update-ref', '-d', kept]);
     throw new Refusal(
@@ -43,7 +43,7 @@ export function takeCommit(mirror: Mirror, { top, commit, standIn }: WorkingFold
 /** For a commit that was taken earlier. Gives nothing if it has been pushed since, or the mirror no longer has it. */
 export function reviewAgain(mirror: Mirror, commit: string): Promise<Unpushed | undefined> {
   return inTurn(mirror.gitDir, async () => {
-    if (!(await holds(mirror, commit))) return undefined;
+    if (!(await hasCommit(mirror, commit))) return undefined;
     await mirror.fetchEverything();
     const found = await compare(mirror, commit);
     return found === 'unrelated' ? undefined : found;
@@ -56,7 +56,7 @@ export const isAncestor = (mirror: Mirror, ancestor: string, commit: string): Pr
     (error) => Boolean(orNothing(error)),
   );
 
-const holds = async ({ git }: Mirror, commit: string) =>
+const hasCommit = async ({ git }: Mirror, commit: string) =>
   Boolean(await git(['rev-parse', '--verify', `refs/commits/${commit}`]).catch(orNothing));
 
 async function compare(mirror: Mirror, commit: string): Promise<Unpushed | 'unrelated' | undefined> {
