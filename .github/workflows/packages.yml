@@ -50,6 +50,7 @@ jobs:
           ditto "$RUNNER_TEMP/dmg/Hallvi.app" /Applications/Hallvi.app
           hdiutil detach "$RUNNER_TEMP/dmg"
           codesign --verify --deep --strict /Applications/Hallvi.app
+          plutil -extract NSLocalNetworkUsageDescription raw /Applications/Hallvi.app/Contents/Info.plist
           echo "HALLVI_APP=/Applications/Hallvi.app/Contents/MacOS/Hallvi" >>"$GITHUB_ENV"
 
       - run: npm run smoke

@@ -1,10 +1,12 @@
 /** One GET of an application's address. It follows no redirect and reads no body. */
+
 import { Resolver } from 'node:dns/promises';
 import { get as httpGet } from 'node:http';
 import { get as httpsGet } from 'node:https';
 import type { LookupFunction } from 'node:net';
 import { createSecureContext, rootCertificates, type SecureContext, TLSSocket } from 'node:tls';
 import { limits } from '../../contract/limits.ts';
+import { localNetworkAdvice } from '../../hosts/local-network.ts';
 import { downtimeHeader } from '../../runtime/compose/names.ts';
 import { checkAgent } from '../../runtime/compose/proxy/access-log.ts';
 import type { Contact } from './offline.ts';
@@ -64,12 +66,11 @@ export function visit(page: Page, quit: AbortSignal): Promise<Visit> {
         const isDowntimePage = downtimeHeader.toLowerCase() in headers;
         end({ answer: { status, ms: performance.now() - began, isDowntimePage } });
       })
-      .on('error', ({ code = '', message }: NodeJS.ErrnoException) =>
-        end({
-          heard: seen.heard || code === 'ECONNREFUSED',
-          problem: problems[code] ?? (code === 'EPROTO' ? 'The HTTPS handshake failed.' : message || code),
-        }),
-      );
+      .on('error', (error: NodeJS.ErrnoException) => {
+        const { code = '', message } = error;
+        const problem = problems[code] ?? (code === 'EPROTO' ? 'The HTTPS handshake failed.' : message || code);
+        end({ heard: seen.heard || code === 'ECONNREFUSED', problem: problem + localNetworkAdvice(error) });
+      });
   });
 }
 

@@ -2,6 +2,7 @@ import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { programSaid } from '../../contract/program-text.ts';
 import { Refusal } from '../../contract/refusal.ts';
+import { localNetworkAdvice } from '../../hosts/local-network.ts';
 import { quote } from '../../hosts/quote.ts';
 import { configArgs } from '../../hosts/ssh/client.ts';
 import { originOf, type RepositoryAddress } from './address.ts';
@@ -103,7 +104,7 @@ function causeOf(address: RepositoryAddress, { token }: Access, said: string): s
     return `There is no repository at ${url}, or your credentials may not read it. Check the address.`;
   if (/certificate/i.test(said))
     return `git does not trust the certificate of ${url}. If it has a private authority, name that in git's http.sslCAInfo.`;
-  return `Hallvi cannot reach ${url}. Check the address and the network.`;
+  return `Hallvi cannot reach ${url}. Check the address and the network.${localNetworkAdvice(said)}`;
 }
 
 function whyNoRepository(folder: string, said: string): string | undefined {

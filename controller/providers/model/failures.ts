@@ -1,4 +1,5 @@
 import { head } from '../../contract/text.ts';
+import { localNetworkAdvice } from '../../hosts/local-network.ts';
 import { ModelFailure, type ModelFailureKind } from './model.ts';
 
 const advice: Record<ModelFailureKind, string> = {
@@ -28,11 +29,16 @@ export interface ProviderError {
   stopReason: string | undefined;
   overflow: boolean;
   transient: boolean;
+  /** Why no answer came, which the provider's library leaves out of its message. */
+  networkError?: unknown;
 }
 
 export function explainModelError(error: ProviderError): ModelFailure {
   const kind = classify(error);
-  return new ModelFailure(kind, `${advice[kind]} The provider said: ${head(error.message, 500)}`);
+  return new ModelFailure(
+    kind,
+    `${advice[kind]}${localNetworkAdvice(error.networkError)} The provider said: ${head(error.message, 500)}`,
+  );
 }
 
 function classify({ message, status = 0, stopReason = '', overflow, transient }: ProviderError): ModelFailureKind {

@@ -32,7 +32,7 @@ const longestRetryAfterMs = 60_000;
 
 export async function takeTurn(client: Client, turn: Turn): Promise<void> {
   for (let retries = 0; ; retries++) {
-    const { failed, response } = await attempt(client, turn);
+    const { failed, response, networkError } = await attempt(client, turn);
     turn.signal.throwIfAborted();
     if (!failed) return;
 
@@ -42,6 +42,7 @@ export async function takeTurn(client: Client, turn: Turn): Promise<void> {
       stopReason: failed.rawStopReason,
       overflow: isContextOverflow(failed),
       transient: isRetryableAssistantError(failed),
+      networkError,
     });
     const pauseMs = retryPausesMs[retries];
     const askedMs = Number(response?.headers.get('retry-after')) * 1_000 || 0;
@@ -54,9 +55,15 @@ export async function takeTurn(client: Client, turn: Turn): Promise<void> {
   }
 }
 
-async function attempt(client: Client, turn: Turn): Promise<{ failed?: AssistantMessage; response?: Response }> {
+interface Attempt {
+  failed?: AssistantMessage;
+  response?: Response;
+  networkError?: unknown;
+}
+
+async function attempt(client: Client, turn: Turn): Promise<Attempt> {
   const { models, model, apiKey } = client;
-  const result: { failed?: AssistantMessage; response?: Response } = {};
+  const result: Attempt = {};
   let call: ModelCall | undefined;
   let accepted = false;
 
@@ -120,7 +127,10 @@ async function attempt(client: Client, turn: Turn): Promise<{ failed?: Assistant
       finishTurn: () => ({ action: 'end' }),
       // Each provider words its errors differently. The status and Retry-After are the same everywhere.
       fetch: async (...request) => {
-        result.response = await fetch(...request);
+        result.response = await fetch(...request).catch((error) => {
+          result.networkError = error;
+          throw error;
+        });
         return result.response;
       },
     },

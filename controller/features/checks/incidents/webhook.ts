@@ -1,7 +1,9 @@
 /** Posts one message to a webhook. remote/resident/program/message.jq words the server's messages alike. */
+
 import { messageOf } from '../../../contract/refusal.ts';
 import { plainText } from '../../../contract/text.ts';
 import type { WebhookFormat } from '../../../contract/watching.ts';
+import { localNetworkAdvice } from '../../../hosts/local-network.ts';
 
 export interface Destination {
   url: string;
@@ -69,6 +71,9 @@ export async function post(destination: Destination, message: Message, quit: Abo
     return { problem: `${host} answered HTTP ${status}.${passing ? '' : ' Check the address and its kind.'}`, passing };
   } catch (error) {
     const cause = error instanceof Error && error.cause ? error.cause : error;
-    return { problem: `${host} could not be reached (${messageOf(cause)}).`, passing: true };
+    return {
+      problem: `${host} could not be reached (${messageOf(cause)}).${localNetworkAdvice(cause)}`,
+      passing: true,
+    };
   }
 }
