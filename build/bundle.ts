@@ -77,7 +77,8 @@ function bundleRenderer(notices: Plugin): Promise<unknown> {
     build: {
       outDir: join(dist, 'renderer'),
       emptyOutDir: true,
-      chunkSizeWarningLimit: 1_000,
+      // The screens are one script, which nearly always comes from this computer.
+      chunkSizeWarningLimit: 1_500,
       rolldownOptions: { checks },
     },
   });

@@ -5,7 +5,7 @@ import { parseArgs } from 'node:util';
 import { build as rolldown } from 'rolldown';
 import { chooseController } from '../cli/client/address.ts';
 import { messageOf } from '../controller/contract/refusal.ts';
-import { quote } from '../controller/hosts/quote.ts';
+import { commandLine } from '../controller/hosts/quote.ts';
 import manifest from '../package.json' with { type: 'json' };
 import { pluginFolder, root } from './bundle.ts';
 import { checks } from './checks.ts';
@@ -50,7 +50,7 @@ async function buildPlugin(): Promise<void> {
     }),
   ]);
 
-  const line = [command, ...args].map((word) => (/^[\w./:-]+$/.test(word) ? word : quote(word))).join(' ');
+  const line = commandLine([command, ...args]);
   console.log(`Built ${folder}. Keep it for as long as it is registered:
 
   codex mcp add hallvi -- ${line}

@@ -8,7 +8,7 @@ import { obtainElectron } from './electron-binary.ts';
 
 /** An Electron that ends later than this had started, and its failure is not one that running headless gets round. */
 const startingMs = 15_000;
-let told = false;
+let wasSignalled = false;
 
 await bundle();
 const obstacle = await runTrayApp();
@@ -27,7 +27,7 @@ async function runTrayApp(): Promise<string | undefined> {
   const startedAt = Date.now();
   // Chromium refuses to start its sandbox as root.
   const code = await run(electron, [root, ...(process.getuid?.() === 0 ? ['--no-sandbox'] : [])]);
-  const failed = !told && code !== 0 && code !== explainedExitCode && Date.now() - startedAt < startingMs;
+  const failed = !wasSignalled && code !== 0 && code !== explainedExitCode && Date.now() - startedAt < startingMs;
   return failed ? 'Electron could not start' : undefined;
 }
 
@@ -37,7 +37,7 @@ async function run(program: string, args: string[]): Promise<number> {
   const child = spawn(program, [...args, ...process.argv.slice(2)], { stdio: 'inherit', env });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
     process.on(signal, () => {
-      told = true;
+      wasSignalled = true;
       child.kill(signal);
     });
   }

@@ -4,10 +4,10 @@ import type { Invocation } from './command.ts';
 
 /** Tells how a request goes, each change once: as progress for a person, and as events for `--stream`. */
 export function commentOn({ progress, event }: Invocation, controller: string): (outcome: Outcome) => void {
-  const told = new Map<string, string>();
+  const lastStates = new Map<string, string>();
   const hasChanged = (subject: string, state: unknown) => {
     const text = JSON.stringify(state);
-    return told.get(subject) !== text && Boolean(told.set(subject, text));
+    return lastStates.get(subject) !== text && Boolean(lastStates.set(subject, text));
   };
 
   function tellStatus({ status, behind, attention }: Outcome): void {

@@ -50,12 +50,10 @@ async function main([name = '', ...args]: string[]): Promise<number> {
   if (name === 'help' && args[0] && !args[0].startsWith('-')) return main([args[0], '--help']);
   if (['--version', '-v', 'version'].includes(name)) process.stdout.write(`${version}\n`);
   else if (['--help', '-h', 'help'].includes(name)) process.stdout.write(help);
-  else
-    return runCommand(
-      name,
-      Object.hasOwn(commands, name) ? (await commands[name]?.load(args))?.command : undefined,
-      args,
-    );
+  else {
+    const loaded = Object.hasOwn(commands, name) ? await commands[name]?.load(args) : undefined;
+    return runCommand(name, loaded?.command, args);
+  }
   return 0;
 }
 

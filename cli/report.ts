@@ -8,8 +8,7 @@ import { type Followed, type FollowOptions, followRequest } from './client/follo
 import { withWholeOutput } from './client/output.ts';
 import { type Invocation, requestOptions, requestOptionsHelp } from './command.ts';
 import { commentOn } from './commentary.ts';
-import type { Report } from './describe.ts';
-import { describeReport, outputOf } from './describe.ts';
+import { describeReport, outputOf, type Report } from './describe.ts';
 import { paintFor } from './paint.ts';
 
 type Known = Partial<Followed> &

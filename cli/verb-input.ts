@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import type { ParseArgsOptionsConfig } from 'node:util';
 import { parseObject } from '../controller/contract/json.ts';
 import type { VerbDescription, VerbInput } from '../controller/contract/verbs.ts';
+import { commandLine } from '../controller/service/entry.ts';
 import { Failure } from './client/failure.ts';
 import type { Invocation } from './command.ts';
 
@@ -34,9 +35,10 @@ export function inputFrom(
 ): Record<string, unknown> {
   const { positional } = verb;
   const last = positional.length - 1;
+  // One word is a shell's line as it stands. Several are a program and its arguments.
   const words =
     positional[last] === 'command' && given.length > positional.length
-      ? [...given.slice(0, last), shellLine(given.slice(last))]
+      ? [...given.slice(0, last), commandLine(given.slice(last))]
       : given;
   const usage = (problem: string) => new Failure('usage', `${problem} Usage: ${usageOf(verb)}`);
   if (words.length > positional.length) throw usage(`"${words[positional.length]}" is one word too many.`);
@@ -52,11 +54,6 @@ export function inputFrom(
     return text === undefined ? [] : [[input.name, valueFrom(input, text)]];
   });
   return Object.fromEntries(entries);
-}
-
-/** One word is a shell's line as it stands. Several are a program and its arguments. */
-function shellLine(words: string[]): string {
-  return words.map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`)).join(' ');
 }
 
 function valueFrom({ name, schema: { type } }: VerbInput, text: string): unknown {

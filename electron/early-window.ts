@@ -23,17 +23,17 @@ const longestPaintMs = 1_000;
 export async function openEarlyWindow(expectedUrl: string, place: string, rendererDir: string): Promise<EarlyWindow> {
   protocol.handle('http', ({ url }) => fromDisk(new URL(url).pathname, rendererDir));
   const window = openMainWindow();
-  let hasLoaded = false;
+  let hasPage = false;
   // Whatever keeps it from loading, handOver leaves it to be opened again.
   window.loadURL(expectedUrl + place).catch(() => {});
   window.webContents.once('did-navigate', () => {
-    hasLoaded = true;
+    hasPage = true;
   });
   await Promise.race([new Promise<void>((painted) => window.once('ready-to-show', painted)), sleep(longestPaintMs)]);
 
   return {
     handOver(controllerUrl) {
-      const isUsable = window.isDestroyed() || (hasLoaded && controllerUrl === expectedUrl);
+      const isUsable = window.isDestroyed() || (hasPage && controllerUrl === expectedUrl);
       if (!isUsable) window.destroy();
       protocol.unhandle('http');
       return isUsable ? window : undefined;

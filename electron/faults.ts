@@ -13,14 +13,14 @@ export function answerFaults(startAgain: () => void): void {
   process.on('uncaughtException', async () => {
     if (asking) return;
     asking = true;
-    const way = await ask({
+    const choice = await ask({
       title: 'Hallvi hit a fault of its own',
       detail:
         'It is still running, but part of it may have stopped. Settings, under Logs, has the cause.\n\nRestarting interrupts running work until you choose Continue.',
-      ways: ['Restart'],
+      choices: ['Restart'],
       otherwise: 'Keep running',
     });
     asking = false;
-    if (way) startAgain();
+    if (choice) startAgain();
   });
 }

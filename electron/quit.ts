@@ -12,7 +12,7 @@ export async function askBeforeQuitting({ overview }: Controller): Promise<void>
     (await ask({
       title: 'Quit and interrupt this work?',
       detail: `${interrupted.join('\n')}\n\nA command that has started goes on running on its server. Nothing else happens until you open Hallvi and choose Continue or Stop.`,
-      ways: ['Quit'],
+      choices: ['Quit'],
       otherwise: 'Keep running',
     }));
   if (agreed) app.quit();

@@ -7,29 +7,29 @@ import { ask } from './ask.ts';
 
 const stoppingMs = 15_000;
 
-/** Starts the controller, offering a way forward from each thing that stops it. Nothing, if the owner gives up. */
+/** Starts the controller, offering a fix for each thing that stops it. Nothing, if the owner gives up. */
 export async function startOrAsk(options: ControllerOptions): Promise<Controller | undefined> {
-  // Loaded only now, so that a second launch never pays for it, and Chromium's other processes start meanwhile.
+  // Loaded only now, so that a second launch never pays for it, and the window is painted first.
   const { startController } = await import('../controller/index.ts');
   try {
     return await startController(options);
   } catch (error) {
     if (!(error instanceof StartFailure)) throw error;
     console.error(error.message);
-    return goForward(error, options);
+    return offerFix(error, options);
   }
 }
 
-async function goForward({ kind, message }: StartFailure, options: ControllerOptions): Promise<Controller | undefined> {
+async function offerFix({ kind, message }: StartFailure, options: ControllerOptions): Promise<Controller | undefined> {
   const { stateDir } = options;
-  const offer = <Way extends string>(title: string, detail: string, ...ways: Way[]) =>
-    ask({ title, detail, ways, otherwise: 'Quit' });
+  const offer = <Choice extends string>(title: string, detail: string, ...choices: Choice[]) =>
+    ask({ title, detail, choices, otherwise: 'Quit' });
 
   switch (kind) {
     case 'port-unavailable': {
       const detail = `${message}\n\nHallvi can also take a free port and keep it from now on. Agents that were given the old address then need the new one.`;
-      const way = await offer('Hallvi’s port is taken', detail, 'Try again', 'Use a free port');
-      if (way !== 'Use a free port') return way && startOrAsk(options);
+      const choice = await offer('Hallvi’s port is taken', detail, 'Try again', 'Use a free port');
+      if (choice !== 'Use a free port') return choice && startOrAsk(options);
       const controller = await startOrAsk({ ...options, port: 0 });
       if (controller) savePort(stateDir, Number(new URL(controller.url).port));
       return controller;
@@ -40,9 +40,9 @@ async function goForward({ kind, message }: StartFailure, options: ControllerOpt
       if (!running) return (await offer(title, message, 'Try again')) && startOrAsk(options);
       const url = `http://127.0.0.1:${running.port}`;
       const detail = `It runs without a tray at ${url}, on the same state folder.\n\nThe app can stop it and take its place. A command that has started goes on running, and its conversation waits for Continue.`;
-      const way = await offer(title, detail, 'Open its page', 'Take its place');
-      if (way === 'Take its place') return stop(running).then(() => startOrAsk(options));
-      if (way) await shell.openExternal(url);
+      const choice = await offer(title, detail, 'Open its page', 'Take its place');
+      if (choice === 'Take its place') return stop(running).then(() => startOrAsk(options));
+      if (choice) await shell.openExternal(url);
       return undefined;
     }
     case 'key-unavailable':
@@ -52,9 +52,9 @@ async function goForward({ kind, message }: StartFailure, options: ControllerOpt
     case 'newer-store':
     case 'unreadable-store': {
       const title = kind === 'newer-store' ? 'This Hallvi is older than its data' : 'Hallvi cannot open its data';
-      const way = await offer(title, message, 'Show the folder', 'Try again');
-      if (way === 'Show the folder') void shell.openPath(stateDir);
-      return way && startOrAsk(options);
+      const choice = await offer(title, message, 'Show the folder', 'Try again');
+      if (choice === 'Show the folder') void shell.openPath(stateDir);
+      return choice && startOrAsk(options);
     }
   }
 }

@@ -106,13 +106,13 @@ function openSmallWindow(): BrowserWindow {
 }
 
 async function offerReload(window: BrowserWindow, reason: string): Promise<void> {
-  const way = await ask({
+  const choice = await ask({
     title: 'Hallvi’s window has stopped',
     detail: `Its page ended (${reason}). Hallvi itself is still running, and no work was affected.`,
-    ways: ['Reload'],
+    choices: ['Reload'],
     otherwise: 'Close the window',
   });
   if (window.isDestroyed()) return;
-  if (way === 'Reload') window.reload();
+  if (choice === 'Reload') window.reload();
   else window.destroy();
 }

@@ -4,9 +4,7 @@ import type { Command } from '../command.ts';
 import { withStoreRuntime } from '../runtime.ts';
 
 /** Beside dist/, or in the desktop app beside its archive. */
-const examples = join(import.meta.dirname, '..')
-  .replace(/\/app\.asar$/, '')
-  .concat('/config');
+const examples = join(import.meta.dirname.replace('/app.asar/', '/'), '..', 'config');
 
 export const command: Command = {
   help: `Usage: hallvi hapi

@@ -1,6 +1,6 @@
 import { hostname, userInfo } from 'node:os';
 import { cliLaunch } from '../../controller/contract/launch.ts';
-import { findRunning, quote, savePort } from '../../controller/service/entry.ts';
+import { commandLine, findRunning, savePort } from '../../controller/service/entry.ts';
 import { Failure } from '../client/failure.ts';
 import { type Command, jsonHelp, jsonOption } from '../command.ts';
 import { prepareRestart } from '../service/lifecycle.ts';
@@ -35,12 +35,12 @@ ${jsonHelp}`,
     await restart?.(invocation, { now: false });
     if (named && named !== port) progress(`HALLVI_PORT=${named} wins over this choice wherever it is set. Unset it.`);
 
-    print({ controller: urlAt(port), running: Boolean(running), ...waysIn(host, port) }, describe);
+    print({ controller: urlAt(port), running: Boolean(running), ...remoteCommands(host, port) }, describe);
     return 0;
   },
 };
 
-function waysIn(host: string, port: number): { forward: string; mcp: { command: string; args: string[] } } {
+function remoteCommands(host: string, port: number): { forward: string; mcp: { command: string; args: string[] } } {
   // The whole path, since a command that ssh runs gets no ~/.local/bin on its PATH.
   const { command, args, env } = cliLaunch(process, import.meta.dirname);
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
@@ -66,15 +66,12 @@ function waysIn(host: string, port: number): { forward: string; mcp: { command: 
   };
 }
 
-const commandLine = (words: string[]) =>
-  words.map((word) => (/^[\w@=:./-]+$/.test(word) ? word : quote(word))).join(' ');
-
 function describe({
   controller,
   running,
   forward,
   mcp,
-}: { controller: string; running: boolean } & ReturnType<typeof waysIn>): string {
+}: { controller: string; running: boolean } & ReturnType<typeof remoteCommands>): string {
   return `${running ? `Hallvi answers at ${controller}, now and at every later start.` : `Hallvi will answer at ${controller}. Run hallvi start.`}
 
 On the other computer, keep this running and open the same address in a browser:

@@ -14,12 +14,12 @@ export async function serve(): Promise<number> {
   const server = createServer(copilot);
   server.onerror = ({ message }) => warn(message);
 
-  const { promise: told, resolve: quit } = Promise.withResolvers<unknown>();
+  const { promise: quitting, resolve: quit } = Promise.withResolvers<unknown>();
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, quit);
   // A change that is under way is seen through, so that its record says how it ended.
   process.stdin.once('end', () => nextTurn().then(copilot.idle).then(quit));
   await server.connect(stdioTransport());
-  await told;
+  await quitting;
 
   await copilot.close();
   // Lets the last answers and the terminals' close frames out. A Hub that has gone silent is not waited for.

@@ -28,7 +28,7 @@ export async function serveHttp(served: Served, listening: Listening): Promise<n
 
   const routes: Record<string, (ctx: Context) => unknown> = {
     async 'POST /events'(ctx) {
-      // A web page cannot send this type to another origin without a leave that is never given.
+      // A web page cannot send this type to another origin without a CORS preflight, which is never answered.
       if (ctx.request.type.trim().toLowerCase() !== 'application/json')
         return answer(ctx, 415, { error: 'The Content-Type must be application/json.' });
       answer(ctx, 201, appendEvent(ledger, parsePostedEvent(await readJson(ctx), served.agent)));

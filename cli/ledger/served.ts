@@ -1,5 +1,4 @@
-import type { LedgerFile, Trace } from '../../controller/ledger/entry.ts';
-import { reportMarkdown, reportOn } from '../../controller/ledger/entry.ts';
+import { type LedgerFile, reportMarkdown, reportOn, type Trace } from '../../controller/ledger/entry.ts';
 
 /** What one `hallvi ledger serve` serves. */
 export interface Served {

@@ -14,11 +14,11 @@ export async function followWithProgress(
   { progress }: ToolCall,
 ): Promise<Omit<Followed, 'failure'> & { error: ToolError | null }> {
   const { isEnough = hasEndedOrWaits, stoppedBy } = options;
-  let told = '';
+  let lastProgress = '';
   const onOutcome = (outcome: Outcome) => {
     const doing = plainText(describeProgress(outcome));
-    if (doing !== told && !isEnough(outcome)) progress(doing);
-    told = doing;
+    if (doing !== lastProgress && !isEnough(outcome)) progress(doing);
+    lastProgress = doing;
   };
   const { failure, outcome, timedOut } = await untilAny(stoppedBy, (signal) =>
     followRequest(handle, { ...options, signal, onOutcome }),

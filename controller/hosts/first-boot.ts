@@ -42,7 +42,7 @@ export async function meetNewServer(hosts: Hosts, first: SshAddress, signal: Abo
       'refused',
       `The server could not make its own host key. ${programSaid('The server', stderr)}`,
     );
-  const lasting = { ...first, hostKeyFingerprint: fingerprintOf(stdout.trim()) };
-  await run(lasting, 'true');
-  return lasting;
+  const permanent = { ...first, hostKeyFingerprint: fingerprintOf(stdout.trim()) };
+  await run(permanent, 'true');
+  return permanent;
 }

@@ -38,7 +38,7 @@ export const keyPassphraseName = (server: SshDestination): string =>
 export function createHosts(stateDir: string, vault: Vault, env: NodeJS.ProcessEnv): Hosts {
   const ssh = createSshClient(stateDir, env);
   const connections = createSshConnections(ssh);
-  const sparing = rememberRefusals();
+  const withRefusalMemory = rememberRefusals();
   const passphraseFor = (server: SshDestination) => vault.get(keyPassphraseScope, keyPassphraseName(server));
 
   async function resolve({ address, port, user, identityFile }: SshDestinationInput): Promise<SshDestination> {
@@ -55,7 +55,7 @@ export function createHosts(stateDir: string, vault: Vault, env: NodeJS.ProcessE
     open(address) {
       if (address.kind === 'local') return localHost(env);
       const passphrase = passphraseFor(address);
-      return sparing(connections.host(address, passphrase), JSON.stringify([address, passphrase]));
+      return withRefusalMemory(connections.host(address, passphrase), JSON.stringify([address, passphrase]));
     },
     connect: (server, socketPath) => connections.connect(server, passphraseFor(server), socketPath),
     pty: async (address, line) =>

@@ -56,27 +56,28 @@ export async function removeJob({ host, id, asRoot }: Job, signal: AbortSignal):
 
 async function followJob(job: Job, watch: JobWatch, launch?: (again: boolean) => string): Promise<JobEnd> {
   const output = createOutputTail();
-  let seen = false;
+  let wasFound = false;
   // Counted in pauses and not by the clock, so that a night asleep uses none of it.
   let patienceMs = Math.max(shortestPatienceMs, job.timeoutSeconds * 1_000);
 
   for (let attempt = 0, failures = 0; ; attempt++) {
     const stopping = watch.stop.aborted;
-    const launching = launch !== undefined && !seen && !stopping;
+    const launching = launch !== undefined && !wasFound && !stopping;
     if (launch && stopping && attempt === 0) return { kind: 'not-sent', reason: 'It was stopped before it began.' };
     try {
       const script = launching ? launch(attempt > 0) : collectScript(job.id, output.offset());
       const end = await attach(job, { script, launching }, watch, output, () => {
-        seen = true;
+        wasFound = true;
         failures = 0;
       });
-      if (end.kind === 'never-started' && seen) return { kind: 'unknown', reason: 'Its folder on the server is gone.' };
+      if (end.kind === 'never-started' && wasFound)
+        return { kind: 'unknown', reason: 'Its folder on the server is gone.' };
       return end.kind === 'not-sent' && !(launching && attempt === 0) ? { ...end, kind: 'unknown' } : end;
     } catch (error) {
       if (!(error instanceof HostFailure)) throw error;
-      if (launching && attempt === 0 && !seen && error.kind !== 'dropped')
+      if (launching && attempt === 0 && !wasFound && error.kind !== 'dropped')
         return { kind: 'not-sent', reason: error.message };
-      if (stopping || (!seen && error.kind === 'dropped' && failures >= unansweredAttempts))
+      if (stopping || (!wasFound && error.kind === 'dropped' && failures >= unansweredAttempts))
         return { kind: 'unknown', reason: `${error.message} The command may still be running, until its time limit.` };
       if (error.kind === 'refused' || patienceMs <= 0) throw new LostContact(error.message);
     }

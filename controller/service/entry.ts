@@ -1,5 +1,5 @@
 /** What a controller leaves in its state folder for other processes. Reading it opens no database. */
-export { quote } from '../hosts/quote.ts';
+export { commandLine, quote } from '../hosts/quote.ts';
 export { offerFirstLink } from './first-link.ts';
 export { followLog, lastLogLines, logFile, startFailureSince } from './log.ts';
 export { holdOwnCode } from './own-code.ts';
