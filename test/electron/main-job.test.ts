@@ -28,7 +28,7 @@ describeWith(['electron', 'display', 'sshd'], 'the desktop app', () => {
     await fillIn(window, serverFields(server.host));
     await trustServer(window, server.host);
     await screenshot(window, 'desktop-add-application');
-    await click('Continue');
+    await click(/^Continue/);
     await window.getByRole('link', { name: 'Open Shop' }).click();
     await window.getByRole('heading', { name: 'Shop', exact: true }).waitFor();
     const [{ id }] = (await cli(['apps', '--json'])).json.applications;

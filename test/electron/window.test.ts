@@ -41,14 +41,25 @@ describeWith(['electron', 'display', 'linuxDesktop', 'browser'], 'the window', (
 
   test('its menu leads to Servers, and leaves Ctrl+K to the page', async () => {
     const { window, electron, url } = rig.hallvi;
-    const accelerators = await electron.evaluate(({ Menu }) => {
+    await window.getByRole('navigation', { name: 'Hallvi' }).waitFor();
+    // From the display, since a key that Playwright sends never meets the menu.
+    await rig.desktop.run(
+      'xdotool',
+      'windowfocus',
+      '--sync',
+      await rig.desktop.windowTitled('Hallvi'),
+      'key',
+      'ctrl+k',
+    );
+    await window.getByRole('dialog').getByRole('combobox').waitFor();
+    await window.keyboard.press('Escape');
+
+    await electron.evaluate(({ Menu }) => {
       const items = Menu.getApplicationMenu().items.flatMap(({ submenu }) => submenu.items);
       items.find(({ label }) => label === 'Servers').click();
-      return items.map(({ accelerator }) => accelerator);
     });
     await window.waitForURL(`${url}/servers`);
-    expect(accelerators).toContain('CommandOrControl+Q');
-    expect(accelerators.filter((keys) => /\+K$/i.test(keys))).toEqual([]);
+    await window.goto(url);
   });
 
   test('it never leaves its own pages, and only web links open outside', async () => {

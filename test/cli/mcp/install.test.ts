@@ -50,7 +50,7 @@ test('a second controller needs another name, or --replace', async () => {
 });
 
 test.each([
-  [{ command: '/nowhere/node' }, /\/nowhere\/node did not answer.*ENOENT/],
+  [{ command: '/nowhere/node' }, /\/nowhere\/node did not answer.*no such program/],
   [{ command: 'sh', args: ['-c', 'echo The bundle is missing >&2; exit 1'] }, /The bundle is missing/],
   [undefined, /Register it first/],
 ])('test says why the entry %j does not work', async (entry, cause) => {
