@@ -2,8 +2,9 @@
  * Shows the window while the controller loads. The screens hold no data, so until the controller listens they are given
  * to the window from disk, under the address that it will have. The page starts meanwhile, and waits for its token.
  */
-import { readFileSync } from 'node:fs';
+import { createReadStream, readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
+import { Readable } from 'node:stream';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type BrowserWindow, protocol } from 'electron';
 import { securityHeaders } from '../controller/contract/security-headers.ts';
@@ -16,12 +17,17 @@ export interface EarlyWindow {
 
 const assetTypes: Record<string, string> = { '.js': 'text/javascript', '.css': 'text/css', '.svg': 'image/svg+xml' };
 
-/** A window behind a locked screen may never be painted. */
-const longestPaintMs = 1_000;
+/** For the end of the script to pass from this process to the page. */
+const lastBytesMs = 20;
+const longestWaitMs = 1_000;
 
-/** Resolves once it is painted. Painting needs this process, which loading the controller then blocks. */
+/**
+ * Resolves once the page has its script, which comes after its styles and first paint. Those need this process, which
+ * loading the controller then blocks. Running the script does not, so the two go on side by side.
+ */
 export async function openEarlyWindow(expectedUrl: string, place: string, rendererDir: string): Promise<EarlyWindow> {
-  protocol.handle('http', ({ url }) => fromDisk(new URL(url).pathname, rendererDir));
+  const scriptRead = Promise.withResolvers<void>();
+  protocol.handle('http', ({ url }) => fromDisk(new URL(url).pathname, rendererDir, scriptRead.resolve));
   const window = openMainWindow();
   let hasPage = false;
   // Whatever keeps it from loading, handOver leaves it to be opened again.
@@ -29,7 +35,7 @@ export async function openEarlyWindow(expectedUrl: string, place: string, render
   window.webContents.once('did-navigate', () => {
     hasPage = true;
   });
-  await Promise.race([new Promise<void>((painted) => window.once('ready-to-show', painted)), sleep(longestPaintMs)]);
+  await Promise.race([scriptRead.promise.then(() => sleep(lastBytesMs)), sleep(longestWaitMs)]);
 
   return {
     handOver(controllerUrl) {
@@ -41,11 +47,15 @@ export async function openEarlyWindow(expectedUrl: string, place: string, render
   };
 }
 
-function fromDisk(path: string, rendererDir: string): Response {
-  const answer = (body: string, type: string) =>
+function fromDisk(path: string, rendererDir: string, onScriptRead: () => void): Response {
+  const answer = (body: BodyInit, type: string) =>
     new Response(body, { headers: { ...securityHeaders, 'Content-Type': `${type}; charset=utf-8` } });
-  const read = (file: string) => readFileSync(join(rendererDir, file), 'utf8');
   const assetType = path.startsWith('/assets/') && assetTypes[extname(path)];
-  if (assetType) return answer(read(path), assetType);
-  return answer(read('index.html').replace('id="root"', '$& data-starting'), 'text/html');
+  if (!assetType) {
+    const page = readFileSync(join(rendererDir, 'index.html'), 'utf8');
+    return answer(page.replace('id="root"', '$& data-starting'), 'text/html');
+  }
+  const asset = createReadStream(join(rendererDir, path));
+  if (path.endsWith('.js')) asset.once('close', onScriptRead);
+  return answer(Readable.toWeb(asset, { strategy: { highWaterMark: 1 } }) as ReadableStream, assetType);
 }
