@@ -28,7 +28,8 @@ describeWith(['electron', 'display', 'sshd'], 'the desktop app', () => {
     await fillIn(window, serverFields(server.host));
     await trustServer(window, server.host);
     await screenshot(window, 'desktop-add-application');
-    await click(/^Continue/);
+    // Until the server has been checked, the button of that name may yet become Install Docker.
+    await window.getByRole('button', { name: /^Continue/, disabled: false }).click();
     await window.getByRole('link', { name: 'Open Shop' }).click();
     await window.getByRole('heading', { name: 'Shop', exact: true }).waitFor();
     const [{ id }] = (await cli(['apps', '--json'])).json.applications;
