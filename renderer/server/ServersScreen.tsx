@@ -21,7 +21,7 @@ export function ServersScreen(): ReactNode {
     </button>
   );
   const servers = answer?.servers ?? [];
-  const clusters = Map.groupBy(servers, ({ id, clusterOf }) => clusterOf ?? id);
+  const firsts = servers.filter(({ id, clusterOf = id }) => clusterOf === id);
   return (
     <Page wide title="Servers" lead={answer && leadOf(answer)} actions={add}>
       {adding && <AddServerDialog onClose={() => setAdding(false)} />}
@@ -31,13 +31,11 @@ export function ServersScreen(): ReactNode {
           Add one that you reach over SSH, or choose or rent one when you add an application.
         </Empty>
       )}
-      {[...clusters].map(([id, members]) => (
-        <ul key={id} className="list">
-          {members
-            .toSorted((a, b) => Number(b.id === id) - Number(a.id === id))
-            .map((server) => (
-              <ServerCard key={server.id} server={server} primary={servers.find((it) => it.id === server.clusterOf)} />
-            ))}
+      {firsts.map((first) => (
+        <ul key={first.id} className="list">
+          {[first, ...servers.filter((each) => each !== first && each.clusterOf === first.id)].map((server) => (
+            <ServerCard key={server.id} server={server} primary={server.clusterOf ? first : undefined} />
+          ))}
         </ul>
       ))}
       {answer && <LeftSites sites={answer.leftSites} />}
@@ -50,12 +48,9 @@ function leadOf({ servers, leftCosts }: ServerList): string {
   const costs: Cost[] = [...servers.flatMap((server) => server.costs), ...leftCosts];
   // One rented machine can be stored twice, as for two users.
   const prices = [...new Map(costs.map(({ resource, price }) => [resource, price])).values()];
-  const totals = [
-    ...Map.groupBy(
-      prices.flatMap((price) => price ?? []),
-      ({ currency }) => currency,
-    ),
-  ].map(([currency, each]) => money({ currency, amount: each.reduce((sum, { amount }) => sum + amount, 0) }));
+  const sums = new Map<string, number>();
+  for (const price of prices) if (price) sums.set(price.currency, (sums.get(price.currency) ?? 0) + price.amount);
+  const totals = Array.from(sums, ([currency, amount]) => money({ currency, amount }));
   return totals.length > 0
     ? `What Hallvi rented costs ${prices.includes(null) ? 'more than ' : ''}${totals.join(' and ')} a month.`
     : 'A server stays here when its applications move or are removed.';

@@ -1,4 +1,4 @@
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import type { Release } from '../../runtime/compose/release.ts';
 import { now, type Store } from '../../store/store.ts';
 import type { Report } from './report.ts';
@@ -11,10 +11,22 @@ const oldest = () => new Date(Date.now() - freshMs).toISOString();
 /** The key of a rehearsal: it counts only for the same commit, images and recipe, after the same running release. */
 export function subjectOf({ commit, recipe, images }: Release, running: Release): string {
   const { composeFiles, dockerfile, files, profiles, service, migrate, jobs } = recipe;
-  return hash(
-    'sha256',
-    JSON.stringify([commit, images, composeFiles, dockerfile, files, profiles, service, migrate, jobs, running.number]),
-  );
+  return createHash('sha256')
+    .update(
+      JSON.stringify([
+        commit,
+        images,
+        composeFiles,
+        dockerfile,
+        files,
+        profiles,
+        service,
+        migrate,
+        jobs,
+        running.number,
+      ]),
+    )
+    .digest('hex');
 }
 
 /** Without a report the rehearsal failed, and an earlier one that passed is deleted. */
