@@ -21,7 +21,7 @@ describeWith(['browser', 'sshd'], 'the README’s screen', () => {
     const [server, hallvi, browser] = await Promise.all([
       startSshServer(),
       startHallvi(),
-      startBrowser({ viewport: { width: 1_180, height: 800 }, deviceScaleFactor: 2 }),
+      startBrowser({ viewport: { width: 1_180, height: 860 }, deviceScaleFactor: 2 }),
     ]);
     write(hallvi.home, '.ssh/config', 'Host shop-1\n HostName 127.0.0.1\n');
     write(server.home, 'shop/app.log', 'POST /uploads 500 ENOSPC: no space left on device\n');
