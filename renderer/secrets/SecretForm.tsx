@@ -3,6 +3,8 @@ import { type DatabasePassword, rotationAdvice } from '../../controller/contract
 import { call } from '../api/call.ts';
 import './secrets.css';
 import { type ReactNode, useState } from 'react';
+import { parseInput } from '../../controller/contract/inputs.ts';
+import { variableName } from '../../controller/contract/variables.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -34,12 +36,14 @@ export function SecretForm({
   const name = given ?? typed.trim();
   const exists = stored.includes(name);
   const password = databasePasswords?.find((each) => each.name === name);
-  const generate = () => generating.run(() => call(secretRoutes.generate, { applicationId, name }).then(onDone));
+  // The name goes into the request's path, where a bad one would not reach the route.
+  const secret = () => ({ applicationId, name: parseInput(variableName, name) });
+  const generate = () => generating.run(async () => call(secretRoutes.generate, secret()).then(onDone));
 
   return (
     <Form
       submit={exists ? 'Replace value' : 'Save secret'}
-      onSubmit={() => call(secretRoutes.save, { applicationId, name, body: { value } }).then(onDone)}
+      onSubmit={async () => call(secretRoutes.save, { ...secret(), body: { value } }).then(onDone)}
       onCancel={onDone}
       actions={
         <>

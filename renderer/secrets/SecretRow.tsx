@@ -5,7 +5,7 @@ import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Moment } from '../components/Moment.tsx';
 import { Status } from '../components/Status.tsx';
-import { type Actions, RowActions } from './RowActions.tsx';
+import { type Actions, RowMenu } from './RowActions.tsx';
 import { useReveal } from './useReveal.tsx';
 
 interface SecretRowProps {
@@ -35,9 +35,9 @@ export function SecretRow({
           {forPreviews && ' · Previews get it'}
         </span>
         <div className="secret-actions row wraps">
-          <RowActions name={name} actions={actions} />
           {reveal.button}
           <CopyButton label="Copy" text={read} />
+          <RowMenu name={name} actions={actions} />
         </div>
       </div>
       {reveal.value}

@@ -134,8 +134,8 @@ export function SecretsScreen({ application }: ApplicationProps): ReactNode {
             secret={secret}
             outdated={isOutdated(secret.name)}
             actions={{
-              Rotate: canRotate(secret.name) && begin({ kind: 'rotate', name: secret.name }),
               Replace: begin({ kind: 'enter', name: secret.name }),
+              Rotate: canRotate(secret.name) && begin({ kind: 'rotate', name: secret.name }),
               'Allow in previews':
                 mayHavePreviews && !secret.forPreviews && begin({ kind: 'allow', name: secret.name }),
               'Keep from previews':

@@ -1,5 +1,7 @@
 import { type ReactNode, useState } from 'react';
+import { parseInput } from '../../controller/contract/inputs.ts';
 import type { Variable } from '../../controller/contract/variables.ts';
+import { variableName } from '../../controller/contract/variables.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { ValueField } from './ValueField.tsx';
@@ -29,7 +31,7 @@ export function VariableForm({
   return (
     <Form
       submit={isSecret || variables.includes(name) ? 'Replace value' : 'Save variable'}
-      onSubmit={() => onSave(name, value)}
+      onSubmit={async () => onSave(parseInput(variableName, name), value)}
       onCancel={onCancel}
     >
       {!variable && <Field label="Name" placeholder="LOG_LEVEL" required value={typed} onChange={setTyped} />}

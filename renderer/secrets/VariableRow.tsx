@@ -3,7 +3,7 @@ import type { VariableItem } from '../../controller/contract/variables.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Status } from '../components/Status.tsx';
 import { PlainValue } from './PlainValue.tsx';
-import { type Actions, RowActions } from './RowActions.tsx';
+import { type Actions, RowMenu } from './RowActions.tsx';
 
 interface VariableRowProps {
   variable: VariableItem;
@@ -28,8 +28,10 @@ export function VariableRow({
         <span className="soft small grow">
           {shared ? 'Shared by the project' : overrides && 'Overrides the project’s value'}
         </span>
-        <RowActions name={name} actions={actions} />
-        <CopyButton label="Copy" text={value} />
+        <div className="secret-actions row">
+          <CopyButton label="Copy" text={value} />
+          <RowMenu name={name} actions={actions} />
+        </div>
       </div>
       <PlainValue value={value} />
       {holdsSecret && (

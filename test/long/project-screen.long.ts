@@ -53,7 +53,9 @@ describeWith(['browser', 'docker'], 'A project’s screen', () => {
 
     await link(sidebar, 'production').click();
     await goTo(page, 'Variables');
-    await button(page, 'Rotate DB_PASSWORD').waitFor();
+    await button(page, 'Actions for DB_PASSWORD').click();
+    await page.getByRole('menuitem', { name: 'Rotate' }).waitFor();
+    await page.keyboard.press('Escape');
     await checkAtEachWidth('secrets-in-project');
     await link(sidebar, 'Shop').click();
 

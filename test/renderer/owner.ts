@@ -19,6 +19,11 @@ export async function goTo(page, words) {
   await page.getByRole('listbox', { name: 'Matches' }).getByRole('option').first().click();
 }
 
+export async function chooseAction(page, name, action) {
+  await button(page, `Actions for ${name}`).click();
+  await page.getByRole('menuitem', { name: action, exact: true }).click();
+}
+
 export async function send(page, text) {
   await messageBox(page).fill(text);
   await messageBox(page).press('Enter');

@@ -5,7 +5,7 @@ import { ok } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { makeRepository } from '../support/repository.ts';
 import { startSshServer } from '../support/ssh-server.ts';
-import { button, goTo, link, region, startOwner } from './owner.ts';
+import { button, chooseAction, goTo, link, region, startOwner } from './owner.ts';
 
 describeWith(['browser'], 'Projects', () => {
   const owner = shared(startOwner);
@@ -82,7 +82,7 @@ describeWith(['browser'], 'Projects', () => {
     await link(sidebar(page), 'staging').click();
     await goTo(page, 'Variables');
     await page.getByText('Shared by the project').waitFor();
-    expect(await button(page, 'Remove LOG_LEVEL').count()).toBe(0);
+    expect(await button(page, 'Actions for LOG_LEVEL').count()).toBe(0);
     await button(page, 'Override LOG_LEVEL').click();
     await dialog.getByRole('textbox').fill('debug');
     await submit(page, 'Replace value');
@@ -98,7 +98,7 @@ describeWith(['browser'], 'Projects', () => {
     await page.getByRole('rowheader', { name: 'CURRENCY' }).waitFor({ state: 'detached' });
 
     await page.goBack();
-    await button(page, 'Remove override LOG_LEVEL').click();
+    await chooseAction(page, 'LOG_LEVEL', 'Remove override');
     await submit(page, 'Remove override');
     expect(await valuesOf(staging)).toContainEqual(['LOG_LEVEL', 'info', true]);
 
@@ -173,13 +173,13 @@ describeWith(['browser'], 'Projects', () => {
     await put(`${wiki.path}/secrets/MAPS_KEY`, { value: 'a-key-for-the-maps' });
     const page = await owner.open(`${wiki.path}/secrets`);
     const isAllowed = async () => (await read(`${wiki.path}/secrets`)).secrets[0].forPreviews;
-    await button(page, 'Allow in previews MAPS_KEY').click();
+    await chooseAction(page, 'MAPS_KEY', 'Allow in previews');
     await submit(page, 'Allow in previews');
     await page.getByText('Previews get it').waitFor();
     expect(await isAllowed()).toBe(true);
     await checkScreen(page, 'secrets-previews');
-    await button(page, 'Keep from previews MAPS_KEY').click();
-    await button(page, 'Allow in previews MAPS_KEY').waitFor();
+    await chooseAction(page, 'MAPS_KEY', 'Keep from previews');
+    await page.getByText('Previews get it').waitFor({ state: 'detached' });
     expect(await isAllowed()).toBeUndefined();
 
     const saved = async () => (await read(`${wiki.path}/deployments`)).recipe;

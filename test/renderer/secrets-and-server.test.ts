@@ -5,6 +5,7 @@ import { ok, startHallvi } from '../support/hallvi.ts';
 import { call, startModelServer } from '../support/model-server.ts';
 import { describeWith } from '../support/needs.ts';
 import { makeRepository, startGitServer } from '../support/repository.ts';
+import { chooseAction } from './owner.ts';
 
 const press = (within, name) => within.getByRole('button', { name, exact: true }).click();
 
@@ -24,6 +25,12 @@ describeWith(['browser'], "the owner's screens", () => {
     await page.getByText('No variables or secrets yet').waitFor();
 
     await press(page, 'Add secret');
+    await dialog.getByLabel('Value').fill('a value');
+    for (const name of [' ', 'X'.repeat(20_000)]) {
+      await dialog.getByLabel('Name').fill(name);
+      await press(dialog, 'Save secret');
+      expect(await dialog.getByRole('alert').innerText()).toContain('name has up to 128 letters');
+    }
     await dialog.getByLabel('Name').fill('SIGNING_KEY');
     await dialog.getByLabel('Value').fill('<b>line one</b>\nline $two');
     await checkScreen(page, 'secrets-add');
@@ -46,11 +53,11 @@ describeWith(['browser'], "the owner's screens", () => {
     await list.getByText('Zoë').waitFor();
     await checkScreen(page, 'secrets');
 
-    await press(page, 'Remove SENDER');
+    await chooseAction(page, 'SENDER', 'Remove');
     await press(dialog, 'Remove secret');
     await list.getByText('SENDER').waitFor({ state: 'detached' });
     await press(page, 'Bring back the earlier SENDER');
-    await press(page, 'Remove SENDER');
+    await chooseAction(page, 'SENDER', 'Remove');
     await press(dialog, 'Remove secret');
     await press(page, 'Reveal the earlier SENDER');
     const earlier = page.getByRole('region', { name: 'Earlier values' });
@@ -96,12 +103,12 @@ describeWith(['browser'], "the owner's screens", () => {
     await dialog.getByLabel('MOTTO').fill('Be kind');
     await checkScreen(page, 'variables-edit');
     await page.keyboard.press('Enter');
-    await press(page, 'Make secret MOTTO');
+    await chooseAction(page, 'MOTTO', 'Make secret');
     await press(dialog, 'Make it a secret');
-    await press(page, 'Make variable MOTTO');
+    await chooseAction(page, 'MOTTO', 'Make variable');
     await checkScreen(page, 'variables-disclose');
     await press(dialog, 'Stop hiding it');
-    await press(page, 'Remove SITE_URL');
+    await chooseAction(page, 'SITE_URL', 'Remove');
     await press(dialog, 'Remove variable');
     await expect.poll(values).toEqual(['wiki.example.org', 'Be kind']);
     expect(page.problems).toEqual([]);
