@@ -5,7 +5,7 @@ import { limits } from './limits.ts';
 export const guardInput = z
   .strictObject({
     seconds: z
-      .int('Give a number of seconds')
+      .int()
       .min(0)
       .max(limits.longestGuardSeconds)
       .describe(`How long it watches, or 0 for no guard. Default: ${limits.guardSeconds}.`),

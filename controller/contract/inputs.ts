@@ -151,7 +151,7 @@ export const newApplicationInput = labelled(
       repositoryUrl: optional(repositoryUrl),
       image: optional(imageName),
       /** Where the image answers HTTP. */
-      port: optional(z.int('Give a port number').min(1).max(65_535)),
+      port: optional(z.int('Give a port number from 1 to 65535').min(1).max(65_535)),
       /** The text of a Compose file. */
       compose: optional(fileText),
       permissionMode: z.enum(permissionModes).default('pi-decides'),

@@ -20,7 +20,7 @@ const name = z
   .string()
   .trim()
   .regex(/^\w[\w.-]{0,62}$/, 'Use the name as the Compose file spells it');
-const port = z.int('Give a port number').min(1).max(65_535);
+const port = z.int('Give a port number from 1 to 65535').min(1).max(65_535);
 const text = (longest: number) =>
   z
     .string()
@@ -87,7 +87,7 @@ const recipeFields = z
       .regex(/^\/[!-~]{0,300}$/, 'Start it with a slash, as in /health')
       .describe('Must answer 2xx or 3xx before a release takes traffic. Default: any answer below 500 from "/".'),
     healthSeconds: z
-      .int('Give a number of seconds')
+      .int()
       .min(1)
       .max(1_800)
       .describe('How long a service may take to become healthy. Default: 90, after its health check’s start period.'),

@@ -22,7 +22,7 @@ export const scheduleInput = z.strictObject({
     .refine((text) => !text.includes('\0'), 'It holds a NUL character')
     .describe('A shell command.'),
   timeoutSeconds: z
-    .int('Give a number of seconds')
+    .int()
     .min(1)
     .max(limits.longestScheduleSeconds)
     .optional()

@@ -155,8 +155,9 @@ export async function resumeCall(run: Run, command: Command | undefined, executi
 
 /** Records a call that could not be made. */
 export function refuseCall(run: Run, call: Call, problem: string, kept?: Kept): Execution {
+  const typed = call.toolCallId === null && findCommand(run, call.name)?.slash?.words;
   return run.store.write(() => {
-    const execution = record(run, call, { intent: `Call ${call.name}` });
+    const execution = record(run, call, { intent: typed || `Call ${call.name}` });
     return finish(run, execution, { status: 'failed', summary: `Nothing ran. ${problem}`, ...kept });
   });
 }

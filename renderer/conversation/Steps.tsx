@@ -35,13 +35,20 @@ function blocksOf(steps: Step[]): Block[] {
   for (const step of steps) {
     const last = blocks.at(-1);
     if (step.kind === 'reply' && !step.text) continue;
-    if (step.kind !== 'call') blocks.push(step);
+    if (step.kind === 'end' && step.note === shownFailure(last)) blocks.push({ ...step, note: null });
+    else if (step.kind !== 'call') blocks.push(step);
     // The approval card shows a waiting call, verbatim.
     else if (step.call.status === 'awaiting-approval') continue;
     else if (last?.kind === 'calls') last.calls.push(step);
     else blocks.push({ kind: 'calls', seq: step.seq, calls: [step] });
   }
   return blocks;
+}
+
+/** What the last call shows as its failure, which the end of the operation need not repeat. */
+function shownFailure(block: Block | undefined): string | null {
+  const call = block?.kind === 'calls' ? block.calls.at(-1)?.call : undefined;
+  return call?.status === 'failed' && call.exitCode === null ? call.summary : null;
 }
 
 function BlockView({ block, applicationId }: { block: Block; applicationId: string }): ReactNode {
@@ -68,10 +75,10 @@ function BlockView({ block, applicationId }: { block: Block; applicationId: stri
       return (
         <>
           {block.status === 'aborted' && <Status tone="unknown">Cancelled</Status>}
-          {block.status === 'failed' && (
+          {block.status === 'failed' && block.note !== null && (
             <div>
               <Status tone="bad">Failed</Status>
-              <Explanation text={block.note ?? ''} />
+              <Explanation text={block.note} />
             </div>
           )}
           {block.afterword && <p>{plainText(block.afterword)}</p>}

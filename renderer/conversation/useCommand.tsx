@@ -63,13 +63,17 @@ export function Progress({ application, requestKey }: ApplicationProps & { reque
     approvals.find(({ executionId }) => evidence.some((it) => it.executionId === executionId));
   if (approval) return <ApprovalCard key={approval.executionId} approval={approval} />;
   if (status === 'working') return <Status tone="busy">{evidence.at(-1)?.intent ?? 'Working'}</Status>;
-  if (status === 'queued' || status === 'interrupted')
+  if (status === 'queued' || status === 'interrupted') {
+    // The outcome's own reason for an approval is written for an agent.
+    const first = approvals.find(({ executionId }) => executionId === attention?.executionId);
+    const reason = first ? `It is queued behind “${first.intent}”, which waits for you.` : attention?.reason;
     return (
       <p className="panel waiting">
-        {attention?.reason ?? 'It is queued behind other work.'}{' '}
+        {plainText(reason ?? 'It is queued behind other work.')}{' '}
         <Link href={`/applications/${id}`}>Open the conversation</Link>
       </p>
     );
+  }
   const said = problem ?? (evidence.at(-1)?.status === 'declined' ? null : failure);
   // The lines after the first are often a build's output.
   const [cause, ...more] = said?.split('\n') ?? [];

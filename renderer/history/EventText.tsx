@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { type HistoryEvent, topicLabels } from '../../controller/contract/ledger.ts';
+import { splitProgramText } from '../../controller/contract/program-text.ts';
 import { plainText } from '../../controller/contract/text.ts';
 import { Moment } from '../components/Moment.tsx';
 
@@ -11,7 +12,7 @@ export function EventText({ event: { id, ts, topic, kind, summary } }: { event: 
         <Moment at={ts} />
       </span>
       <span className="event-topic">{topic ? topicLabels[topic] : kind}</span>
-      <p className="event-summary">{plainText(summary)}</p>
+      <p className="event-summary">{splitProgramText(plainText(summary)).sentences}</p>
       <code className="event-id soft">{id}</code>
     </>
   );

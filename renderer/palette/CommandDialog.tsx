@@ -2,6 +2,7 @@ import { type ReactNode, useMemo, useState } from 'react';
 import { useLocation } from 'wouter';
 import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
 import { call } from '../api/call.ts';
+import { awaitApproval } from '../api/requested.ts';
 import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
@@ -18,6 +19,7 @@ export function CommandDialog({ command, onClose }: { command: CommandEntry; onC
   const body = useMemo(() => ({ message, requestKey: crypto.randomUUID() }), [message]);
 
   async function send(): Promise<void> {
+    awaitApproval(body.requestKey);
     await call(conversationRoutes.send, { applicationId: application.id, chatId: application.mainChatId, body });
     onClose();
     navigate(`/applications/${application.id}`);

@@ -31,7 +31,7 @@ export function TerminalScreen({ application }: ApplicationProps): ReactNode {
     </button>
   );
   const choose = (
-    <Link href={`/applications/${id}/server`} className="button">
+    <Link href={`/applications/${id}/settings/server`} className="button">
       Choose a server
     </Link>
   );

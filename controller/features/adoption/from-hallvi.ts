@@ -64,7 +64,7 @@ export async function draftFromHallvi(subject: DraftInput, running: RunningRelea
       409,
       hasRepository
         ? `${project.name} was deployed with no repository. Adopt it into an application that has none.`
-        : `${project.name} was deployed from a repository. Give this application that repository first, under Edit details.`,
+        : `${project.name} was deployed from a repository. Give this application that repository first, in its Settings, under General.`,
     );
   const isVariable = (name: string) => note?.variables.includes(name) && storedKind(subject, name) !== 'secret';
   const isSame = note !== undefined && (!hasRepository || isCheckedOut);

@@ -1,6 +1,6 @@
 import { type Downtime, describeDowntime, waysToEnd } from '../../contract/downtime.ts';
 import { ago } from '../../contract/time.ts';
-import { type Incident, isNotice } from '../../contract/watching.ts';
+import { type Finding, type Incident, isNotice } from '../../contract/watching.ts';
 import type { Condition } from '../../contract/wire.ts';
 import type { Application } from '../../store/applications.ts';
 import { listDowntimes } from '../../store/downtimes.ts';
@@ -78,13 +78,18 @@ function duringDowntime(downtime: Downtime, reading: Reading | null): Condition 
 
 const onlyItsServer = 'Only its server is checked';
 
+/** One failed probe may be a blip. A failed backup or a full disk is a fact already. */
+export function beforeIncident({ check, status, found }: Finding): string {
+  return status === 'failed' && kindOf(check) === 'outage' ? `Unconfirmed: ${found}` : found;
+}
+
 function fromChecks({ findings, gap, at }: Reading): Condition {
   const first = (wanted: string) => findings.find(({ status }) => status === wanted);
   // A failure is bad only once it is confirmed, when it is an incident.
   const worrying = first('failed') ?? first('warning');
   if (worrying) {
-    const { status, found, nextStep } = worrying;
-    return { tone: 'warn', text: status === 'failed' ? `Unconfirmed: ${found}` : found, ...(nextStep && { nextStep }) };
+    const { nextStep } = worrying;
+    return { tone: 'warn', text: beforeIncident(worrying), ...(nextStep && { nextStep }) };
   }
   const unknown = first('unknown');
   if (unknown) {

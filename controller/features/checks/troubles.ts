@@ -3,7 +3,7 @@ import type { Application } from '../../store/applications.ts';
 import { activeRecords } from '../../store/records.ts';
 import type { Store } from '../../store/store.ts';
 import { findStack, latestDeployments } from '../releases/queries.ts';
-import { failureIn, isOnlyAWarning, readEvidence } from './condition.ts';
+import { beforeIncident, failureIn, isOnlyAWarning, readEvidence } from './condition.ts';
 import { isRaisedByServer, kindOf } from './list.ts';
 
 const screens: Record<string, Trouble['screen']> = {
@@ -27,9 +27,9 @@ export function troublesOf(store: Store, application: Application): Trouble[] {
   // As in an incident, a later check names the cause of what an earlier one found.
   for (const finding of reading && !stale ? reading.findings.toReversed() : []) {
     if (!raisesIncident(finding) || (isRaisedByServer(finding.check) && incidents.length > 0)) continue;
-    const { check, status, found, nextStep = null } = finding;
+    const { check, nextStep = null } = finding;
     const kind = kindOf(check);
-    const title = status === 'failed' ? `Unconfirmed: ${found}` : found;
+    const title = beforeIncident(finding);
     const since = reading?.streaks[kind]?.since ?? reading?.at ?? null;
     add({ kind, tone: 'warning', title, nextStep, since, screen: screenOf(kind) });
   }

@@ -25,3 +25,10 @@ test('a sentence that follows a program’s text stays in view', () => {
   const message = `It is out of reach. ${programSaid('ssh', 'No “route”\n')} The command may still be running.`;
   expect(splitProgramText(message).sentences).toBe('It is out of reach. The command may still be running.');
 });
+
+test('a bucket that is gone is not called unreachable', () => {
+  const said = 'Stat(<config/>) returned error, retrying after 5.9s: Stat: The specified bucket does not exist';
+  expect(splitProgramText(explainFailure(`The bucket cannot be reached.\n${said}`)).sentences).toBe(
+    'The bucket does not exist. Check its name in the address, or create it.',
+  );
+});

@@ -55,7 +55,7 @@ test('each failure is listed once, the gravest first, and the tray has the same 
     ['bad', 'containers failed', 'overview'],
     ['bad', 'backups failed', 'backups'],
     ['warning', 'Alerts are not getting through', 'webhook'],
-    ['warning', 'Unconfirmed: disk failed', 'overview'],
+    ['warning', 'disk failed', 'overview'],
     ['warning', 'Release 4 failed', 'deployments'],
   ]);
   const tray = trayStateOf({ overview, redact: (text) => text });
