@@ -38,7 +38,7 @@ function Account({ provider, connection }: { provider: ProviderName; connection?
   const [entering, setEntering] = useState(false);
   const close = () => setEntering(false);
   return (
-    <li className="row" aria-label={title}>
+    <li className="account row" aria-label={title}>
       <div className="grow connection">
         <p>{title}</p>
         <p className="soft small">{connection?.found ?? guides[provider].use}</p>

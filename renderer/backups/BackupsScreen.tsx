@@ -20,7 +20,7 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { BackupList } from './BackupList.tsx';
 import { DataMounts } from './DataMounts.tsx';
 import { PlanFacts } from './PlanFacts.tsx';
-import { PlanForm } from './PlanForm.tsx';
+import { PlanForm, type Proposal } from './PlanForm.tsx';
 import { Runs } from './Runs.tsx';
 import { StatusPanel } from './StatusPanel.tsx';
 
@@ -29,6 +29,7 @@ const readEveryMs = 15_000;
 export function BackupsScreen({ application }: ApplicationProps): ReactNode {
   const { id, approvals, status } = application;
   const [planning, setPlanning] = useState(false);
+  const [proposal, setProposal] = useState<Proposal>();
   const [restoring, setRestoring] = useState<Backup | 'latest' | null>(null);
   const command = useAction();
   const send = (name: 'back_up' | 'drill_backup' | 'accept_backup' | 'stop_backups') =>
@@ -105,7 +106,12 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
             application={application}
             settings={(plan ?? stoppedPlan)?.settings}
             dataMounts={dataMounts}
-            onDone={() => setPlanning(false)}
+            failed={answer?.lastFailure ? proposal : undefined}
+            onProposed={(sent) => {
+              setProposal(sent);
+              setPlanning(false);
+            }}
+            onCancel={() => setPlanning(false)}
           />
         </Dialog>
       )}

@@ -20,17 +20,34 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 const countNames = ['everyHours', 'atHour', 'drillEveryDays', 'keepDaily', 'keepWeekly', 'keepMonthly'] as const;
 const usual = { ...backupSettings.parse({ destination: '/any' }), destination: '' };
 
+/** What the form last sent. */
+export interface Proposal {
+  plan: BackupSettings;
+  key: { keyId: string; secret: string };
+}
+
 interface PlanFormProps extends ApplicationProps {
   settings: BackupSettings | undefined;
   dataMounts: DataMount[];
-  onDone(): void;
+  /** One that failed, to be corrected. */
+  failed: Proposal | undefined;
+  onProposed(proposal: Proposal): void;
+  onCancel(): void;
 }
 
-export function PlanForm({ application, settings = usual, dataMounts, onDone }: PlanFormProps): ReactNode {
-  const [kind, setKind] = useState<'bucket' | 'folder'>(settings.destination.startsWith('/') ? 'folder' : 'bucket');
-  const [chosen, setChosen] = useState(settings);
+export function PlanForm({
+  application,
+  settings = usual,
+  dataMounts,
+  failed,
+  onProposed,
+  onCancel,
+}: PlanFormProps): ReactNode {
+  const start = failed?.plan ?? settings;
+  const [kind, setKind] = useState<'bucket' | 'folder'>(start.destination.startsWith('/') ? 'folder' : 'bucket');
+  const [chosen, setChosen] = useState(start);
   const [typed, setTyped] = useState<Partial<Record<(typeof countNames)[number], string>>>({});
-  const [key, setKey] = useState({ keyId: '', secret: '' });
+  const [key, setKey] = useState(failed?.key ?? { keyId: '', secret: '' });
   const choose = (changes: Partial<BackupSettings>) => setChosen({ ...chosen, ...changes });
   // Data in no mount is no longer listed once it has been left out.
   const unlisted = settings.exclude.filter((mount) => !dataMounts.some((each) => each.mount === mount));
@@ -53,7 +70,7 @@ export function PlanForm({ application, settings = usual, dataMounts, onDone }: 
         body: { destination: plan.destination, ...key },
       });
     await sendCommand(application, 'plan_backups', plan);
-    onDone();
+    onProposed({ plan, key });
   }
   const tick = (label: ReactNode, on: boolean, onChange: (on: boolean) => void) => (
     <Checkbox checked={on} onChange={onChange}>
@@ -63,7 +80,7 @@ export function PlanForm({ application, settings = usual, dataMounts, onDone }: 
   const kept = settings.destination.startsWith('http') ? 'Kept, unless you type another' : undefined;
 
   return (
-    <Form submit="Propose this plan" onSubmit={propose} onCancel={onDone}>
+    <Form submit="Propose this plan" onSubmit={propose} onCancel={onCancel}>
       <Choices
         label="Destination"
         options={{ bucket: 'An S3-compatible bucket', folder: 'A folder on the server' }}
@@ -106,7 +123,7 @@ export function PlanForm({ application, settings = usual, dataMounts, onDone }: 
             key={name}
             label={fieldLabels[name]}
             type="number"
-            value={typed[name] ?? String(settings[name])}
+            value={typed[name] ?? String(start[name])}
             onChange={(text) => setTyped({ ...typed, [name]: text })}
           />
         ))}

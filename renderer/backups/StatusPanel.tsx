@@ -29,7 +29,7 @@ export function StatusPanel({
           <p className="soft">{nextStep}</p>
         </div>
       )}
-      {children && <div className="row">{children}</div>}
+      <div className="backup-next row wraps">{children}</div>
       <div className="row">
         <div className="grow">
           <Status tone={tone === 'good' && !stale ? 'good' : 'unknown'}>

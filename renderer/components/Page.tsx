@@ -20,7 +20,7 @@ export function Page({ title, lead, actions, wide, children }: PageProps): React
             <h1>{title}</h1>
             {lead && <p className="soft">{lead}</p>}
           </div>
-          {actions}
+          {actions && <div className="row wraps">{actions}</div>}
         </header>
         {children}
       </div>

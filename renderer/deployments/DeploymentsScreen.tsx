@@ -146,8 +146,8 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
       )}
       {releases && repositoryUrl && <BranchControls applicationId={id} />}
       {answer && answer.history.length > 0 && (
-        <section className="stack" aria-label="History">
-          <h2>History</h2>
+        <section className="stack" aria-label="Releases">
+          <h2>Releases</h2>
           <div className="calls">
             {answer.history.map((deployment) => (
               <DeploymentRow

@@ -70,14 +70,15 @@ function ApplicationRow({ application, uptime }: ApplicationProps & { uptime: Up
             </a>
           </p>
         )}
-        <p className="soft small clip">{facts.filter(Boolean).join(' · ')}</p>
+        <p className="soft small">{facts.filter(Boolean).join(' · ')}</p>
         {project && previews.length > 0 && (
           <Link href={projectPath(project.id)} className="small">
             {counted(previews.length, 'preview')}
           </Link>
         )}
       </div>
-      {uptime && <UptimeBars uptime={uptime} applicationId={id} />}
+      {/* With neither, only its server is checked, which says nothing of the application. */}
+      {uptime && (address || release) && <UptimeBars uptime={uptime} applicationId={id} />}
       <ConditionStatus condition={condition} />
       <ApplicationMenu application={application} />
     </li>

@@ -51,9 +51,13 @@ export function ServerCard({ server, primary }: { server: ServerItem; primary: S
         <dt>Applications</dt>
         {applications.length === 0 && <dd>{isIdle ? 'No application' : 'Replicas of its cluster’s, once scaled'}</dd>}
         {applications.map((application) => (
-          <dd key={application.id} className="row">
+          <dd key={application.id} className="server-application row">
             <Link href={`/applications/${application.id}/overview`}>{application.name}</Link>
-            <ConditionStatus condition={application.condition} />
+            {usage?.failure && application.condition.tone === 'live' ? (
+              <Status tone="unknown">Not known now</Status>
+            ) : (
+              <ConditionStatus condition={application.condition} />
+            )}
           </dd>
         ))}
         {host.kind === 'ssh' && (

@@ -50,7 +50,7 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await shop.must('/deploy');
     shop.repository.commit({ version: 'crashes' }, 'Cache the basket');
     await button(page, 'Deploy').click();
-    const failed = region(page, 'History').locator('.deployment', { hasText: 'Cache the basket' });
+    const failed = region(page, 'Releases').locator('.deployment', { hasText: 'Cache the basket' });
     await failed.getByText('Failed', { exact: true }).waitFor();
     await failed.getByText('The cache is not configured').waitFor();
     await running.getByText('Release 2: Show <b>prices</b> with tax').waitFor();
@@ -61,7 +61,7 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     expect(await needs()).toMatchObject([{ kind: 'deployment', tone: 'warning', screen: 'deployments' }]);
 
     await shop.change({ permissionMode: 'always-ask' });
-    const first = region(page, 'History').locator('.deployment', { hasText: 'Start' }).last();
+    const first = region(page, 'Releases').locator('.deployment', { hasText: 'Start' }).last();
     // It is still open if it was first drawn while under way.
     if ((await first.getAttribute('open')) === null) await first.locator('summary').first().click();
     await button(first, 'Roll back to release 1').click();
@@ -81,7 +81,7 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await failed.locator('summary').first().click();
     await checkScreen(page, 'deployments');
 
-    const live = region(page, 'History').getByText('Live', { exact: true });
+    const live = region(page, 'Releases').getByText('Live', { exact: true });
     await live.waitFor();
 
     // The owner has left for a screen that shows no approvals by the time this one is ready.
@@ -102,7 +102,7 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
 
     await shop.change({ permissionMode: 'bypass' });
     await shop.must('/down');
-    await region(page, 'History').getByText('Stopped', { exact: true }).first().waitFor();
+    await region(page, 'Releases').getByText('Stopped', { exact: true }).first().waitFor();
     expect(await live.count()).toBe(0);
     await shop.must('/up');
 

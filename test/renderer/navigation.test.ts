@@ -134,4 +134,26 @@ describeWith(['browser'], 'getting around', () => {
     await link(row('This computer'), 'Shop').click();
     expect(addressOf(page)).toBe(`${owner.shop.path}/overview`);
   });
+
+  test('a refused command is named as it was typed, and its failure is said once', async () => {
+    const { failure } = await owner.cafe.ask('/schedule run nightly');
+    const page = await owner.open(owner.cafe.path);
+    const refused = page.locator('.call', { has: page.getByText('/schedule run', { exact: true }) });
+    await refused.getByText(failure).waitFor();
+    expect(await page.getByText(failure).count()).toBe(1);
+  });
+
+  test('on a phone, History’s events and the applications of a server have room to be read', async () => {
+    await owner.cafe.ask('/run true');
+    const page = await owner.open(`${owner.cafe.path}/history`);
+    await page.setViewportSize({ width: 390, height: 800 });
+    await page.locator('.event-summary').first().waitFor();
+    for (const summary of await page.locator('.event-summary').all())
+      expect((await summary.boundingBox()).width).toBeGreaterThan(300);
+
+    await button(page, 'Menu').click();
+    await link(page, 'Servers').click();
+    const shop = link(page.getByRole('listitem', { name: 'This computer' }), 'Shop');
+    expect((await shop.boundingBox()).height).toBeLessThan(30);
+  });
 });
