@@ -39,6 +39,8 @@ export interface Setup {
   releaseRequest: string | null;
   /** That request adopts. One that failed has left its files as the source, and those must not be deployed beside the stack. */
   adopts: boolean;
+  /** For the path's next request. Every window reads the same one, so two that send it make one request. */
+  nextRequestKey: string;
 }
 
 export interface MissingValue {
@@ -70,7 +72,7 @@ export interface ReleaseForecast {
   /** The image is null for a service that is built. */
   services: Pick<ServiceItem, 'name' | 'role' | 'image'>[];
   endpoints: MainEndpoint[];
-  /** The source is null where no named volume or folder keeps the data. */
+  /** The source is null where nothing is known to keep the data. */
   data: { service: string; path: string; source: string | null }[];
   risks: Risk[];
   notes: { label: string; value: string }[];

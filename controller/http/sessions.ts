@@ -1,4 +1,7 @@
-/** Who is signed in. Sessions live in memory only, so a restart ends them all. */
+/**
+ * Who is signed in. Sessions live in memory only, so a restart ends them all. A token is never a cookie: a cookie
+ * ignores ports, and would reach every application on 127.0.0.1.
+ */
 import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { limits } from '../contract/limits.ts';

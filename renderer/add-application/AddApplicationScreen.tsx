@@ -6,21 +6,24 @@ import type { OwnerApplication } from '../../controller/contract/owner.ts';
 import { setupRoutes } from '../../controller/contract/routes/setup.ts';
 import { useOverview } from '../api/overview.ts';
 import { useRead } from '../api/useRead.ts';
+import { Form } from '../components/Form.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { SampleOffer } from '../first-run/SampleOffer.tsx';
 import { type ApplicationProps, WithApplication } from '../shell/WithApplication.tsx';
 import { DeployStep } from './DeployStep.tsx';
 import { NextSteps } from './NextSteps.tsx';
+import { isUnderWay, useOutcome } from './RequestProgress.tsx';
 import { ReviewStep } from './ReviewStep.tsx';
-import { isUnfinished, openSteps, type Step, setupPath, steps } from './steps.ts';
+import { openSteps, type Step, type StepProps, setupPath, steps } from './steps.ts';
+import { useUnfinished } from './unfinished.ts';
 import { NewSource, WhatStep } from './WhatStep.tsx';
 import { WhereStep } from './WhereStep.tsx';
 
 /** The guided path. The first step adds the application, and the others act on it, so leaving loses nothing. */
 export function AddApplicationScreen(): ReactNode {
   const { id } = useParams<{ id?: string }>();
-  const unfinished = useOverview().applications.filter(isUnfinished);
+  const unfinished = useUnfinished(useOverview().applications);
   if (id) return <WithApplication id={id} screen={SetUp} />;
   return (
     <Page title="Add an application" lead="Nothing is installed or changed on a server until you approve it.">
@@ -50,6 +53,7 @@ function SetUp({ application }: ApplicationProps): ReactNode {
   const [, navigate] = useLocation();
   const [search] = useSearchParams();
   const { answer: setup, problem } = useRead(setupRoutes.read, { applicationId: id });
+  const release = useOutcome(application, setup?.releaseRequest ?? null);
   if (!setup) return <Problem text={problem} />;
 
   const open = openSteps(application, setup);
@@ -58,12 +62,21 @@ function SetUp({ application }: ApplicationProps): ReactNode {
     const needsServer = !host || approvals.some(({ tool }) => tool === 'install_docker' || tool === 'rent_server');
     return <Redirect replace href={setupPath(id, needsServer ? 'where' : open.at(-1))} />;
   }
-  const Screen = screens[step];
+  const Screen = isUnderWay(release) && step !== 'deploy' && step !== 'next' ? Releasing : screens[step];
   return (
     <Page key={step} title={`Add ${name}`} lead="You can leave at any step, and come back to it.">
       <StepList current={step} application={application} open={open} />
       <Screen application={application} setup={setup} go={(next) => navigate(setupPath(id, next))} />
     </Page>
+  );
+}
+
+/** In place of the earlier steps, since a deployment keeps the source and the server that it was asked with. */
+function Releasing({ go }: StepProps): ReactNode {
+  return (
+    <Form submit="See the deployment" onSubmit={async () => go('deploy')}>
+      <p>A deployment has been asked for. Decline or stop it to change something first.</p>
+    </Form>
   );
 }
 

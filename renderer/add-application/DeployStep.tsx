@@ -68,7 +68,7 @@ function Ending({
   return (
     <Form
       submit="Try again"
-      onSubmit={async () => (setup.adopts ? go('review') : deployFirst(application))}
+      onSubmit={async () => (setup.adopts ? go('review') : deployFirst({ application, setup, go }))}
       actions={!setup.adopts && change}
     >
       {call?.status === 'declined' && <p>You declined it, so nothing was changed on the server.</p>}

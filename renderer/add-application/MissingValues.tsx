@@ -1,9 +1,10 @@
 import '../secrets/secrets.css';
-import { type ReactNode, useEffect, useId, useState } from 'react';
+import { type ReactNode, useEffect, useId } from 'react';
 import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
 import { setupRoutes } from '../../controller/contract/routes/setup.ts';
 import type { MissingValue } from '../../controller/contract/setup.ts';
 import { call } from '../api/call.ts';
+import { forgetDraft, useDraft } from '../api/drafts.ts';
 import { Checkbox } from '../components/Checkbox.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -14,9 +15,6 @@ interface Typed {
   isSecret: boolean;
 }
 
-/** By application. These may be secrets, so they outlast a visit to another screen but not a reload. */
-const unsaved = new Map<string, Record<string, Typed>>();
-
 interface MissingValuesProps {
   applicationId: string;
   missing: MissingValue[];
@@ -25,7 +23,8 @@ interface MissingValuesProps {
 }
 
 export function MissingValues({ applicationId, missing, onUnsaved }: MissingValuesProps): ReactNode {
-  const [typed, setTyped] = useState(unsaved.get(applicationId) ?? {});
+  const draft = `values of ${applicationId}`;
+  const [typed, setTyped] = useDraft<Record<string, Typed>>(draft, {}, () => true);
   const generating = useAction();
   const rows = missing.map((each) => ({ ...each, value: '', isSecret: each.kind === 'secret', ...typed[each.name] }));
   const values = rows
@@ -38,13 +37,11 @@ export function MissingValues({ applicationId, missing, onUnsaved }: MissingValu
   }, [onUnsaved, hasUnsaved]);
 
   function type(name: string, { value, isSecret }: Typed): void {
-    const next = { ...typed, [name]: { value, isSecret } };
-    unsaved.set(applicationId, next);
-    setTyped(next);
+    setTyped({ ...typed, [name]: { value, isSecret } });
   }
   async function save(): Promise<void> {
     await call(setupRoutes.saveValues, { applicationId, body: { values } });
-    unsaved.delete(applicationId);
+    forgetDraft(draft);
   }
 
   return (

@@ -13,19 +13,11 @@ import { RepositoryToken } from '../secrets/RepositoryToken.tsx';
 import { Adjustments } from './Adjustments.tsx';
 import { Forecast } from './Forecast.tsx';
 import { MissingValues } from './MissingValues.tsx';
-import { isUnderWay, useOutcome } from './RequestProgress.tsx';
 import { adoptsDraft, deployFirst, readSetup, type StepProps, setupPath } from './steps.ts';
 
 export function ReviewStep(props: StepProps): ReactNode {
-  const { application, setup, go } = props;
+  const { application, setup } = props;
   const [adopts, setAdopts] = useDraft(adoptsDraft(application.id), setup.adopts);
-  const outcome = useOutcome(application, setup.releaseRequest);
-  if (isUnderWay(outcome))
-    return (
-      <Form submit="See the deployment" onSubmit={async () => go('deploy')}>
-        <p>A deployment has been asked for. Decline or stop it to change something first.</p>
-      </Form>
-    );
   const canDeployInstead = setup.source.kind !== 'none' && !setup.adopts;
   if (adopts) return <ReviewRunning {...props} onCancel={canDeployInstead ? () => setAdopts(false) : undefined} />;
   const adoptInstead = application.host && (
@@ -50,7 +42,7 @@ export function ReviewStep(props: StepProps): ReactNode {
   );
 }
 
-function ReviewRunning({ application, go, onCancel }: StepProps & { onCancel?(): void }): ReactNode {
+function ReviewRunning({ application, setup, go, onCancel }: StepProps & { onCancel?(): void }): ReactNode {
   if (!application.host)
     return (
       <Form submit="Choose a server" onSubmit={async () => go('where')}>
@@ -60,6 +52,7 @@ function ReviewRunning({ application, go, onCancel }: StepProps & { onCancel?():
   return (
     <AdoptForm
       application={application}
+      requestKey={setup.nextRequestKey}
       onCancel={onCancel}
       onSent={() => readSetup(application.id).then(() => go('deploy'))}
     />
@@ -78,7 +71,7 @@ function ReviewSource({ application, setup, go, adoptInstead }: StepProps & { ad
   const obstacle = problem ?? answer?.problem;
   const lacksValues = hasUnsaved || missing.some(({ required }) => required);
   async function deploy(): Promise<void> {
-    await deployFirst(application);
+    await deployFirst({ application, setup, go });
     go('deploy');
   }
 

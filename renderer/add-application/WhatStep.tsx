@@ -61,14 +61,23 @@ export function WhatStep({ application: { id, name }, setup, go }: StepProps): R
 function bodyOf(typed: Typed) {
   const { kind, repositoryUrl, image, port, compose } = typed;
   const sources = {
-    repository: { repositoryUrl },
-    compose: { compose },
-    image: { image, port: port ? Number(port) : undefined },
-    running: { repositoryUrl },
-    none: {},
+    repository: () => ({ repositoryUrl: filled('Repository', repositoryUrl) }),
+    compose: () => ({ compose: filled('Compose file', compose) }),
+    image: () => ({ image: filled('Image', image), port: port ? Number(port) : undefined }),
+    running: () => ({ repositoryUrl }),
+    none: () => ({}),
   };
-  return { name: typed.name.trim() || suggestedName(typed), ...sources[kind] };
+  return { name: typed.name.trim() || suggestedName(typed), ...sources[kind]() };
 }
+
+/** A browser takes spaces for an answer, and the controller takes them for having no source. */
+function filled(label: string, text: string): string {
+  if (!text.trim()) throw new Error(`“${label}” cannot be empty.`);
+  return text;
+}
+
+const mayHoldSecret = ({ compose, repositoryUrl }: Typed) =>
+  compose !== '' || /^\s*https?:\/\/[^/]*@/i.test(repositoryUrl);
 
 /** The last part of the repository's address or the image's name. */
 function suggestedName({ kind, repositoryUrl, image }: Typed): string {
@@ -84,7 +93,7 @@ interface SourceFormProps {
 }
 
 function SourceForm({ draft, saved, onSubmit }: SourceFormProps): ReactNode {
-  const [typed, setTyped] = useDraft(draft, saved);
+  const [typed, setTyped] = useDraft(draft, saved, mayHoldSecret);
   const { kind } = typed;
   const suggested = suggestedName(typed);
   const field = (name: Exclude<keyof Typed, 'kind'>) => ({
@@ -137,6 +146,9 @@ function SourceForm({ draft, saved, onSubmit }: SourceFormProps): ReactNode {
         </>
       )}
       {kind === 'none' && <p className="soft">For running commands on a server, or only watching a web address.</p>}
+      {saved.kind === 'compose' && kind !== 'compose' && (
+        <p className="panel waiting">If you continue, Hallvi forgets the Compose file that you gave.</p>
+      )}
       <Field label="Name" required={!suggested} placeholder={suggested} maxLength={80} {...field('name')} />
     </Form>
   );

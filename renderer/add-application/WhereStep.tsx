@@ -63,6 +63,12 @@ function ServerChoice(props: StepProps & { servers: ServerItem[]; onDone(): void
     onDone();
   }
 
+  /** Whoever comes back here has come to choose. */
+  async function decideLater(): Promise<void> {
+    setPlace('stored');
+    go('review');
+  }
+
   return (
     <>
       <Choices label="Where it runs" options={places} value={place} onChange={setPlace} />
@@ -79,9 +85,7 @@ function ServerChoice(props: StepProps & { servers: ServerItem[]; onDone(): void
       {place === 'new' && (
         <OwnOrRented
           onChoice={(offer) =>
-            sendFromStep(application, 'rent_server', { ...offer, ask: 'It is billed until it is deleted.' }).then(
-              onDone,
-            )
+            sendFromStep(props, 'rent_server', { ...offer, ask: 'It is billed until it is deleted.' }).then(onDone)
           }
         >
           <ServerForm
@@ -100,7 +104,7 @@ function ServerChoice(props: StepProps & { servers: ServerItem[]; onDone(): void
         </Form>
       )}
       {place === 'later' && (
-        <Form submit="Continue" onSubmit={async () => go('review')}>
+        <Form submit="Continue" onSubmit={decideLater}>
           <p className="soft">You can still see what Hallvi finds in it. Deploying needs a server.</p>
         </Form>
       )}
@@ -114,7 +118,8 @@ interface ChosenServerProps extends StepProps {
   onChange(): void;
 }
 
-function ChosenServer({ application, go, failure, onChange }: ChosenServerProps): ReactNode {
+function ChosenServer(props: ChosenServerProps): ReactNode {
+  const { application, go, failure, onChange } = props;
   const { id, host } = application;
   const [round, setRound] = useState(0);
   const { answer, problem } = useRead(serverRoutes.report, { applicationId: id }, { dependsOn: [host, round] });
@@ -130,7 +135,7 @@ function ChosenServer({ application, go, failure, onChange }: ChosenServerProps)
     <Form
       submit={installs ? 'Install Docker' : isUnfit ? 'Continue anyway' : 'Continue'}
       disabled={!answer && !problem}
-      onSubmit={async () => (installs ? sendFromStep(application, 'install_docker', {}) : go('review'))}
+      onSubmit={async () => (installs ? sendFromStep(props, 'install_docker', {}) : go('review'))}
       actions={
         <>
           {installs && button('Continue anyway', () => go('review'))}

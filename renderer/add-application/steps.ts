@@ -4,7 +4,6 @@ import type { Setup } from '../../controller/contract/setup.ts';
 import type { CommandInputs } from '../../controller/features/index.ts';
 import { queryClient, queryOf } from '../api/queries.ts';
 import { sendCommand } from '../api/send-command.ts';
-import { isPreview } from '../projects/members.ts';
 
 export const steps = { what: 'What', where: 'Where', review: 'Review', deploy: 'Deploy', next: 'Next steps' };
 export type Step = keyof typeof steps;
@@ -18,10 +17,6 @@ export interface StepProps {
 /** Without a step, it opens at the first that is still to do. */
 export const setupPath = (applicationId: string, step?: Step): string =>
   `/applications/new/${applicationId}${step ? `?step=${step}` : ''}`;
-
-/** One that Hallvi only watches at an address has nothing to set up. */
-export const isUnfinished = (application: OwnerApplication): boolean =>
-  !application.isReleased && !application.address && !isPreview(application) && application.downtimes.length === 0;
 
 /** The steps that the owner can open now. The last is how far the application has come. */
 export function openSteps({ isReleased, host }: OwnerApplication, { releaseRequest }: Setup): Step[] {
@@ -37,11 +32,11 @@ export async function readSetup(applicationId: string): Promise<void> {
 }
 
 export async function sendFromStep<Name extends keyof CommandInputs>(
-  application: OwnerApplication,
+  { application, setup }: StepProps,
   command: Name,
   input: CommandInputs[Name],
 ): Promise<void> {
-  await sendCommand(application, command, input);
+  await sendCommand(application, command, input, setup.nextRequestKey);
   await readSetup(application.id);
 }
 
@@ -49,5 +44,5 @@ export async function sendFromStep<Name extends keyof CommandInputs>(
 export const adoptsDraft = (applicationId: string): string => `${applicationId} adopts`;
 
 /** It asks in every mode but Bypass, so that the owner sees what a release does before one goes by itself. */
-export const deployFirst = (application: OwnerApplication): Promise<void> =>
-  sendFromStep(application, 'deploy', { ask: 'It is this application’s first release.' });
+export const deployFirst = (step: StepProps): Promise<void> =>
+  sendFromStep(step, 'deploy', { ask: 'It is this application’s first release.' });

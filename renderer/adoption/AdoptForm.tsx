@@ -10,11 +10,12 @@ import { Problem } from '../components/Problem.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
 interface AdoptFormProps extends ApplicationProps {
+  requestKey?: string;
   onSent(): unknown;
   onCancel?(): void;
 }
 
-export function AdoptForm({ application, onSent, onCancel }: AdoptFormProps): ReactNode {
+export function AdoptForm({ application, requestKey, onSent, onCancel }: AdoptFormProps): ReactNode {
   const { answer, problem } = useRead(adoptionRoutes.projects, { applicationId: application.id }, { onFocus: true });
   const [project, setProject] = useState('');
 
@@ -23,7 +24,7 @@ export function AdoptForm({ application, onSent, onCancel }: AdoptFormProps): Re
       submit="Adopt"
       disabled={!project}
       onCancel={onCancel}
-      onSubmit={() => sendCommand(application, 'adopt', { project }).then(onSent)}
+      onSubmit={() => sendCommand(application, 'adopt', { project }, requestKey).then(onSent)}
     >
       <p className="soft">
         Choose a Compose project. Hallvi imports its environment, stops it, takes a safety copy, and starts it on the

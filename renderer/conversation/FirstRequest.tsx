@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { isUnfinished, setupPath } from '../add-application/steps.ts';
+import { setupPath } from '../add-application/steps.ts';
+import { useUnfinished } from '../add-application/unfinished.ts';
 import { useOverview } from '../api/overview.ts';
 import { isPreview } from '../projects/members.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
@@ -8,6 +9,7 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 export function FirstRequest({ application }: ApplicationProps): ReactNode {
   const { id, sampleCommand } = application;
   const { model } = useOverview();
+  const isUnfinished = useUnfinished([application]).length > 0;
   if (isPreview(application))
     return (
       <div className="first-request stack">
@@ -40,7 +42,7 @@ export function FirstRequest({ application }: ApplicationProps): ReactNode {
           )}
         </p>
       )}
-      {isUnfinished(application) && (
+      {isUnfinished && (
         <p>
           It has not been deployed yet. <Link href={setupPath(id)}>Continue setting it up</Link>.
         </p>

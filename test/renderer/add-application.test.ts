@@ -120,6 +120,68 @@ describeWith(['browser'], 'Adding an application', () => {
     expect(page.problems).toEqual([]);
   });
 
+  test('starts afresh with another kind of source, and takes no blank for one', async () => {
+    const page = await owner.open('/applications/new');
+    await sayWhat(page, 'A Compose file', { 'Compose file': twoSites, Name: 'Fickle' });
+    await decideLater(page);
+    await page.getByRole('radio', { name: 'films, on port 4000' }).check();
+    await button(page, 'Use this').click();
+    await region(page, 'What Hallvi found').waitFor();
+    await button(page, 'Choose a server').click();
+    await page.getByLabel('Address').waitFor();
+
+    await link(page, 'What').click();
+    await page.getByRole('radio', { name: 'An image' }).check();
+    await page.getByText('forgets the Compose file').waitFor();
+    await fillIn(page, { Image: ' ' });
+    await button(page, 'Continue').click();
+    await page.getByRole('alert').getByText('“Image” cannot be empty').waitFor();
+    await sayWhat(page, 'An image', { Image: 'nginx', 'Its HTTP port': '80' });
+    await decideLater(page);
+    await region(page, 'What Hallvi found').getByText('web, on port 80').waitFor();
+  });
+
+  test('says where a data folder is kept, and that a pasted file cannot be built', async () => {
+    const findings = async (fields) => read(`${(await owner.hallvi.addApplication(fields)).path}/setup/findings`);
+    const { folder } = makeRepository({
+      'package.json': '{ "scripts": { "start": "node server.js" } }',
+      'hallvi.yaml': 'dataFolders: [data]',
+    });
+    expect((await findings({ repositoryUrl: folder })).release.data).toEqual([
+      { service: 'web', path: '/app/data', source: 'a volume of its own' },
+    ]);
+
+    const building = (build) => findings({ compose: JSON.stringify({ services: { web: { build, ports: ['80'] } } }) });
+    expect((await building('backend')).problem).toContain('“web” is built from backend/Dockerfile');
+    for (const build of [{ dockerfile_inline: 'FROM a' }, 'https://git.example/shop.git'])
+      expect((await building(build)).problem).toBeNull();
+  });
+
+  test('leaves no password in the browser’s storage', async () => {
+    const page = await owner.open('/applications/new');
+    await page.addInitScript('window.leftInStorage = JSON.stringify({ ...sessionStorage })');
+    for (const [kind, typed] of [
+      ['A repository', { Repository: 'https://you:hunter2@git.example/shop' }],
+      ['A Compose file', { 'Compose file': 'services: { db: { environment: [PASSWORD=hunter2] } }' }],
+    ]) {
+      await page.getByRole('radio', { name: kind }).check();
+      await fillIn(page, typed);
+      await page.reload();
+      await atStep(page, 'What');
+      const stored = await page.evaluate(() => window.leftInStorage);
+      expect(stored).toContain('hallvi-ticket');
+      expect(stored).not.toContain('hunter2');
+    }
+  });
+
+  test('lists as unfinished only what has something to deploy', async () => {
+    await owner.hallvi.addApplication({ name: 'Commands only' });
+    await owner.hallvi.addApplication({ name: 'Waiting', image: 'nginx' });
+    const page = await owner.open('/applications/new');
+    await link(page, 'continue with Waiting').waitFor();
+    expect(await link(page, 'continue with Commands only').count()).toBe(0);
+  });
+
   describeWith(['sshd', 'sudo', 'root'], 'on a fresh server', () => {
     test('shows the key, then each check, and asks before it installs Docker', async () => {
       const { host } = await startFreshServer('passwordless');
@@ -141,6 +203,37 @@ describeWith(['browser'], 'Adding an application', () => {
       await button(page, 'Decline').click();
       await button(page, 'Install Docker').waitFor();
       expect(page.problems).toEqual([]);
+    });
+
+    test('makes one request of two windows’ Deploy, and holds the source and the server while it waits', async () => {
+      const { host } = await startFreshServer('passwordless');
+      const application = await owner.hallvi.addApplication({ image: 'nginx', host, permissionMode: 'pi-decides' });
+      const path = `/applications/new/${application.id}`;
+      const pages = [await owner.open(path), await owner.open(path)];
+      // Both are pressed before either window hears of the other.
+      const sent = [];
+      for (const page of pages) {
+        await page.route('**/chats/*/messages', (route) => sent.push(route));
+        await button(page, 'Deploy').click();
+      }
+      await expect.poll(() => sent.length).toBe(2);
+      for (const route of sent) await route.continue();
+      for (const page of pages) await region(page, 'Approval').waitFor();
+
+      const [page] = pages;
+      for (const step of ['What', 'Where', 'Review']) {
+        await link(page, step).click();
+        await button(page, 'See the deployment').click();
+      }
+      await button(page, 'Decline').click();
+      await button(page, 'Try again').click();
+      await expect.poll(() => sent.length).toBe(3);
+      await sent[2].continue();
+      await region(page, 'Approval').waitFor();
+      expect((await application.inspect()).executions.map(({ status }) => status)).toEqual([
+        'awaiting-approval',
+        'declined',
+      ]);
     });
   });
 });

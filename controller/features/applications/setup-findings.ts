@@ -1,9 +1,12 @@
 /** A dry run for the guided path. Where the command would refuse, this answers with what it knows so far. */
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { Question, Refusal } from '../../contract/refusal.ts';
 import type { Findings, MissingValue, ReleaseForecast } from '../../contract/setup.ts';
-import { standIn } from '../../runtime/compose/recipe/reader/read.ts';
+import { dockerfilePath, standIn } from '../../runtime/compose/recipe/reader/read.ts';
+import type { Survey } from '../../runtime/compose/recipe/survey.ts';
+import { dockerfileOf } from '../../runtime/compose/recipe/web/services.ts';
 import { arrange } from '../../runtime/compose/stack/arrangement.ts';
-import type { ComposeConfig } from '../../runtime/compose/stack/compose-config.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Backend } from '../feature.ts';
 import { filesOf } from '../releases/approval/preview.ts';
@@ -17,20 +20,34 @@ export async function findingsOf(backend: Backend, application: Application, sig
   try {
     await readSource(context, {}, async (source) => {
       const surveyed = await surveySource(source, context);
-      const { config, problems } = surveyed.survey.reading;
+      const { survey } = surveyed;
+      const { problems } = survey.reading;
       findings.missing = missingValues(surveyed);
       if (problems.length > 0) throw new Refusal(409, problems.join(' '));
-      findings.release = describeRelease(await forecastSource(source, surveyed, context), config);
+      if (!application.repositoryUrl) refuseBuildWithoutFiles(survey);
+      findings.release = await describeRelease(await forecastSource(source, surveyed, context), survey);
     });
   } catch (error) {
     // The screen has gone, so nobody reads the answer.
     if (signal.aborted) return findings;
     if (!(error instanceof Refusal)) throw error;
     findings.choices = error instanceof Question ? error.choices : [];
-    // A question ends by saying where to answer it, which is right here.
-    findings.problem = error.message.replace(/ Set [^.]* in the recipe: .*$/, '');
+    // A question ends by saying where to answer it, which is right here. Pi's tools are nothing to the owner.
+    findings.problem = error.message.replace(/ Set [^.]* in the recipe: .*$| with save_recipe/, '');
   }
   return backend.vault.redactJson(findings, ['name', 'kind', 'role', 'service', 'choices']);
+}
+
+/** A Compose file that was copied out of a repository often builds from the files beside it. */
+function refuseBuildWithoutFiles({ folder, services }: Survey): void {
+  for (const { name, config } of services) {
+    const dockerfile = dockerfilePath(config.build);
+    if (dockerfile && !existsSync(join(folder, dockerfile)))
+      throw new Refusal(
+        409,
+        `The service “${name}” is built from ${dockerfile}, which did not come with the Compose file. Give the repository that holds both, or an “image” in place of its “build”.`,
+      );
+  }
 }
 
 function missingValues({ survey, missingSecrets }: Awaited<ReturnType<typeof surveySource>>): MissingValue[] {
@@ -42,13 +59,18 @@ function missingValues({ survey, missingSecrets }: Awaited<ReturnType<typeof sur
   return [...secrets, ...others].toSorted((a, b) => Number(b.required) - Number(a.required));
 }
 
-function describeRelease(
+async function describeRelease(
   { release, endpoints, data, risks }: Awaited<ReturnType<typeof forecastSource>>,
-  config: ComposeConfig,
-): ReleaseForecast {
+  { folder, reading: { config } }: Survey,
+): Promise<ReleaseForecast> {
   const { commit, branch, subject, recipe } = release;
   // With files that only the server can read, the web service may not be among these.
   const services = config.services[recipe.service] ? arrange(config, standIn.stack, release) : [];
+  const web = config.services[recipe.service];
+  // Hallvi names the web service's volumes that only its Dockerfile declares, and those hold the recipe's data folders.
+  const { volumes = [] } = (web && (await dockerfileOf(folder, web))) ?? {};
+  const ownVolume = (service: string, path: string) =>
+    service === recipe.service && volumes.includes(path) ? 'a volume of its own' : null;
   const notes = [
     ...(recipe.migrate ? [{ label: 'Migration', value: recipe.migrate }] : []),
     ...(recipe.notes ?? []).filter(({ label }) => label !== 'Not set'),
@@ -65,7 +87,7 @@ function describeRelease(
       image: (!config.build && config.image) || null,
     })),
     endpoints,
-    data,
+    data: data.map((place) => ({ ...place, source: place.source ?? ownVolume(place.service, place.path) })),
     risks,
     notes,
   };

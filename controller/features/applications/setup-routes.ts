@@ -1,4 +1,5 @@
 /** The guided path of adding an application. How far it has come follows from what is stored, so nothing records that. */
+import { hash } from 'node:crypto';
 import { Refusal } from '../../contract/refusal.ts';
 import { setupRoutes } from '../../contract/routes/setup.ts';
 import { changeApplication } from '../../store/applications.ts';
@@ -26,6 +27,7 @@ export const setupHandlers = [
       serverRequest: newest('rent_server', 'install_docker')?.requestKey ?? null,
       releaseRequest: release?.requestKey ?? null,
       adopts: release?.command === 'adopt',
+      nextRequestKey: uuidFrom(application.id + (requests.at(-1)?.requestKey ?? '')),
     };
   }),
   handle(setupRoutes.changeSource, async (request, backend) => {
@@ -58,3 +60,5 @@ export const setupHandlers = [
     await storeValues(backend, applicationOf(request, backend), values);
   }),
 ];
+
+const uuidFrom = (text: string) => hash('sha256', text).replace(/(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');

@@ -1,5 +1,6 @@
 /** What an application runs, as the owner gives it: a repository, an image or a Compose file. */
 import type { z } from 'zod';
+import type { Recipe } from '../../contract/recipe.ts';
 import type { Source, sourceInput } from '../../contract/setup.ts';
 import { composeForImage, imagesNamedIn, keptComposeFile } from '../../runtime/compose/recipe/kept-files.ts';
 import { type Application, changeApplication } from '../../store/applications.ts';
@@ -19,7 +20,22 @@ export function sourceOf(store: Store, { id, repositoryUrl }: Application): Sour
   return compose === composeForImage(image, port) ? { kind: 'image', image, port } : { kind: 'compose', compose };
 }
 
-/** Call it in a transaction. The recipe's other files stay only while they remain part of the same kind of source. */
+/** The recipe's fields that name a source's own files, services and ports. They mean nothing for another kind of source. */
+const partsOfSource = [
+  'files',
+  'folder',
+  'composeFiles',
+  'dockerfile',
+  'service',
+  'port',
+  'http',
+  'endpoints',
+  'environmentFor',
+  'profiles',
+  'jobs',
+];
+
+/** Call it in a transaction. */
 export function saveSource(
   backend: Backend,
   application: Application,
@@ -27,12 +43,14 @@ export function saveSource(
 ): void {
   const { store } = backend;
   const { id } = application;
-  const { files = [], ...recipe } = readRecipe(store, id);
+  const kind = repositoryUrl ? 'repository' : image ? 'image' : compose ? 'compose' : 'none';
+  const isSameKind = kind === sourceOf(store, application).kind;
+  const fields = Object.entries(readRecipe(store, id));
+  const recipe: Recipe = Object.fromEntries(fields.filter(([field]) => isSameKind || !partsOfSource.includes(field)));
   const content = image ? composeForImage(image, port) : compose;
   changeApplication(store, id, { repositoryUrl: repositoryUrl ?? null });
   if (content) {
-    const others = application.repositoryUrl ? [] : files.filter(({ path }) => path !== keptComposeFile);
+    const others = recipe.files?.filter(({ path }) => path !== keptComposeFile) ?? [];
     keepRecipe(backend, id, { ...recipe, files: [{ path: keptComposeFile, content }, ...others] }, 'owner');
-  } else if (files.length > 0 && !(repositoryUrl && application.repositoryUrl))
-    reviseRecipe(store, id, recipe, 'owner');
+  } else if (Object.keys(recipe).length < fields.length) reviseRecipe(store, id, recipe, 'owner');
 }
