@@ -157,6 +157,17 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
       await screenshot(page, 'backups-approval');
       await app.stop();
       await approval.waitFor({ state: 'detached' });
+
+      const address = page.getByLabel('Address of the bucket');
+      await button(page, 'Change').click();
+      await address.fill('http://127.0.0.1:9001/copies');
+      await page.getByLabel('Access key').fill(bucketKey.keyId);
+      await page.getByLabel('Its secret').fill(bucketKey.secret);
+      await button(page, 'Propose this plan').click();
+      await approval.getByRole('button', { name: 'Approve', disabled: false }).click();
+      await page.getByRole('alert').getByText('The bucket cannot be reached').waitFor();
+      await button(page, 'Change').click();
+      expect(await address.inputValue()).toBe('http://127.0.0.1:9001/copies');
       expect(page.problems).toEqual([]);
     },
   );
