@@ -6,7 +6,7 @@ import { Link } from 'wouter';
 import { type Backup, unacceptedLoss } from '../../controller/contract/backups.ts';
 import { limits } from '../../controller/contract/limits.ts';
 import { useRead } from '../api/useRead.ts';
-import { Confirm } from '../components/Confirm.tsx';
+import { Confirm, ConfirmButton } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Empty } from '../components/Empty.tsx';
 import { clockTime } from '../components/Moment.tsx';
@@ -32,7 +32,7 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
   const [proposal, setProposal] = useState<Proposal>();
   const [restoring, setRestoring] = useState<Backup | 'latest' | null>(null);
   const command = useAction();
-  const send = (name: 'back_up' | 'drill_backup' | 'accept_backup' | 'stop_backups') =>
+  const send = (name: 'back_up' | 'drill_backup') =>
     command.run(() => sendCommand(application, name, {}).then(showPageTop));
   // The server takes backups by itself, and tells nobody.
   const { answer, problem } = useRead(backupRoutes.read, { applicationId: id }, { everyMs: readEveryMs });
@@ -47,6 +47,18 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
     <button type="button" className={`button ${kind}`} disabled={!idle} onClick={onClick}>
       {label}
     </button>
+  );
+  // In Bypass no approval follows, so these ask here.
+  const confirmed = (label: string, name: 'accept_backup' | 'stop_backups', consequence: string, kind = '') => (
+    <ConfirmButton
+      label={label}
+      className={`button ${kind}`}
+      disabled={!idle}
+      title={name === 'stop_backups' ? 'Turn backups off?' : `${label}?`}
+      onConfirm={() => sendCommand(application, name, {}).then(showPageTop)}
+    >
+      <p>{consequence}</p>
+    </ConfirmButton>
   );
   const actions = inForce ? (
     <>
@@ -82,11 +94,16 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       )}
       {seen && standing && (
         <StatusPanel status={standing} seen={seen} stale={Boolean(answer?.problem)}>
-          {!plan && button('Go on without that data', () => send('accept_backup'))}
+          {!plan &&
+            confirmed('Go on without that data', 'accept_backup', 'Hallvi stops waiting for that data to be restored.')}
           {lost && plan?.onThisServer && (
             <>
               {lastFull && button('Restore the last full backup', () => setRestoring(lastFull))}
-              {button('Accept the loss', () => send('accept_backup'))}
+              {confirmed(
+                'Accept the loss',
+                'accept_backup',
+                'The last backup that has the lost data is no longer kept.',
+              )}
             </>
           )}
         </StatusPanel>
@@ -94,7 +111,13 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       {(plan || hasBackups) && (
         <PlanFacts applicationId={id} plan={plan ?? stoppedPlan} inForce={Boolean(plan)}>
           {plan && button('Change', () => setPlanning(true), 'small')}
-          {plan?.onThisServer && button('Turn off', () => send('stop_backups'), 'small quiet')}
+          {plan?.onThisServer &&
+            confirmed(
+              'Turn off',
+              'stop_backups',
+              'No more backups are taken. Those that were taken stay.',
+              'small quiet',
+            )}
         </PlanFacts>
       )}
       {dataMounts.length > 0 && <DataMounts dataMounts={dataMounts} />}

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { pressAndConfirm } from '../renderer/confirm.ts';
 import { button } from '../renderer/owner.ts';
 import { addNotes, completed, ended, notesCompose, startBackupServer } from '../support/backups.ts';
 import { checkScreen, startBrowser } from '../support/browser.ts';
@@ -103,7 +104,7 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'getting data back, of
     const page = await (await startBrowser()).openAsOwner(place.hallvi, `${app.path}/backups`);
     await button(page, 'Go on without that data').waitFor();
     await checkScreen(page, 'backups-off-erased');
-    await button(page, 'Go on without that data').click();
+    await pressAndConfirm(page, 'Go on without that data');
     await expect.poll(status, patiently).toBeNull();
     await page.close();
     expect(await app.failure('/backup accept')).toContain('no backup plan');

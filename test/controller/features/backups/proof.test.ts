@@ -158,6 +158,9 @@ describeWith(['docker', 'postgres', 'restic', 'browser'], 'backups', () => {
       await app.stop();
       await approval.waitFor({ state: 'detached' });
 
+      await button(page, 'Turn off').click();
+      await button(page.getByRole('dialog', { name: 'Turn backups off?' }), 'Cancel').click();
+
       const address = page.getByLabel('Address of the bucket');
       await button(page, 'Change').click();
       await address.fill('http://127.0.0.1:9001/copies');
