@@ -10,6 +10,8 @@ export interface Need {
   id: string;
   kind: 'trouble' | 'alerts' | 'approval' | 'question' | 'interruption' | 'handoff';
   tone: 'bad' | 'warning' | 'waiting';
+  /** Visitors cannot reach the application. */
+  isOutage?: boolean;
   /** Null for the webhook in Settings. */
   applicationId: string | null;
   /** This and `detail` may hold a model's words or a command, unredacted. */
@@ -24,10 +26,11 @@ type Observed = Pick<Overview, 'applications'> & Partial<Pick<Overview, 'alertPr
 
 const tones: Need['tone'][] = ['bad', 'waiting', 'warning'];
 
-/** What is broken comes first, then what waits for a decision, then the rest. Within each, the oldest is first. */
+/** Outages come first, then what else is broken, then what waits for a decision, then the rest. Within each, the oldest is first. */
 export function needsOf({ applications, alertProblems = [] }: Observed): Need[] {
+  const rank = ({ tone, isOutage }: Need) => (isOutage && tone === 'bad' ? -1 : tones.indexOf(tone));
   return [...alertProblems.map(undeliveredAlerts), ...applications.flatMap(needsOfApplication)].sort(
-    (a, b) => tones.indexOf(a.tone) - tones.indexOf(b.tone) || (a.since ?? '').localeCompare(b.since ?? ''),
+    (a, b) => rank(a) - rank(b) || (a.since ?? '').localeCompare(b.since ?? ''),
   );
 }
 
@@ -58,6 +61,7 @@ function needsOfApplication(application: OwnerApplication): Need[] {
       ({ kind, tone, title, nextStep, since, screen }): Need => ({
         id: `${applicationId} ${kind}`,
         kind: 'trouble',
+        isOutage: kind === 'outage',
         tone,
         applicationId,
         title: splitProgramText(title).sentences,

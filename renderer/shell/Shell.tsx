@@ -48,9 +48,11 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
           Servers
         </SidebarLink>
         <h2 className="soft small">Applications</h2>
-        {grouped(applications).map((members) => (
-          <Group key={members[0]?.id} members={members} onClick={close} />
-        ))}
+        <div className="applications">
+          {grouped(applications).map((members) => (
+            <Group key={members[0]?.id} members={members} onClick={close} />
+          ))}
+        </div>
         <SidebarLink href="/applications/new" onClick={close}>
           <Plus size={14} aria-hidden />
           <span className="soft">Add application</span>

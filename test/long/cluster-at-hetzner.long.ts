@@ -121,7 +121,7 @@ describeWith(['docker'], 'a cluster at Hetzner', () => {
   chapter('a server that leaves is said to be billed still', async () => {
     const { hallvi, hetzner, other, second } = world;
     expect(JSON.stringify(await must(`/cluster remove ${second.address}`))).toContain(
-      'still rented from Hetzner, and billed. Delete it under Settings, Servers.',
+      'still rented from Hetzner, and billed. Delete it on the Servers screen.',
     );
     // Its machine stands for the next one that is rented.
     await other.change({ host: { kind: 'local' } });

@@ -88,7 +88,7 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     expect(await button(cluster, 'Recover…').count()).toBe(0);
     await choose('Add to cluster…', 'Add to cluster', 'second');
     await dialog.getByText('second has no interface with its private address').waitFor();
-    await link(dialog, 'Settings, Servers').click();
+    await link(dialog, 'Servers').click();
     await button(page, 'Edit second').click();
     await field('Private address').fill('192.168.77.2');
     await button(dialog, 'Save').click();

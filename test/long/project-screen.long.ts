@@ -114,7 +114,7 @@ describeWith(['browser', 'docker'], 'A project’s screen', () => {
     expect(await link(page, 'Backups').count()).toBe(0);
     await checkAtEachWidth('preview');
     await link(page, 'Overview').click();
-    await page.getByText('Runs on').waitFor();
+    await region(page, 'Services').getByRole('listitem').first().waitFor();
     await checkScreen(page, 'preview-overview');
     await goTo(page, 'Variables');
     await button(page, 'Replace DB_PASSWORD').waitFor();

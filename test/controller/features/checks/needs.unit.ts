@@ -82,3 +82,11 @@ test('a stop on purpose is no outage', () => {
   beginDowntime(store, id, { kind: 'down', since: new Date().toISOString(), note: null });
   expect(needs()).toEqual([]);
 });
+
+test('an outage is listed above a backup that has failed for longer', () => {
+  const { check, needs } = setUp();
+  check({ address: 'passed', backups: 'failed' }, 3);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 1_000 });
+  check({ address: 'failed', backups: 'failed' }, 3);
+  expect(needs().map(([, title]) => title)).toEqual(['address failed', 'backups failed']);
+});
