@@ -4,14 +4,37 @@ import { ConditionStatus } from '../components/Status.tsx';
 import { WebLink } from '../components/WebLink.tsx';
 import type { StepProps } from './steps.ts';
 
-export function NextSteps({ application: { id, name, address, condition } }: StepProps): ReactNode {
+export function NextSteps({ application: { id, name, address, condition, host } }: StepProps): ReactNode {
   const own = `/applications/${id}`;
+  const onServer = host?.kind === 'ssh';
   const next = [
-    ['A domain', 'Put it on the internet, with HTTPS.', 'Add a domain', `${own}/settings/domains`],
-    ['Backups', 'The server copies its data on a schedule, and tests the copies.', 'Plan backups', `${own}/backups`],
-    ['Alerts', 'Hear of an outage, also while this computer is off.', 'Set up alerts', `${own}/settings/alerts`],
-    ['A coding agent', 'Let it deploy and read logs, with you approving.', 'Connect an agent', '/settings/agents'],
-  ] as const;
+    {
+      title: 'A domain',
+      text: 'Put it on the internet, with HTTPS.',
+      action: 'Add a domain',
+      path: `${own}/settings/domains`,
+      applies: onServer,
+    },
+    {
+      title: 'Backups',
+      text: 'Have its data copied on a schedule, and the copies tested.',
+      action: 'Plan backups',
+      path: `${own}/backups`,
+    },
+    {
+      title: 'Alerts',
+      text: 'Hear of an outage, also while this computer is off.',
+      action: 'Set up alerts',
+      path: `${own}/settings/alerts`,
+      applies: onServer,
+    },
+    {
+      title: 'A coding agent',
+      text: 'Let it deploy and read logs, with you approving.',
+      action: 'Connect an agent',
+      path: '/settings/agents',
+    },
+  ].filter(({ applies = true }) => applies);
   return (
     <>
       <section className="panel row wraps" aria-label="Deployed">
@@ -27,7 +50,7 @@ export function NextSteps({ application: { id, name, address, condition } }: Ste
         <ConditionStatus condition={condition} />
       </section>
       <ul className="list">
-        {next.map(([title, text, action, path]) => (
+        {next.map(({ title, text, action, path }) => (
           <li key={title} className="row wraps">
             <div className="grow">
               <h2>{title}</h2>

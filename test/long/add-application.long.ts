@@ -1,12 +1,14 @@
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { button, link, region, startOwner } from '../renderer/owner.ts';
 import { notes } from '../support/adoption.ts';
-import { checkScreen, screenshot } from '../support/browser.ts';
+import { checkScreen, screenshot, startBrowser } from '../support/browser.ts';
 import { shared } from '../support/clean-up.ts';
 import { startByHand } from '../support/compose-by-hand.ts';
 import { startDockerServer } from '../support/docker-server.ts';
 import { atStep, fillIn, sayWhat, serverFields, trustServer } from '../support/guided-path.ts';
-import { ok } from '../support/hallvi.ts';
+import { ok, startHallvi } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { connect } from '../support/providers/accounts.ts';
 import { startHetzner } from '../support/providers/hetzner.ts';
@@ -195,6 +197,28 @@ volumes: { data: }
     await button(page, 'Adopt').click();
     await approve(page);
     expect(await finish(page, 'running', '/note')).toBe('kept\n');
+  });
+
+  test('deploys on this computer, and then offers nothing that needs a server', async () => {
+    const server = await startDockerServer();
+    // The engine mounts folders of this home, so it must be one that the engine sees.
+    const home = join(server.folder, 'laptop');
+    mkdirSync(home);
+    const [hallvi, browser] = await Promise.all([startHallvi({ home, env: server.dockerEnv }), startBrowser()]);
+    const page = await browser.openAsOwner(hallvi, '/applications/new');
+    const { folder } = makeRepository({ Dockerfile: `${greeter}\nENV GREETING=here` });
+    await sayWhat(page, 'A repository', { Repository: folder });
+    await page.getByLabel('This computer').check();
+    await button(page, 'Use this computer').click();
+    await leaveWhere(page);
+    await button(page, 'Deploy').click();
+    await approve(page);
+    await button(page, 'Continue').click(slowly);
+
+    // The engine is the test server's, so that is where its loopback ports are.
+    const address = await region(page, 'Deployed').getByRole('link').getAttribute('href');
+    expect(await server.run(`busybox wget -qO- ${address}`)).toBe('here');
+    expect(await page.locator('.list h2').allInnerTexts()).toEqual(['Backups', 'A coding agent']);
   });
 
   test('rents a server, and sets Docker up on it', async () => {
