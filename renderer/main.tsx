@@ -1,4 +1,3 @@
-import { keepQueriesFresh, queryClient } from './api/queries.ts';
 import './tokens.css';
 import './base.css';
 import './components/components.css';
@@ -8,6 +7,7 @@ import { StrictMode } from 'react';
 import { createRoot } from 'react-dom/client';
 import { App } from './App.tsx';
 import { followFeed } from './api/feed.ts';
+import { keepQueriesFresh, queryClient } from './api/queries.ts';
 import { keepSessionOverReloads, startSession } from './api/sign-in.ts';
 
 keepQueriesFresh();

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Deployment } from './wire.ts';
 
-export const deploymentModes = ['automatic', 'manual'] as const;
+const deploymentModes = ['automatic', 'manual'] as const;
 
 export const branchName = z
   .string()

@@ -151,7 +151,7 @@ export interface ObservedBackups {
   copies: Backup[];
   runs: BackupRun[];
   holdings: DataMount[];
-  /** The services whose volumes were seen to be gone. It stands until a restore, or a backup that has lost nothing. */
+  /** The services whose volumes were seen to be gone. It is cleared by a restore, or a backup that has lost nothing. */
   erased?: { services: string[]; since: string };
   /** The data that a restore replaced has not been uploaded yet. */
   unsent?: boolean;

@@ -14,10 +14,10 @@ export const guardInput = z
   .partial();
 
 /** `ended` is for a guard that gave no verdict, as when another deployment took the traffic first. */
-export const guardStatuses = ['watching', 'passed', 'regressed', 'rolled-back', 'rollback-failed', 'ended'] as const;
+const guardStatuses = ['watching', 'passed', 'regressed', 'rolled-back', 'rollback-failed', 'ended'] as const;
 
 /** Its texts are redacted. */
-export const guardEvidence = z.object({
+const guardEvidence = z.object({
   /** Of the new release's latest requests. */
   requests: z.int(),
   failed: z.int(),

@@ -7,7 +7,7 @@ import { labelled } from './field-labels.ts';
 import { optional } from './inputs.ts';
 
 /** What coding agents on this computer may do through `hallvi hapi`. With `none`, the token is in the vault alone. */
-export const agentAccesses = ['none', 'observer', 'owner'] as const;
+const agentAccesses = ['none', 'observer', 'owner'] as const;
 export type AgentAccess = (typeof agentAccesses)[number];
 
 /** All that is kept of the Hub outside the vault. */

@@ -93,7 +93,7 @@ export interface Deployments {
   recipe: Recipe;
   /** Why the last request's deployment could not even begin, if that is how it ended. */
   refusal: string | null;
-  /** What would settle that refusal, if it is a question. */
+  /** The possible answers, if that refusal is a question. */
   choices: RecipeChoice[];
   /** The data that the newest deployment would have lost, if that is why it stopped. */
   dataAtRisk: { text: string; advice: string }[];

@@ -82,7 +82,7 @@ export function groundsOf(store: Store, operation: Operation): Cause[] {
 export function logCall(services: Services, operation: Operation, execution: Execution, allowed: boolean): void {
   const { store } = services;
   const { applicationId, id, number, tool, waitReason, mode } = execution;
-  // So that it cites the mode that holds now.
+  // A lapse is logged first, so that this event links to the mode that holds now.
   endLapsedBypasses(store);
   const causes = groundsOf(store, operation);
   const settings: Topic[] = number === null ? [] : ['mode', ...(findCommand(services, tool)?.usesSettings ?? [])];

@@ -3,7 +3,7 @@ import { findUnfinishedExecution } from '../store/executions.ts';
 import { findCommand, isGated, type Services } from './command.ts';
 import { unsealCall } from './sealed-call.ts';
 
-/** Gives the call that a conversation was interrupted in its `whileInterrupted`, if it had passed the gate. */
+/** Runs `whileInterrupted` for the call at which a conversation was interrupted, if that had passed the gate. */
 export async function attendInterrupted(services: Services, chat: Chat, quit: AbortSignal): Promise<void> {
   try {
     const execution = findUnfinishedExecution(services.store, chat);

@@ -15,13 +15,18 @@ export function callOnlyReads(command: Command | undefined, input: unknown): boo
 }
 
 export function requestOnlyReads(services: Services, request: Request): boolean {
-  const call = isDirect(services, request) ? callOf(services, request) : undefined;
-  return call !== undefined && 'command' in call && callOnlyReads(call.command, call.input);
+  const call = directCall(services, request);
+  return call !== undefined && callOnlyReads(call.command, call.input);
 }
 
 export function isUrgent(services: Services, request: Request): boolean {
+  return directCall(services, request)?.command.slash?.urgent === true;
+}
+
+/** Undefined for a request to Pi, and for text that does not fit its command. */
+function directCall(services: Services, request: Request): { command: Command; input: unknown } | undefined {
   const call = isDirect(services, request) ? callOf(services, request) : undefined;
-  return call !== undefined && 'command' in call && call.command.slash?.urgent === true;
+  return call && 'command' in call ? call : undefined;
 }
 
 /** The lane of the operation whose turn it is, if that has got as far as a call that waits for the owner. */

@@ -1,8 +1,8 @@
-import { domainRoutes } from '../../controller/contract/routes/domains.ts';
-import { call } from '../api/call.ts';
 import './access.css';
 import { type ReactNode, useState } from 'react';
 import { type DnsRecord, describeRecords } from '../../controller/contract/domains.ts';
+import { domainRoutes } from '../../controller/contract/routes/domains.ts';
+import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Form } from '../components/Form.tsx';
 

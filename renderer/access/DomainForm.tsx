@@ -3,11 +3,11 @@ import type { Access } from '../../controller/contract/access.ts';
 import { parseInput } from '../../controller/contract/inputs.ts';
 import { endpointName } from '../../controller/contract/releases.ts';
 import { domainLabel, domainPathInput, mainDomain } from '../../controller/contract/sites.ts';
+import type { Send } from '../api/useSend.ts';
 import { Checkbox } from '../components/Checkbox.tsx';
 import { Choices } from '../components/Choices.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
-import type { Send } from './send.ts';
 
 export function DomainForm({ access, address, send }: { access: Access; address: string; send: Send }): ReactNode {
   const main = mainDomain(access.site.domains);

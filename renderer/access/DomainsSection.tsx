@@ -1,8 +1,8 @@
-import { domainRoutes } from '../../controller/contract/routes/domains.ts';
-import { call } from '../api/call.ts';
 import './access.css';
 import { type ReactNode, useId, useState } from 'react';
 import type { DomainSettings } from '../../controller/contract/domains.ts';
+import { domainRoutes } from '../../controller/contract/routes/domains.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';

@@ -3,11 +3,11 @@ import { parseInput } from '../../controller/contract/inputs.ts';
 import { domainRoutes } from '../../controller/contract/routes/domains.ts';
 import { type Site, siteUserInput, snippetInput } from '../../controller/contract/sites.ts';
 import { call } from '../api/call.ts';
+import type { Send } from '../api/useSend.ts';
 import { ConfirmButton } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
-import type { Send } from './send.ts';
 
 interface Props {
   applicationId: string;

@@ -1,8 +1,8 @@
-import { connectionRoutes } from '../../controller/contract/routes/connections.ts';
-import { call } from '../api/call.ts';
 import './accounts.css';
 import { type ReactNode, useState } from 'react';
 import { type ProviderName, providers } from '../../controller/contract/connections.ts';
+import { connectionRoutes } from '../../controller/contract/routes/connections.ts';
+import { call } from '../api/call.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';

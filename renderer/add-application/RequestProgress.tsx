@@ -8,7 +8,7 @@ import { queryOf } from '../api/queries.ts';
 import { Form } from '../components/Form.tsx';
 import { CallView } from '../conversation/CallView.tsx';
 import { InterruptionPanel } from '../conversation/InterruptionPanel.tsx';
-import { Progress } from '../conversation/useCommand.tsx';
+import { Progress } from '../conversation/Progress.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 
 /** The feed does not say when an outcome's output grows, so one that is working is read every second. */

@@ -1,9 +1,9 @@
-import { agentSetUpRoutes } from '../../controller/contract/routes/agents.ts';
-import { useRead } from '../api/useRead.ts';
 import './agents.css';
 import type { ReactNode } from 'react';
 import type { AppsResult } from '../../controller/contract/mcp.ts';
+import { agentSetUpRoutes } from '../../controller/contract/routes/agents.ts';
 import { counted } from '../../controller/contract/text.ts';
+import { useRead } from '../api/useRead.ts';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { RegistrationRow } from './RegistrationRow.tsx';

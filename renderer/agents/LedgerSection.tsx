@@ -1,7 +1,7 @@
-import { ledgerSetUpRoutes } from '../../controller/contract/routes/agents.ts';
-import { useRead } from '../api/useRead.ts';
 import './agents.css';
 import type { ReactNode } from 'react';
+import { ledgerSetUpRoutes } from '../../controller/contract/routes/agents.ts';
+import { useRead } from '../api/useRead.ts';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { RegistrationRow } from './RegistrationRow.tsx';

@@ -1,6 +1,7 @@
 import type { ComponentType } from 'react';
 import type { OwnerApplication } from '../../controller/contract/owner.ts';
-import { AccessScreen } from '../access/AccessScreen.tsx';
+import { DomainsScreen } from '../access/DomainsScreen.tsx';
+import { AlertsScreen } from '../alerts/AlertsScreen.tsx';
 import { BackupsScreen } from '../backups/BackupsScreen.tsx';
 import { ConversationScreen } from '../conversation/ConversationScreen.tsx';
 import { DeploymentsScreen } from '../deployments/DeploymentsScreen.tsx';
@@ -10,12 +11,11 @@ import { LogsScreen } from '../logs/LogsScreen.tsx';
 import { OverviewScreen } from '../overview/OverviewScreen.tsx';
 import { isPreview } from '../projects/members.ts';
 import { SchedulesScreen } from '../schedules/SchedulesScreen.tsx';
-import { SecretsScreen } from '../secrets/SecretsScreen.tsx';
+import { VariablesScreen } from '../secrets/VariablesScreen.tsx';
 import { ServerScreen } from '../server/ServerScreen.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { TerminalScreen } from '../terminal/TerminalScreen.tsx';
 import { TrafficScreen } from '../traffic/TrafficScreen.tsx';
-import { AlertsScreen } from './AlertsScreen.tsx';
 import { GeneralScreen } from './GeneralScreen.tsx';
 
 export interface View {
@@ -85,13 +85,13 @@ const places: Place[] = [
         keywords: 'rename address repository permissions mode remove delete',
         screen: GeneralScreen,
       },
-      { path: '/settings/variables', title: 'Variables', keywords: 'secrets env tokens', screen: SecretsScreen },
+      { path: '/settings/variables', title: 'Variables', keywords: 'secrets env tokens', screen: VariablesScreen },
       {
         path: '/settings/domains',
         title: 'Domains',
         keywords: 'access HTTPS DNS publish ports',
         notInPreviews: true,
-        screen: AccessScreen,
+        screen: DomainsScreen,
       },
       {
         path: '/settings/server',

@@ -1,15 +1,13 @@
-import { backupRoutes } from '../../controller/contract/routes/backups.ts';
-import { sendCommand } from '../api/send-command.ts';
 import './backups.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { type Backup, unacceptedLoss } from '../../controller/contract/backups.ts';
-import { limits } from '../../controller/contract/limits.ts';
+import { backupRoutes } from '../../controller/contract/routes/backups.ts';
+import { sendCommand } from '../api/send-command.ts';
 import { useRead } from '../api/useRead.ts';
-import { Confirm, ConfirmButton } from '../components/Confirm.tsx';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Dialog } from '../components/Dialog.tsx';
 import { Empty } from '../components/Empty.tsx';
-import { clockTime } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { Status } from '../components/Status.tsx';
@@ -21,6 +19,7 @@ import { BackupList } from './BackupList.tsx';
 import { DataMounts } from './DataMounts.tsx';
 import { PlanFacts } from './PlanFacts.tsx';
 import { PlanForm, type Proposal } from './PlanForm.tsx';
+import { RestoreDialog } from './RestoreDialog.tsx';
 import { Runs } from './Runs.tsx';
 import { StatusPanel } from './StatusPanel.tsx';
 
@@ -140,28 +139,5 @@ export function BackupsScreen({ application }: ApplicationProps): ReactNode {
       )}
       {restoring && <RestoreDialog application={application} backup={restoring} onClose={() => setRestoring(null)} />}
     </Page>
-  );
-}
-
-function RestoreDialog({
-  application,
-  backup,
-  onClose,
-}: ApplicationProps & { backup: Backup | 'latest'; onClose(): void }): ReactNode {
-  const [id, name] =
-    backup === 'latest' ? [backup, 'the newest backup'] : [backup.id, `the backup of ${clockTime(backup.at)}`];
-  return (
-    <Confirm
-      title={`Restore ${name}?`}
-      submit="Restore"
-      onClose={onClose}
-      onConfirm={() => sendCommand(application, 'restore', { copy: id }).then(showPageTop)}
-    >
-      <p>
-        The application is stopped, and its data is replaced. All that was written since goes into a safety backup,
-        which is kept for {limits.safetyBackupDays} days.
-      </p>
-      {backup !== 'latest' && backup.lost && <Status tone="warning">This backup has lost {backup.lost.what}.</Status>}
-    </Confirm>
   );
 }

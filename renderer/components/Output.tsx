@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 
-/** Lines that rest at their end, and scroll once there are many. */
+/** Printed text. Once it is long enough to scroll, it opens at its last line. */
 export function Output({ text, tall }: { text: string; tall?: boolean }): ReactNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard has to reach it

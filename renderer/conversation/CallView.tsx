@@ -1,11 +1,11 @@
-import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
-import { call as callRoute } from '../api/call.ts';
 import './calls.css';
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { limits } from '../../controller/contract/limits.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
 import { plainText } from '../../controller/contract/text.ts';
 import type { CallStatus, Evidence } from '../../controller/contract/wire.ts';
+import { call as callRoute } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Elapsed } from '../components/Elapsed.tsx';
 import { ExactText } from '../components/ExactText.tsx';
@@ -15,7 +15,7 @@ import { Problem } from '../components/Problem.tsx';
 import { Status, type Tone } from '../components/Status.tsx';
 import { useAction } from '../components/useAction.ts';
 
-export const statuses: Record<CallStatus, [Tone, string]> = {
+export const callStatuses: Record<CallStatus, [Tone, string]> = {
   'awaiting-approval': ['waiting', 'Waiting for you'],
   running: ['busy', 'Running'],
   succeeded: ['good', 'Done'],
@@ -42,7 +42,7 @@ interface CallViewProps extends CallProps {
 export function CallView({ startsOpen, lead, ...props }: CallViewProps): ReactNode {
   const { call, command } = props;
   const [open, setOpen] = useState(startsOpen);
-  const [tone, word] = statuses[call.status];
+  const [tone, word] = callStatuses[call.status];
   const ran = call.status === 'running' || call.status === 'succeeded' || call.exitCode !== null;
   return (
     <details className="call" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>

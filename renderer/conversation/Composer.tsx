@@ -1,12 +1,11 @@
-import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
-import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
-import { splitFirstWord } from '../../controller/contract/text.ts';
-import { call } from '../api/call.ts';
-import type { ChatParams } from './useTimeline.ts';
 import './composer.css';
 import { Eye, Square } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
+import { applicationRoutes } from '../../controller/contract/routes/applications.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { splitFirstWord } from '../../controller/contract/text.ts';
 import type { Delivery } from '../../controller/contract/wire.ts';
+import { call } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
 import { Problem } from '../components/Problem.tsx';
 import { useAction } from '../components/useAction.ts';
@@ -15,7 +14,7 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { completionOf } from './completions.ts';
 import { MessageBox } from './MessageBox.tsx';
 import { ModeButton } from './ModeButton.tsx';
-import type { PagedTimeline } from './useTimeline.ts';
+import type { ChatParams, PagedTimeline } from './useTimeline.ts';
 import { useUnsent } from './useUnsent.ts';
 
 interface ComposerProps extends ApplicationProps {

@@ -1,18 +1,9 @@
 import { type ReactNode, useState } from 'react';
-import { Link } from 'wouter';
 import type { OwnerApplication } from '../../controller/contract/owner.ts';
-import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
-import { plainText } from '../../controller/contract/text.ts';
-import type { CommandInputs } from '../../controller/features/index.ts';
 import { sendCommand, submitCommand } from '../api/send-command.ts';
-import { useRead } from '../api/useRead.ts';
-import { Output } from '../components/Output.tsx';
+import type { Send } from '../api/useSend.ts';
 import { Problem } from '../components/Problem.tsx';
-import { Status } from '../components/Status.tsx';
-import type { ApplicationProps } from '../shell/WithApplication.tsx';
-import { ApprovalCard } from './ApprovalCard.tsx';
-
-type Send = <Name extends keyof CommandInputs>(name: Name, input: CommandInputs[Name]) => Promise<void>;
+import { Progress } from './Progress.tsx';
 
 interface Commanding {
   /** For a button. */
@@ -49,41 +40,3 @@ export function useCommand(application: OwnerApplication): Commanding {
     progress: requestKey ? <Progress application={application} requestKey={requestKey} /> : <Problem text={problem} />,
   };
 }
-
-export function Progress({ application, requestKey }: ApplicationProps & { requestKey: string }): ReactNode {
-  const { id, mainChatId, approvals } = application;
-  const { answer, problem } = useRead(conversationRoutes.outcome, {
-    applicationId: id,
-    chatId: mainChatId,
-    requestKey,
-  });
-  const { status, attention, evidence = [], failure } = answer ?? {};
-  const approval =
-    status === 'waiting-for-approval' &&
-    approvals.find(({ executionId }) => evidence.some((it) => it.executionId === executionId));
-  if (approval) return <ApprovalCard key={approval.executionId} approval={approval} />;
-  if (status === 'working') return <Status tone="busy">{evidence.at(-1)?.intent ?? 'Working'}</Status>;
-  if (status === 'queued' || status === 'interrupted') {
-    // The outcome's own reason for an approval is written for an agent.
-    const first = approvals.find(({ executionId }) => executionId === attention?.executionId);
-    const reason = first ? `It is queued behind “${first.intent}”, which waits for you.` : attention?.reason;
-    return (
-      <p className="panel waiting">
-        {plainText(reason ?? 'It is queued behind other work.')}{' '}
-        <Link href={`/applications/${id}`}>Open the conversation</Link>
-      </p>
-    );
-  }
-  const said = problem ?? (evidence.at(-1)?.status === 'declined' ? null : failure);
-  // The lines after the first are often a build's output.
-  const [cause, ...more] = said?.split('\n') ?? [];
-  if (!cause) return null;
-  return (
-    <div ref={bringIntoView} className="stack">
-      <Problem text={cause} />
-      {more.length > 0 && <Output text={plainText(more.join('\n'))} />}
-    </div>
-  );
-}
-
-const bringIntoView = (element: Element | null) => void element?.scrollIntoView({ block: 'nearest' });

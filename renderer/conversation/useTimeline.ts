@@ -35,16 +35,16 @@ export function useTimeline(applicationId: string, chatId: string): TimelineRead
     [queryKey],
   );
   // A draft that the feed brings while a read is under way is newer than the one that the read will answer.
-  const heard = useRef('');
+  const newestDraft = useRef('');
 
   const { data: timeline = null, error } = useQuery({
     queryKey,
     meta,
     async queryFn() {
-      heard.current = '';
+      newestDraft.current = '';
       const newest = await call(conversationRoutes.timeline, { applicationId, chatId });
       const shown = queryClient.getQueryData<PagedTimeline>(queryKey) ?? null;
-      return withNewest(shown, { ...newest, draft: heard.current || newest.draft });
+      return withNewest(shown, { ...newest, draft: newestDraft.current || newest.draft });
     },
   });
 
@@ -52,7 +52,7 @@ export function useTimeline(applicationId: string, chatId: string): TimelineRead
     () =>
       onFeed((event) => {
         if (event.topic !== 'draft' || event.chatId !== chatId) return;
-        heard.current = event.text;
+        newestDraft.current = event.text;
         if (event.text) change((shown) => ({ ...shown, draft: event.text }));
         else refresh(queryKey);
       }),

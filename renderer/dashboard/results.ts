@@ -54,7 +54,7 @@ export interface Board {
 export interface Operation {
   operation_id: string;
   state: 'prepared' | 'succeeded' | 'failed' | 'unknown';
-  result: { session_id?: string; dispatch_blocked?: boolean; error?: { message: string } } | null;
+  result: { session_id?: string; error?: { message: string } } | null;
 }
 
 export const agyModes = ['request-review', 'always-proceed'];

@@ -1,13 +1,13 @@
-import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
-import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
-import { call } from '../api/call.ts';
 import '../conversation/calls.css';
 import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { downtimeLabels } from '../../controller/contract/downtime.ts';
 import type { OwnerApplication } from '../../controller/contract/owner.ts';
 import type { DeploymentItem, DeploymentStep } from '../../controller/contract/releases.ts';
+import { conversationRoutes } from '../../controller/contract/routes/conversations.ts';
+import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { duration } from '../../controller/contract/time.ts';
+import { call } from '../api/call.ts';
 import { useRead } from '../api/useRead.ts';
 import { Elapsed } from '../components/Elapsed.tsx';
 import { Explanation } from '../components/Explanation.tsx';

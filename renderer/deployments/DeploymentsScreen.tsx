@@ -1,10 +1,10 @@
-import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
-import { sendCommand } from '../api/send-command.ts';
 import './deployments.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { migrationWarning, type RecipeSaved } from '../../controller/contract/releases.ts';
+import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { AdoptDialog } from '../adoption/AdoptDialog.tsx';
+import { sendCommand } from '../api/send-command.ts';
 import { useRead } from '../api/useRead.ts';
 import { BranchControls } from '../branch/BranchControls.tsx';
 import { Confirm } from '../components/Confirm.tsx';
@@ -85,7 +85,7 @@ export function DeploymentsScreen({ application }: ApplicationProps): ReactNode 
       actions={releases && actions}
       wide
     >
-      <Problem text={problem ?? command.problem ?? answer?.refusal ?? null} />
+      <Problem text={problem ?? command.problem ?? answer?.refusal} />
       {answer && answer.choices.length > 0 && (
         <RecipeChoices applicationId={id} recipe={answer.recipe} choices={answer.choices} />
       )}

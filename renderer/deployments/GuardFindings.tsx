@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { GuardReport } from '../../controller/contract/guard.ts';
 import { describeEvidence } from '../../controller/contract/guard-evidence.ts';
-import { useSend } from '../access/send.ts';
+import { useSend } from '../api/useSend.ts';
 import { Moment } from '../components/Moment.tsx';
 import { Output } from '../components/Output.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -21,7 +21,7 @@ const statuses: Record<GuardReport['status'], [Tone, string]> = {
 export const guardStatus = ({ status, tooFewRequests }: GuardReport): [Tone, string] =>
   tooFewRequests ? ['unknown', 'Too few requests to judge'] : statuses[status];
 
-/** With `canHandOff`, it is the latest regression. */
+/** `canHandOff` is for the latest regression, the only one that can be handed to a coding agent. */
 export function GuardFindings({
   application,
   guard,

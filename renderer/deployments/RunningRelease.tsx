@@ -50,7 +50,7 @@ export function RunningRelease({ deployment, link, endpoints, children }: Runnin
           </Fragment>
         ))}
       </dl>
-      <Problem text={[link, ...endpoints].find((each) => each?.problem)?.problem ?? null} />
+      <Problem text={[link, ...endpoints].find((each) => each?.problem)?.problem} />
     </section>
   );
 }

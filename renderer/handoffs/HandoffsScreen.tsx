@@ -1,7 +1,7 @@
-import { handoffRoutes } from '../../controller/contract/routes/handoffs.ts';
 import './handoffs.css';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { handoffRoutes } from '../../controller/contract/routes/handoffs.ts';
 import { useRead } from '../api/useRead.ts';
 import { Empty } from '../components/Empty.tsx';
 import { Page } from '../components/Page.tsx';

@@ -9,7 +9,7 @@ import { useRead } from '../api/useRead.ts';
 import { Moment } from '../components/Moment.tsx';
 import { Pager } from '../components/Pager.tsx';
 import { Problem } from '../components/Problem.tsx';
-import { CallView, statuses } from '../conversation/CallView.tsx';
+import { CallView, callStatuses } from '../conversation/CallView.tsx';
 import { NothingFound } from './NothingFound.tsx';
 import { usePages } from './usePages.ts';
 
@@ -46,7 +46,7 @@ export function Calls({ applicationId, search, onClear }: CallsProps): ReactNode
           <option value="">Any result</option>
           {activityStatuses.map((status) => (
             <option key={status} value={status}>
-              {statuses[status][1]}
+              {callStatuses[status][1]}
             </option>
           ))}
         </select>

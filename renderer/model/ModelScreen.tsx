@@ -12,7 +12,7 @@ import { Page } from '../components/Page.tsx';
 import { Status } from '../components/Status.tsx';
 import { ChatGptSignIn } from './ChatGptSignIn.tsx';
 
-export const providerNames: Record<ModelProvider, string> = {
+export const modelProviderLabels: Record<ModelProvider, string> = {
   chatgpt: 'ChatGPT sign-in',
   anthropic: 'Anthropic',
   openai: 'OpenAI',
@@ -28,7 +28,7 @@ export function ModelScreen(): ReactNode {
       title={model ? 'Model' : 'Connect a model'}
       lead="Pi thinks with the model you choose. Built-in commands, such as /run, need none."
     >
-      <Choices label="Provider" options={providerNames} value={provider} onChange={setProvider} />
+      <Choices label="Provider" options={modelProviderLabels} value={provider} onChange={setProvider} />
       {provider === 'chatgpt' && <ChatGptSignIn />}
       <ModelForm key={provider} provider={provider} />
     </Page>

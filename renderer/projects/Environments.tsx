@@ -4,9 +4,9 @@ import { type EnvironmentItem, production } from '../../controller/contract/proj
 import { plainText } from '../../controller/contract/text.ts';
 import { ApplicationMenu } from '../application/ApplicationMenu.tsx';
 import { Confirm } from '../components/Confirm.tsx';
+import { RowActions } from '../components/RowActions.tsx';
 import { ConditionStatus } from '../components/Status.tsx';
 import { describeMode } from '../conversation/ModeButton.tsx';
-import { RowActions } from '../secrets/RowActions.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { submitAndFollow } from './followed.ts';
 import { MemberRow } from './MemberRow.tsx';

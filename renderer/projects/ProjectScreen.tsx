@@ -1,14 +1,11 @@
 import './projects.css';
 import { type ReactNode, useState } from 'react';
 import type { OwnerApplication } from '../../controller/contract/owner.ts';
-import type { ProjectView } from '../../controller/contract/projects.ts';
 import { projectRoutes } from '../../controller/contract/routes/projects.ts';
 import { call } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
 import { useRead } from '../api/useRead.ts';
-import { Dialog } from '../components/Dialog.tsx';
-import { Field } from '../components/Field.tsx';
-import { Form } from '../components/Form.tsx';
+import { NameDialog } from '../components/NameDialog.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { NotFound } from '../shell/NotFound.tsx';
@@ -51,26 +48,15 @@ export function ProjectScreen({ id }: { id: string }): ReactNode {
         </>
       )}
       {open === 'add' && <AddEnvironmentDialog application={first} onClose={close} />}
-      {open === 'rename' && project && <Rename project={project} onClose={close} />}
-    </Page>
-  );
-}
-
-function Rename({ project, onClose }: { project: ProjectView; onClose(): void }): ReactNode {
-  const [name, setName] = useState(project.name);
-  const rename = () => call(projectRoutes.change, { projectId: project.id, body: { name } }).then(onClose);
-  return (
-    <Dialog title={`Rename the project ${project.name}`} onClose={onClose}>
-      <Form submit="Rename" onSubmit={rename} onCancel={onClose}>
-        <Field
-          label="Name"
+      {open === 'rename' && project && (
+        <NameDialog
+          title={`Rename the project ${project.name}`}
           hint="Its applications keep their names."
-          required
-          maxLength={80}
-          value={name}
-          onChange={setName}
+          current={project.name}
+          onRename={(name) => call(projectRoutes.change, { projectId: project.id, body: { name } })}
+          onClose={close}
         />
-      </Form>
-    </Dialog>
+      )}
+    </Page>
   );
 }

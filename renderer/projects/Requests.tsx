@@ -8,7 +8,7 @@ import type { Outcome } from '../../controller/contract/wire.ts';
 import { needsOwner } from '../api/overview.ts';
 import { queryOf } from '../api/queries.ts';
 import { Status } from '../components/Status.tsx';
-import { Progress } from '../conversation/useCommand.tsx';
+import { Progress } from '../conversation/Progress.tsx';
 import { NeedsYou } from '../home/NeedsYou.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { type FollowedRequest, stopFollowing, useFollowed } from './followed.ts';

@@ -4,8 +4,8 @@ import { projectRoutes } from '../../controller/contract/routes/projects.ts';
 import { useRead } from '../api/useRead.ts';
 import { Checkbox } from '../components/Checkbox.tsx';
 import { Problem } from '../components/Problem.tsx';
+import { RowActions } from '../components/RowActions.tsx';
 import { PlainValue } from '../secrets/PlainValue.tsx';
-import { RowActions } from '../secrets/RowActions.tsx';
 import { ShareDialog, UnshareDialog } from './SharingDialogs.tsx';
 
 type Task = { kind: 'share'; row?: VariableRow } | { kind: 'unshare'; row: VariableRow };

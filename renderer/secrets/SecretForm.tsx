@@ -1,10 +1,10 @@
-import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
-import { type DatabasePassword, rotationAdvice } from '../../controller/contract/secrets.ts';
-import { call } from '../api/call.ts';
 import './secrets.css';
 import { type ReactNode, useState } from 'react';
 import { parseInput } from '../../controller/contract/inputs.ts';
+import { secretRoutes } from '../../controller/contract/routes/secrets.ts';
+import { type DatabasePassword, rotationAdvice } from '../../controller/contract/secrets.ts';
 import { variableName } from '../../controller/contract/variables.ts';
+import { call } from '../api/call.ts';
 import { Field } from '../components/Field.tsx';
 import { Form } from '../components/Form.tsx';
 import { Problem } from '../components/Problem.tsx';

@@ -4,8 +4,8 @@ import type { SecretItem } from '../../controller/contract/secrets.ts';
 import { call } from '../api/call.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
 import { Moment } from '../components/Moment.tsx';
+import { type Actions, RowMenu } from '../components/RowActions.tsx';
 import { Status } from '../components/Status.tsx';
-import { type Actions, RowMenu } from './RowActions.tsx';
 import { useReveal } from './useReveal.tsx';
 
 interface SecretRowProps {

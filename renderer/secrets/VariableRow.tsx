@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { VariableItem } from '../../controller/contract/variables.ts';
 import { CopyButton } from '../components/CopyButton.tsx';
+import { type Actions, RowMenu } from '../components/RowActions.tsx';
 import { Status } from '../components/Status.tsx';
 import { PlainValue } from './PlainValue.tsx';
-import { type Actions, RowMenu } from './RowActions.tsx';
 
 interface VariableRowProps {
   variable: VariableItem;

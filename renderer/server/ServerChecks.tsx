@@ -1,8 +1,8 @@
-import { sendCommand } from '../api/send-command.ts';
 import './server.css';
 import type { ReactNode } from 'react';
 import type { HostCheck } from '../../controller/contract/server.ts';
 import type { AppItem } from '../../controller/contract/wire.ts';
+import { sendCommand } from '../api/send-command.ts';
 import { Status, type Tone } from '../components/Status.tsx';
 
 const statuses: Record<HostCheck['status'], [Tone, string]> = {

@@ -17,7 +17,7 @@ const roles = {
 interface ServiceRowProps {
   service: ServiceItem;
   stale: boolean;
-  /** The application is, on purpose. */
+  /** The application is stopped on purpose. */
   isStopped: boolean;
   unkept: UnkeptData[] | undefined;
   onScale?(): void;

@@ -6,7 +6,7 @@ import { Accounts } from '../accounts/Accounts.tsx';
 import { useOverview } from '../api/overview.ts';
 import { serverName } from '../application/server-name.ts';
 import { Page } from '../components/Page.tsx';
-import { providerNames } from '../model/ModelScreen.tsx';
+import { modelProviderLabels } from '../model/ModelScreen.tsx';
 
 interface Connection {
   name: string;
@@ -19,9 +19,9 @@ export function ConnectionsSection(): ReactNode {
   const { model, chatGpt, applications } = useOverview();
   const links = [{ label: 'Change', href: '/settings/model' }];
   const models: Connection[] = [];
-  if (model) models.push({ name: model.model, detail: model.baseUrl ?? providerNames[model.provider], links });
+  if (model) models.push({ name: model.model, detail: model.baseUrl ?? modelProviderLabels[model.provider], links });
   if (chatGpt.state === 'signed-in' && model?.provider !== 'chatgpt')
-    models.push({ name: providerNames.chatgpt, detail: 'Signed in, and not in use', links });
+    models.push({ name: modelProviderLabels.chatgpt, detail: 'Signed in, and not in use', links });
 
   const servers = shared(applications, '/settings/server', ({ host }) =>
     host ? { name: serverName(host), detail: host.kind === 'ssh' ? host.hostKeyFingerprint : undefined } : null,

@@ -1,8 +1,8 @@
-import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
-import { trafficRoutes } from '../../controller/contract/routes/traffic.ts';
 import './traffic.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
+import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
+import { trafficRoutes } from '../../controller/contract/routes/traffic.ts';
 import type { TrafficFigures, TrafficHistory, TrafficItem, TrafficRange } from '../../controller/contract/traffic.ts';
 import { useRead } from '../api/useRead.ts';
 import { SpanButtons } from '../charts/SpanButtons.tsx';

@@ -4,7 +4,7 @@ import type { AppsResult } from '../mcp.ts';
 import type { Routes } from '../route.ts';
 import { json, ownerPrefix } from '../route.ts';
 
-/** Hallvi's entry for one of its MCP servers in each host's settings. A change answers with how things then stand. */
+/** Hallvi's entry for one of its MCP servers in each host's settings. A change answers with the new status. */
 export function mcpEntryRoutes<Status, Tested>(base: '/agents' | '/ledger' | '/hapi') {
   const path = `${ownerPrefix}${base}/mcp/:host` as const;
   return {

@@ -20,7 +20,7 @@ import { alertProblems } from '../resident/views.ts';
 import { sampleCommand } from '../sample/install.ts';
 import { appItem } from './views.ts';
 
-/** Everything that needs the owner, and how each application stands. It holds calls verbatim: for the owner only. */
+/** Everything that needs the owner, and the state of each application. It holds calls verbatim: for the owner only. */
 export function overview(backend: Backend): Overview {
   return {
     version,

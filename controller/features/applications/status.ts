@@ -1,4 +1,4 @@
-/** An application at a glance, for a script and for a person. Each observation comes with its time. */
+/** An application’s status, for a script and for a person. Each observation comes with its time. */
 import { z } from 'zod';
 import { latestBackup } from '../../contract/backups.ts';
 import { downtimeLabels } from '../../contract/downtime.ts';

@@ -27,7 +27,7 @@ export function appItem({ store }: Backend, application: Application): AppItem {
   const condition = conditionOf(store, application);
   const { projectId, environment, parentId } = application;
   const project = projectId && { id: projectId, name: getProject(store, projectId).name, environment, parentId };
-  const source = sourceOf(repositoryUrl);
+  const source = repositoryName(repositoryUrl);
   return { id, name, source, condition, stack, address, permissionMode, mainChatId, ...(project && { project }) };
 }
 
@@ -94,7 +94,7 @@ function hostItem(host: HostAddress): Inspection['application']['host'] {
 }
 
 /** A repository as "owner/name". */
-function sourceOf(repositoryUrl: string | null): string {
+function repositoryName(repositoryUrl: string | null): string {
   return (repositoryUrl ?? '')
     .replace(/(\.git)?\/*$/, '')
     .split(/[/:]/)

@@ -5,7 +5,7 @@ import { saveInspection, stackWithPlan } from './inspect.ts';
 import { readBackups } from './queries.ts';
 import { backupStatusOf } from './status.ts';
 
-/** That the first backup or drill is still to come is something seen, so it does not fail /check as "could not tell". */
+/** `unknown` here means that the first backup or drill is still to come. That is a warning, and does not fail /check. */
 const statuses = { good: 'passed', warning: 'warning', bad: 'failed', unknown: 'warning' } as const;
 
 /** The age of the last good backup. What it reads is kept: if the server is lost, that is the list of backups. */

@@ -28,7 +28,7 @@ const asTask: Runner<BackupTask> = {
   },
 };
 
-export const backupStatus = openCommand({
+const backupStatus = openCommand({
   name: 'backup_status',
   description:
     'What holds this application’s data, its backup plan, its backups, and how its last backups and drills ended.',
@@ -68,7 +68,7 @@ export const planBackups = gatedCommand({
   ...asTask,
 });
 
-export const backUp = gatedCommand({
+const backUp = gatedCommand({
   name: 'back_up',
   description: 'Take a backup now, under the backup plan.',
   offered: 'with-server',
@@ -83,7 +83,7 @@ export const backUp = gatedCommand({
   ...asTask,
 });
 
-export const drillBackup = gatedCommand({
+const drillBackup = gatedCommand({
   name: 'drill_backup',
   description:
     'Restore the newest backup into a scratch stack with no network, check it, and remove it. The real data is not touched.',
@@ -98,7 +98,7 @@ export const drillBackup = gatedCommand({
   ...asTask,
 });
 
-export const acceptLoss = gatedCommand({
+const acceptLoss = gatedCommand({
   name: 'accept_backup',
   description:
     'Accept that the data which the newest backup has lost was meant to go, and take a backup. Only when the owner says so.',
@@ -113,7 +113,7 @@ export const acceptLoss = gatedCommand({
   ...asTask,
 });
 
-export const restoreBackup = gatedCommand({
+const restoreBackup = gatedCommand({
   name: 'restore',
   description:
     'Replace the application’s data with a backup, and keep what it replaces as a safety backup. On a new server it deploys first. If it fails, the present data stays.',
@@ -140,7 +140,7 @@ export const restoreBackup = gatedCommand({
   ...asTask,
 });
 
-export const stopBackups = gatedCommand({
+const stopBackups = gatedCommand({
   name: 'stop_backups',
   description: 'Remove the backup plan from the server. The backups stay.',
   rules: asksUnlessBypass('The application’s data would no longer be backed up.'),

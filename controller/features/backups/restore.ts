@@ -33,9 +33,9 @@ export async function prepareRestore(context: ReleaseContext, wanted: string): P
   if (!plan) throw new Refusal(409, seen?.copies.length ? destinationUnknown : noPlan);
 
   // Only a server that has been taking the backups can say which is the newest.
-  const informed = Boolean(inForce && isOnServer(plan, application) && seen?.scheduled && !seen.awaitsRestore);
-  const backup = choose(seen?.copies ?? [], wanted, informed);
-  const exact = informed && backup ? backup.id : wanted;
+  const knowsBackups = Boolean(inForce && isOnServer(plan, application) && seen?.scheduled && !seen.awaitsRestore);
+  const backup = choose(seen?.copies ?? [], wanted, knowsBackups);
+  const exact = knowsBackups && backup ? backup.id : wanted;
   const deployment = observed.currentId ? undefined : await planDeploy(context, backup?.commit ?? undefined);
   const first = deployment && previewOf(deployment);
   const missing = observed.services
@@ -69,7 +69,7 @@ export async function prepareRestore(context: ReleaseContext, wanted: string): P
         'Replace the data, and start the application. If it is not healthy, put the present data back',
         'Upload the data that was replaced, as a safety backup',
         ...(inForce ? [] : ['Leave the backups off']),
-        ...(inForce && !informed ? ['Take the backups over, so that any other server takes no more backups'] : []),
+        ...(inForce && !knowsBackups ? ['Take the backups over, so that any other server takes no more backups'] : []),
       ],
       details: [
         { label: exact === 'latest' ? 'Newest backup known' : 'Backup', value: describeBackup(backup) },
@@ -79,9 +79,9 @@ export async function prepareRestore(context: ReleaseContext, wanted: string): P
       secrets: [...secrets, ...(first?.secrets ?? [])],
       risks: [
         { kind: 'destroys-data', text: restoreWarning },
-        ...(backup && seen ? doubtsAbout(backup, seen).map(note) : []),
+        ...(backup && seen ? warningsAbout(backup, seen).map(note) : []),
         note('The application is stopped while its data is replaced.'),
-        ...(informed ? [] : [usesDocker]),
+        ...(knowsBackups ? [] : [usesDocker]),
         ...(first?.risks.filter(({ kind }) => kind !== 'unconfined') ?? []),
       ],
     },
@@ -91,10 +91,10 @@ export async function prepareRestore(context: ReleaseContext, wanted: string): P
 const destinationUnknown =
   'Backups are off, and Hallvi does not know where these are. Set backups up with the same destination, then restore one by its id.';
 
-/** A server that is not `informed` looks in the repository for what Hallvi has not seen. */
-function choose(backups: Backup[], wanted: string, informed: boolean): Backup | undefined {
+/** Without `knowsBackups`, the server searches the repository for a backup that Hallvi has not listed. */
+function choose(backups: Backup[], wanted: string, knowsBackups: boolean): Backup | undefined {
   const backup = wanted === 'latest' ? latestBackup(backups) : backups.find(({ id }) => wanted.startsWith(id));
-  if (!backup && informed) throw new Refusal(404, `There is no backup "${wanted}". The Backups screen lists them.`);
+  if (!backup && knowsBackups) throw new Refusal(404, `There is no backup "${wanted}". The Backups screen lists them.`);
   if (wanted === 'latest' && backup?.lost)
     throw new Refusal(
       409,
@@ -103,7 +103,7 @@ function choose(backups: Backup[], wanted: string, informed: boolean): Backup | 
   return backup;
 }
 
-function doubtsAbout({ id, lost, unusable }: Backup, { runs }: ObservedBackups): string[] {
+function warningsAbout({ id, lost, unusable }: Backup, { runs }: ObservedBackups): string[] {
   const drill = runs.find(({ kind, copy }) => kind === 'drill' && copy === id);
   return [
     ...(lost ? [`This backup has lost ${lost.what}. The last full one is ${lost.full}.`] : []),

@@ -5,8 +5,7 @@ import type { Hosts } from '../../hosts/hosts.ts';
 import { knownDataMounts, likelyDataMounts } from '../../runtime/compose/backups/data-mounts.ts';
 import { repositoryOf } from '../../runtime/compose/backups/scripts.ts';
 import type { Application } from '../../store/applications.ts';
-import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import { findStack } from '../releases/queries.ts';
 import { lastObserved } from '../releases/running.ts';
 import { inspectBackups } from './inspect.ts';
@@ -15,7 +14,7 @@ import { backupStatusOf, isOnServer } from './status.ts';
 
 /** Inspects the server, and falls back on what was last seen there. */
 export async function backupsView(
-  context: { store: Store; vault: Vault; hosts: Hosts },
+  context: Stores & { hosts: Hosts },
   application: Application,
   signal: AbortSignal,
 ): Promise<Backups> {

@@ -1,6 +1,7 @@
 import { hostAdvice, mayRefuseHost } from '../../contract/releases.ts';
 import { readSetting } from '../../store/settings.ts';
 import type { Check } from './check.ts';
+import { restartAdvice } from './check.ts';
 
 export const addressCheck: Check = {
   id: 'address',
@@ -27,7 +28,7 @@ export const addressCheck: Check = {
         status: 'failed',
         found: answer ? `The address answers HTTP ${answer.status}` : 'The address does not answer',
         detail: problem,
-        nextStep: stack ? 'Read its logs, send /restart, or have Pi investigate.' : 'Have Pi investigate.',
+        nextStep: stack ? restartAdvice : 'Have Pi investigate.',
       },
     };
   },

@@ -8,6 +8,9 @@ import type { Visit } from './visit.ts';
 /** How long one program of a check may take on the server. */
 export const programSeconds = 8;
 
+/** The next step when a release that Hallvi runs is failing. */
+export const restartAdvice = 'Read its logs, send /restart, or have Pi investigate.';
+
 /** A built-in read-only check. To add one, write it in a file and name it in list.ts. */
 export interface Check<Memo = unknown> {
   id: string;

@@ -46,17 +46,17 @@ export function conditionOf(store: Store, application: Application): Condition {
   if (downtime) return duringDowntime(downtime, stale ? null : reading);
   const recorded = withNotice(fromRecords(activeRecords(store, application.id)), incidents.findLast(isNotice));
   if (!reading || recorded.tone === 'bad') return recorded;
-  // No round is due for one that is checked only when someone asks, so the latest word stands, with its age.
+  // No round is due for one that is checked only when someone asks, so its latest result is shown, with its age.
   const onRequest = !isWatched(store, application);
   const checked: Condition = stale && !onRequest ? { tone: 'muted', text: 'Not checked lately' } : fromChecks(reading);
   const recordedAt = recorded.observedAt ?? '';
   if (onRequest && recordedAt > reading.at) return recorded;
   if (checked.tone !== 'warn') {
     if (recorded.tone === 'warn') return recorded;
-    // What Pi or a release saw a moment ago stands where the checks say nothing about the application.
-    const stands = recordedAt !== '' && (onRequest || Date.now() - Date.parse(recordedAt) < freshForMs);
+    // What Pi or a release recorded a moment ago is shown when the checks say nothing about the application.
+    const isRecent = recordedAt !== '' && (onRequest || Date.now() - Date.parse(recordedAt) < freshForMs);
     const saysMore = recordedAt > reading.at || checked.text === onlyItsServer;
-    if (checked.tone === 'muted' && stands && saysMore) return recorded;
+    if (checked.tone === 'muted' && isRecent && saysMore) return recorded;
   }
   return { ...checked, observedAt: reading.at };
 }
@@ -97,7 +97,7 @@ function fromChecks({ findings, gap, at }: Reading): Condition {
     return { tone: 'muted', text };
   }
   if (!findings.some(({ check }) => check === 'address')) return { tone: 'muted', text: onlyItsServer };
-  return held(at);
+  return checksPassed(at);
 }
 
 /** The records are newest first. Without a check that passed, an application is never shown as well. */
@@ -105,9 +105,9 @@ function fromRecords(records: StoredRecord[]): Condition {
   if (records.length === 0) return { tone: 'muted', text: 'New application' };
 
   const failed = records.find((record) => record.status === 'failed') ?? records.find(failureIn);
-  if (failed) return from(failed, 'bad', failureIn(failed) ?? failed.title);
+  if (failed) return fromRecord(failed, 'bad', failureIn(failed) ?? failed.title);
   const warning = records.find((record) => record.status === 'warning');
-  if (warning) return from(warning, 'warn', warning.title);
+  if (warning) return fromRecord(warning, 'warn', warning.title);
 
   const checked = records.filter((record) => record.checks.length > 0);
   if (checked.length === 0) return { tone: 'muted', text: 'Not checked yet' };
@@ -115,7 +115,7 @@ function fromRecords(records: StoredRecord[]): Condition {
     .flatMap((record) => record.establishedAt ?? [])
     .sort()
     .at(-1);
-  return observedAt ? held(observedAt) : { tone: 'muted', text: 'Recorded, not established' };
+  return observedAt ? checksPassed(observedAt) : { tone: 'muted', text: 'Recorded, not established' };
 }
 
 export function failureIn({ status, title, checks }: StoredRecord): string | undefined {
@@ -123,12 +123,12 @@ export function failureIn({ status, title, checks }: StoredRecord): string | und
   return status === 'failed' ? title : check && `Check failed: ${check.name}`;
 }
 
-function held(observedAt: string): Condition {
+function checksPassed(observedAt: string): Condition {
   const ageMs = Date.now() - Date.parse(observedAt);
   return { tone: 'live', text: ageMs < freshForMs ? 'Checks held' : `Checks held ${ago(ageMs)}`, observedAt };
 }
 
-function from(record: StoredRecord, tone: Condition['tone'], text: string): Condition {
+function fromRecord(record: StoredRecord, tone: Condition['tone'], text: string): Condition {
   return {
     tone,
     text,

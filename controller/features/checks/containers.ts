@@ -1,7 +1,7 @@
 import { isDown } from '../../contract/releases.ts';
 import { containersScript, currentScript, memoryKillsScript, parseStackState } from '../../runtime/compose/state.ts';
 import type { Check } from './check.ts';
-import { programSeconds } from './check.ts';
+import { programSeconds, restartAdvice } from './check.ts';
 
 const recentMinutes = 10;
 const restartsInALoop = 3;
@@ -68,9 +68,9 @@ export const containersCheck: Check<Memo> = {
       }
     }
 
-    const nextStep = 'Read its logs, send /restart, or have Pi investigate.';
     const list = (problems: string[]) => `The service ${[...new Set(problems)].join(', and ')}`;
-    if (failures.length > 0) return { memo, finding: { status: 'failed', found: list(failures), nextStep } };
+    if (failures.length > 0)
+      return { memo, finding: { status: 'failed', found: list(failures), nextStep: restartAdvice } };
     if (warnings.length > 0) {
       const found = `${list(warnings)} in the last ${recentMinutes} minutes`;
       return { memo, finding: { status: 'warning', found, nextStep: 'Read its logs.' } };

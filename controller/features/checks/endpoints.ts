@@ -1,6 +1,7 @@
 import { endpointsScript } from '../../runtime/compose/state.ts';
 import { runningDeployment } from '../releases/running.ts';
 import type { Check } from './check.ts';
+import { restartAdvice } from './check.ts';
 import type { Subject } from './subject.ts';
 
 const isShielded = ({ hasPassword, downtime, page }: Subject) => hasPassword || Boolean(downtime && page?.isPublished);
@@ -23,8 +24,9 @@ export const endpointsCheck: Check = {
       .filter(([, , status, isUnhealthy]) => !(Number(status) < 500) || isUnhealthy)
       .map(([, name, status]) => `${name} ${status ? `answers HTTP ${status}` : 'does not answer'}`);
     if (failures.length > 0) {
-      const nextStep = 'Read its logs, send /restart, or have Pi investigate.';
-      return { finding: { status: 'failed', found: `The endpoint ${failures.sort().join(', and ')}`, nextStep } };
+      return {
+        finding: { status: 'failed', found: `The endpoint ${failures.sort().join(', and ')}`, nextStep: restartAdvice },
+      };
     }
     const names = answers.map(([, name]) => name).sort();
     return {

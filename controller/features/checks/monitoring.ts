@@ -7,7 +7,7 @@ import { tellWebhook } from './incidents/notifications.ts';
 import { awaitingApproval } from './queries/incidents.ts';
 import { type Schedule, startChecks } from './schedule.ts';
 
-/** Starts the checks, and gives what follows from them the little that it needs of the operator. */
+/** Starts the checks, the investigation of their incidents, and the webhook’s notifications. */
 export function startWatching(services: Services, operator: Operator): Schedule {
   const send: Send = (chat, message, { id, applicationId }) =>
     operator.send(chat, {

@@ -2,8 +2,7 @@
 import { limits } from '../../contract/limits.ts';
 import { head, plainText } from '../../contract/text.ts';
 import type { Finding, Measures } from '../../contract/watching.ts';
-import type { Store } from '../../store/store.ts';
-import type { Vault } from '../../vault/vault.ts';
+import type { Stores } from '../../vault/stores.ts';
 import type { Check, Observed, Verdict } from './check.ts';
 import { checksOf, kindOf } from './list.ts';
 import type { Observation } from './observe.ts';
@@ -18,7 +17,7 @@ export interface Round extends Omit<Reading, 'streaks'> {
 }
 
 /** A check may store what it read, so this belongs in the transaction that keeps the round. */
-export function judgeRound({ store, vault }: { store: Store; vault: Vault }, observation: Observation): Round {
+export function judgeRound({ store, vault }: Stores, observation: Observation): Round {
   const { subject, now, visit, inspection, ways, changing, gapFor } = observation;
   const { application } = subject;
   const watch = readWatch(store, application.id);
@@ -32,7 +31,7 @@ export function judgeRound({ store, vault }: { store: Store; vault: Vault }, obs
     findings: [],
     gap: null,
     memos: {},
-    ways: ways,
+    ways,
     measures: {},
   };
   const tidy = (text: string) => head(plainText(vault.redact(text)).trim(), limits.findingCharacters);

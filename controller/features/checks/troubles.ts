@@ -13,7 +13,7 @@ const screens: Record<string, Trouble['screen']> = {
 };
 const screenOf = (kind: string) => screens[kind] ?? 'overview';
 
-/** Every failure that stands, each once. The condition names only the worst. */
+/** Every current failure, each once. The condition names only the worst. */
 export function troublesOf(store: Store, application: Application): Trouble[] {
   const { incidents, reading, stale, downtime } = readEvidence(store, application);
   const troubles = new Map<string, Trouble>();

@@ -117,7 +117,7 @@ export const removeDomain = gatedCommand({
     refuseRedirectChains(domains);
     return {
       ...(await prepareChange(context, `Remove ${domainLabel(domain)}`, { domains })),
-      ask: ask?.trim(),
+      ask,
     };
   },
   ...changingSite,

@@ -51,7 +51,7 @@ export const makePrivate = gatedCommand({
   },
   input: z.object({ ask }),
   async prepare({ ask }, context) {
-    return { ...(await prepareChange(context, 'Make it private', { domains: [] })), ask: ask?.trim() };
+    return { ...(await prepareChange(context, 'Make it private', { domains: [] })), ask };
   },
   ...changingSite,
 });
@@ -75,7 +75,7 @@ export const publicCheck = gatedCommand({
       'List the ports that the server listens on, and try each from this computer',
     ];
     const preview = { intent: 'Check it from outside', target: hostLabel(plan.host), command: lines.join('\n') };
-    return { plan, ask: ask?.trim(), preview: { ...preview, details: [], secrets: [], risks: [] } };
+    return { plan, ask, preview: { ...preview, details: [], secrets: [], risks: [] } };
   },
   run: (plan, context) => checkFromOutside(plan, context, 0),
 });

@@ -85,7 +85,7 @@ export const setDnsRecord = gatedCommand({
       risks,
     };
     const plan: Plan = { ...place, name, before, after, requests };
-    return { plan, preview, ask: ask?.trim() };
+    return { plan, preview, ask };
   },
 
   async run({ provider, connection, zone, name, before, after, requests }, context) {

@@ -105,7 +105,7 @@ export const execInService = gatedCommand({
     const { intent = `Run a command in ${service}${name ? ` on ${name}` : ''}` } = input;
     return {
       plan,
-      ask: input.ask?.trim(),
+      ask: input.ask,
       preview: { intent, target: `${hostLabel(host)}, in ${service}`, command, details, secrets: [], risks },
     };
   },

@@ -90,7 +90,7 @@ export async function prepareHandoff(
   return {
     plan: { handoff, connectedAt: connection?.connectedAt },
     preview: { intent: `Hand off “${title}”`, command: handoff.text, ...describeRecipient(recipient) },
-    ask: inDoubt ? `An earlier handoff, “${inDoubt.title}”, may have reached an agent already.` : ask?.trim(),
+    ask: inDoubt ? `An earlier handoff, “${inDoubt.title}”, may have reached an agent already.` : ask,
   };
 }
 

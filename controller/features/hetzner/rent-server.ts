@@ -44,7 +44,7 @@ export const listServerOffers = gatedCommand({
       target: 'Hetzner Cloud: GET /server_types',
       command,
     };
-    return { plan, ask: ask?.trim(), preview: { ...preview, details: [], secrets: [tokenName(plan)], risks: [] } };
+    return { plan, ask, preview: { ...preview, details: [], secrets: [tokenName(plan)], risks: [] } };
   },
   async run(connection, context) {
     const offers = await listOffers(apiFor(context, connection));
@@ -90,14 +90,14 @@ export const rentServer = gatedCommand({
         [],
         rented,
       );
-      return { plan: { connection, rented }, preview, ask: ask?.trim() };
+      return { plan: { connection, rented }, preview, ask };
     }
 
     const name = serverName(context.application);
     const { order, cost, price, steps, risks } = await planOrder(api, { name, serverType, location });
     const preview = previewOf(context, connection, `Rent a ${serverType} server from Hetzner, ${price}`, steps);
     preview.risks.unshift(...risks);
-    return { plan: { connection, order, cost }, preview, cost, ask: ask?.trim() };
+    return { plan: { connection, order, cost }, preview, cost, ask };
   },
 
   async run(plan, context) {

@@ -54,7 +54,7 @@ export const hetznerRequest = gatedCommand({
       secrets: [tokenName(connection)],
       risks: [...risksOf(request), ...(cost ? [costRisk(cost)] : [])],
     };
-    return { plan, preview, cost, ask: ask?.trim() };
+    return { plan, preview, cost, ask };
   },
 
   async run(plan, context) {

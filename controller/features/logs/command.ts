@@ -75,7 +75,7 @@ export const readLogs = gatedCommand({
     const command = search ? searchScript({ ...plan, search, since }) : readingScript(plan);
     return {
       plan,
-      ask: ask?.trim(),
+      ask,
       preview: { intent, target: hostLabel(plan.host), steps, command, details: [], secrets: [], risks },
     };
   },

@@ -41,7 +41,7 @@ export function prepared(plan: DeploymentPlan, ask: string | undefined): Prepare
   for (const domain of plan.stranded ?? []) preview.risks.push({ kind: 'disrupts', text: describeStranded(domain) });
   const firewall = describeFirewall(plan);
   if (firewall) preview.details.push({ label: 'Firewall', value: firewall });
-  return { plan, preview, ask: ask?.trim() || reasonToAsk(plan), insists: plan.insists };
+  return { plan, preview, ask: ask || reasonToAsk(plan), insists: plan.insists };
 }
 
 export async function callEnd(

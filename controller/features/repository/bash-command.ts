@@ -46,7 +46,7 @@ export const repositoryBash = gatedCommand({
     const script = shellScript(sandbox, { ...checkout, command, network });
     return {
       plan: { host: { kind: 'local' as const }, command: script, secrets: [], timeoutSeconds, asRoot: false },
-      ask: ask?.trim(),
+      ask,
       preview: { intent, target: repositoryTarget, command, details, secrets: [], risks },
     };
   },

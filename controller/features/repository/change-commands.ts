@@ -20,7 +20,7 @@ export const repositoryWrite = gatedCommand({
 
   async prepare({ intent, path: given, content, ask }, context) {
     const { folder, path } = await findFile(context, given);
-    return { plan: { folder, path, content }, ask: ask?.trim(), preview: preview(intent, `Write ${path}\n${content}`) };
+    return { plan: { folder, path, content }, ask, preview: preview(intent, `Write ${path}\n${content}`) };
   },
 
   async run({ folder, path, content }) {
@@ -39,7 +39,7 @@ export const repositoryEdit = gatedCommand({
     const plan = { ...(await findFile(context, given)), oldText, newText };
     await editedText(plan);
     const change = `Edit ${plan.path}\n${oldText.replace(/^/gm, '- ')}\n${newText.replace(/^/gm, '+ ')}`;
-    return { plan, ask: ask?.trim(), preview: preview(intent, change) };
+    return { plan, ask, preview: preview(intent, change) };
   },
 
   async run(plan) {
@@ -62,7 +62,7 @@ export const repositoryReset = gatedCommand({
   async prepare({ intent, ref, ask }, { sources, application, stop, quit }) {
     const { commit } = await sources.resolve(application, ref, AbortSignal.any([stop, quit]));
     const change = `Replace the checkout, and any changes in it, with commit ${commit}`;
-    return { plan: { commit }, ask: ask?.trim(), preview: preview(intent, change) };
+    return { plan: { commit }, ask, preview: preview(intent, change) };
   },
 
   async run({ commit }, { checkouts, application, operation, stop, quit }) {

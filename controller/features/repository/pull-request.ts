@@ -82,7 +82,7 @@ export const pullRequest = gatedCommand({
     const workflow = changes.find(({ path }) => path.startsWith('.github/'));
     const reason =
       workflow && `GitHub may run ${workflow.path} with the repository’s secrets before anyone has merged it.`;
-    return { plan: { connection, proposal }, preview, ask: reason ?? ask?.trim() };
+    return { plan: { connection, proposal }, preview, ask: reason ?? ask };
   },
 
   async run({ connection, proposal }, context) {

@@ -59,7 +59,7 @@ export const httpRequest = gatedCommand({
     const plan: RequestPlan = { link: endpoint.end, request, onlyReads: isRead(input) };
     return {
       plan,
-      ask: input.ask?.trim() || (plan.onlyReads ? undefined : `This ${method} may change the application’s data.`),
+      ask: input.ask || (plan.onlyReads ? undefined : `This ${method} may change the application’s data.`),
       preview: {
         intent: `Send ${method} ${clipped(path, 200)} to ${endpoint.service}`,
         target: hostLabel(host),

@@ -76,7 +76,7 @@ export const serverBash = gatedCommand({
       risks.push({ kind: 'unconfined', text: 'Runs on this computer, with access to all your files.' });
     const details = [{ label: 'Time limit', value: duration(timeoutSeconds * 1_000) }, ...first.details];
     const plan: BackupFirstPlan = { host, command, secrets, timeoutSeconds, asRoot, backup: first.backup };
-    return { plan, ask: ask?.trim(), preview: { intent, target: hostLabel(host), command, details, secrets, risks } };
+    return { plan, ask, preview: { intent, target: hostLabel(host), command, details, secrets, risks } };
   },
 
   ...backupFirst(asJob),

@@ -39,7 +39,7 @@ export const readHostKey = gatedCommand({
     const plan = parseInput(sshDestinationInput, typed);
     const target = plan.port ? `${plan.address}, port ${plan.port}` : plan.address;
     const command = `Read the host key of ${target}, without signing in`;
-    return { plan, ask: ask?.trim(), preview: { intent, target, command, details: [], secrets: [], risks: [] } };
+    return { plan, ask, preview: { intent, target, command, details: [], secrets: [], risks: [] } };
   },
 
   async run(plan, { hosts }) {

@@ -49,7 +49,7 @@ export const setVariable = gatedCommand({
     const previous = findVariable(context.store, context.application.id, name);
     return {
       plan: { name, value },
-      ask: ask?.trim(),
+      ask,
       preview: {
         intent: `Set the variable ${name}`,
         target: 'Its variables',

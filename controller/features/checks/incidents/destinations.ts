@@ -2,21 +2,16 @@
 import type { Alerts } from '../../../contract/watching.ts';
 import { readSetting, writeSetting } from '../../../store/settings.ts';
 import { now, type Store } from '../../../store/store.ts';
-import type { Vault } from '../../../vault/vault.ts';
+import type { Stores } from '../../../vault/stores.ts';
 import { markAllTold } from '../queries/incidents.ts';
 import type { Destination } from './webhook.ts';
-
-interface Keeping {
-  store: Store;
-  vault: Vault;
-}
 
 export type OwnDestination = Destination & { heartbeatUrl?: string };
 
 const secret = ['webhook', 'WEBHOOK_URL'] as const;
 const scopeOf = (applicationId: string) => `alerts ${applicationId}`;
 
-export function saveWebhook({ store, vault }: Keeping, destination: Destination | null): void {
+export function saveWebhook({ store, vault }: Stores, destination: Destination | null): void {
   store.write(() => {
     if (destination) vault.put(...secret, destination.url);
     else vault.remove(...secret);
@@ -26,13 +21,13 @@ export function saveWebhook({ store, vault }: Keeping, destination: Destination 
   });
 }
 
-export function findWebhook({ store, vault }: Keeping): Destination | undefined {
+function findWebhook({ store, vault }: Stores): Destination | undefined {
   const format = readSetting(store, 'webhook')?.format;
   const url = format && vault.get(...secret);
   return format && url ? { url, format } : undefined;
 }
 
-export function saveAlerts({ store, vault }: Keeping, applicationId: string, own: OwnDestination | null): void {
+export function saveAlerts({ store, vault }: Stores, applicationId: string, own: OwnDestination | null): void {
   store.write(() => {
     for (const [name, url] of Object.entries({ WEBHOOK_URL: own?.url, HEARTBEAT_URL: own?.heartbeatUrl }))
       if (url) vault.put(scopeOf(applicationId), name, url);
@@ -59,24 +54,24 @@ export function readAlerts(store: Store, applicationId: string): Alerts | null {
   return store.get<Alerts>(sql, applicationId) ?? null;
 }
 
-export function findOwnDestination({ store, vault }: Keeping, applicationId: string): OwnDestination | undefined {
+function findOwnDestination({ store, vault }: Stores, applicationId: string): OwnDestination | undefined {
   const format = readAlerts(store, applicationId)?.format;
   const [url, heartbeatUrl] = ['WEBHOOK_URL', 'HEARTBEAT_URL'].map((name) => vault.get(scopeOf(applicationId), name));
   return format && url ? { url, format, heartbeatUrl } : undefined;
 }
 
 /** What the server tells. */
-export const serverDestination = (keeping: Keeping, applicationId: string): OwnDestination | undefined =>
-  findOwnDestination(keeping, applicationId) ?? findWebhook(keeping);
+export const serverDestination = (stores: Stores, applicationId: string): OwnDestination | undefined =>
+  findOwnDestination(stores, applicationId) ?? findWebhook(stores);
 
 /** What Hallvi itself tells. An application's own address may be one that only its server can reach. */
-export const hallviDestination = (keeping: Keeping, applicationId: string): Destination | undefined =>
-  findWebhook(keeping) ?? findOwnDestination(keeping, applicationId);
+export const hallviDestination = (stores: Stores, applicationId: string): Destination | undefined =>
+  findWebhook(stores) ?? findOwnDestination(stores, applicationId);
 
 /** Keeps how Hallvi's last message to `url` fared, unless that address has been replaced meanwhile. */
-export function noteDelivery(keeping: Keeping, applicationId: string, url: string, problem: string | null): void {
-  const { store } = keeping;
-  if (hallviDestination(keeping, applicationId)?.url !== url) return;
+export function noteDelivery(stores: Stores, applicationId: string, url: string, problem: string | null): void {
+  const { store } = stores;
+  if (hallviDestination(stores, applicationId)?.url !== url) return;
   const webhook = readSetting(store, 'webhook');
   if ((webhook ?? readAlerts(store, applicationId))?.problem === problem) return;
   if (webhook) writeSetting(store, 'webhook', { ...webhook, problem });

@@ -31,7 +31,7 @@ export function tellWebhook(services: NotificationServices): () => void {
   const { store, vault } = services;
   const quit = new AbortController();
   let toldApprovals = new Set<string>();
-  /** By address, so that one which is failing holds up no other. With a timer, it is resting. */
+  /** By address, so that one which is failing holds up no other. While it has a timer, nothing is sent there. */
   const retries = new Map<string, { ms: number; timer?: NodeJS.Timeout }>();
   let telling = false;
 
@@ -83,7 +83,7 @@ export function tellWebhook(services: NotificationServices): () => void {
     return undefined;
   }
 
-  function rest(url: string): void {
+  function retryLater(url: string): void {
     const ms = Math.min((retries.get(url)?.ms ?? 500) * 2, longestRetryMs);
     const timer = setTimeout(() => {
       retries.set(url, { ms });
@@ -98,13 +98,13 @@ export function tellWebhook(services: NotificationServices): () => void {
       const failure = await post(destination, message, quit.signal);
       quit.signal.throwIfAborted();
       noteDelivery(services, applicationId, destination.url, failure && vault.redact(failure.problem));
-      if (failure?.passing) rest(destination.url);
+      if (failure?.passing) retryLater(destination.url);
       else {
         retries.delete(destination.url);
         owed.done();
       }
     }
-    // At once, so that a change in this very turn of the event loop starts another telling.
+    // At once, so that a change in this very turn of the event loop is not missed.
     telling = false;
   }
 

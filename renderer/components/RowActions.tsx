@@ -1,6 +1,6 @@
 import { Ellipsis } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Menu, MenuItem } from '../components/Menu.tsx';
+import { Menu, MenuItem } from './Menu.tsx';
 
 /** By their labels. One that is false is not offered. */
 export type Actions = Record<string, (() => void) | false>;

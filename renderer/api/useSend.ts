@@ -1,7 +1,7 @@
 import { useLocation } from 'wouter';
 import type { AppItem } from '../../controller/contract/wire.ts';
 import type { CommandInputs } from '../../controller/features/index.ts';
-import { sendCommand } from '../api/send-command.ts';
+import { sendCommand } from './send-command.ts';
 
 export type Send = <Name extends keyof CommandInputs>(name: Name, input: CommandInputs[Name]) => Promise<void>;
 

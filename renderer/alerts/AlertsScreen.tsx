@@ -3,12 +3,12 @@ import { Link } from 'wouter';
 import { checkRoutes } from '../../controller/contract/routes/checks.ts';
 import { counted } from '../../controller/contract/text.ts';
 import { useRead } from '../api/useRead.ts';
+import { SettingRow } from '../application/SettingRow.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
-import { AlertsPanel } from '../overview/AlertsPanel.tsx';
-import { EditChecks } from '../overview/EditChecks.tsx';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
-import { SettingRow } from './SettingRow.tsx';
+import { AlertsPanel } from './AlertsPanel.tsx';
+import { EditChecks } from './EditChecks.tsx';
 
 export function AlertsScreen({ application }: ApplicationProps): ReactNode {
   const { answer, problem } = useRead(checkRoutes.health, { applicationId: application.id, query: { span: '1h' } });

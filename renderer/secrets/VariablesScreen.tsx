@@ -36,7 +36,7 @@ type Task =
   | { kind: 'rotate' | 'allow'; name: string }
   | { kind: 'confirm'; change: Change; name: string };
 
-export function SecretsScreen({ application }: ApplicationProps): ReactNode {
+export function VariablesScreen({ application }: ApplicationProps): ReactNode {
   const { id, project, repositoryUrl } = application;
   const { answer, problem } = useRead(secretRoutes.list, { applicationId: id });
   const [task, setTask] = useState<Task | null>(null);

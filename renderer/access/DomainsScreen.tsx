@@ -1,11 +1,12 @@
-import { domainRoutes } from '../../controller/contract/routes/domains.ts';
-import { ConfirmButton } from '../components/Confirm.tsx';
 import './access.css';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { endpointName } from '../../controller/contract/releases.ts';
+import { domainRoutes } from '../../controller/contract/routes/domains.ts';
 import { type Domain, describeTarget, domainLabel, domainUrl } from '../../controller/contract/sites.ts';
 import { useRead } from '../api/useRead.ts';
+import { useSend } from '../api/useSend.ts';
+import { ConfirmButton } from '../components/Confirm.tsx';
 import { Age } from '../components/Moment.tsx';
 import { Page } from '../components/Page.tsx';
 import { Problem } from '../components/Problem.tsx';
@@ -17,9 +18,8 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 import { DomainForm } from './DomainForm.tsx';
 import { Ports } from './Ports.tsx';
 import { SiteSettings } from './SiteSettings.tsx';
-import { useSend } from './send.ts';
 
-export function AccessScreen({ application }: ApplicationProps): ReactNode {
+export function DomainsScreen({ application }: ApplicationProps): ReactNode {
   const { id, host } = application;
   const path = `/applications/${id}`;
   const send = useSend(application);
