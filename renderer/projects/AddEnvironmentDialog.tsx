@@ -39,7 +39,7 @@ function EnvironmentForm({
   onAdded,
   onClose,
 }: DialogProps & { onAdded(added: NewEnvironment): void }): ReactNode {
-  const { id, name, host, project, repositoryUrl, permissionMode, bypassUntil } = application;
+  const { id, name, host, project, repositoryUrl, lastingMode } = application;
   const servers = useRead(serverRoutes.list).answer?.servers ?? [];
   const otherServers = servers
     .filter(({ applications }) => !applications.some((each) => each.id === id))
@@ -50,7 +50,7 @@ function EnvironmentForm({
   const [environment, setEnvironment] = useState(hasStaging ? '' : 'staging');
   const [branch, setBranch] = useState('');
   const [serverId, setServerId] = useState('');
-  const [mode, setMode] = useState(bypassUntil ? 'pi-decides' : permissionMode);
+  const [mode, setMode] = useState(lastingMode);
 
   async function add(newHost?: HostInput): Promise<undefined> {
     const body = {

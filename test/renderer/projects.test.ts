@@ -207,4 +207,12 @@ describeWith(['browser'], 'Projects', () => {
     expect(await saved()).toEqual({ ...before, scrub: 'bin/scrub', rehearse: true, isolate: undefined });
     expect(page.problems).toEqual([]);
   });
+
+  test('during a timed Bypass, a new environment is offered the mode that comes back afterwards', async () => {
+    const diary = await owner.hallvi.addApplication({ name: 'Diary', host: null });
+    await ok(owner.hallvi.owner('PATCH', diary.path, { permissionMode: 'always-ask' }));
+    await ok(owner.hallvi.owner('PATCH', diary.path, { permissionMode: 'bypass', bypassSeconds: 900 }));
+    const dialog = await choose(await owner.open('/'), 'Diary', 'Add an environment');
+    expect(await dialog.getByLabel('Mode').inputValue()).toBe('always-ask');
+  });
 });
