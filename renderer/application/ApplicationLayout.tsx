@@ -2,6 +2,7 @@ import './application.css';
 import { ArrowUpRight } from 'lucide-react';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { Link, Redirect, useLocation, useSearch } from 'wouter';
+import { SetupBar } from '../add-application/SetupBar.tsx';
 import { ConditionStatus } from '../components/Status.tsx';
 import { DowntimeBar } from '../downtime/DowntimeBar.tsx';
 import { PreviewBar } from '../projects/PreviewBar.tsx';
@@ -48,6 +49,7 @@ export function ApplicationLayout({ application }: ApplicationProps): ReactNode 
       </header>
       {application.project?.parentId && <PreviewBar application={application} projectId={application.project.id} />}
       <DowntimeBar application={application} />
+      {place?.title !== 'Deployments' && <SetupBar application={application} />}
       {place?.hasSideList ? (
         <SideList label={`Settings of ${application.name}`} base={base} groups={[place]} current={view}>
           {screen}

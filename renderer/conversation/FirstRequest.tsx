@@ -1,7 +1,5 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { setupPath } from '../add-application/steps.ts';
-import { useUnfinished } from '../add-application/unfinished.ts';
 import { useOverview } from '../api/overview.ts';
 import { isPreview } from '../projects/members.ts';
 import type { ApplicationProps } from '../shell/WithApplication.tsx';
@@ -9,7 +7,6 @@ import type { ApplicationProps } from '../shell/WithApplication.tsx';
 export function FirstRequest({ application }: ApplicationProps): ReactNode {
   const { id, sampleCommand } = application;
   const { model } = useOverview();
-  const isUnfinished = useUnfinished([application]).length > 0;
   if (isPreview(application))
     return (
       <div className="first-request stack">
@@ -40,11 +37,6 @@ export function FirstRequest({ application }: ApplicationProps): ReactNode {
               <Link href="/settings/model">Choose a model</Link> to ask Pi in words.
             </>
           )}
-        </p>
-      )}
-      {isUnfinished && (
-        <p>
-          It has not been deployed yet. <Link href={setupPath(id)}>Continue setting it up</Link>.
         </p>
       )}
       <p className="soft">A coding agent asks the same way:</p>

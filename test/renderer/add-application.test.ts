@@ -182,6 +182,17 @@ describeWith(['browser'], 'Adding an application', () => {
     expect(await link(page, 'continue with Commands only').count()).toBe(0);
   });
 
+  test('can be found again after a request, and asks which folder of a monorepo to run', async () => {
+    const { folder } = makeRepository({ 'apps/api/Dockerfile': 'FROM a\nEXPOSE 81', 'apps/web/index.html': 'Web' });
+    const application = await owner.hallvi.addApplication({ repositoryUrl: folder });
+    await application.ask('/run true');
+    const page = await owner.open(application.path);
+    await link(page, 'Continue setting it up').click();
+    await page.getByRole('radio', { name: 'The folder apps/api' }).check();
+    await button(page, 'Use this').click();
+    await region(page, 'What Hallvi found').getByText('web, on port 81').waitFor();
+  });
+
   describeWith(['sshd', 'sudo', 'root'], 'on a fresh server', () => {
     test('shows the key, then each check, and asks before it installs Docker', async () => {
       const { host } = await startFreshServer('passwordless');

@@ -2,7 +2,7 @@
 
 import { dirname, join, relative } from 'node:path/posix';
 import type { Recipe } from '../../../contract/recipe.ts';
-import { Refusal } from '../../../contract/refusal.ts';
+import { Question, Refusal } from '../../../contract/refusal.ts';
 import { clipped } from '../../../contract/text.ts';
 import type { LoneBuild, ResolvedRecipe } from '../release.ts';
 import { escapeDollars } from '../stack/mounts.ts';
@@ -148,5 +148,7 @@ async function nothingToRun(project: Project): Promise<Refusal> {
     await whyNotGenerated(project),
     'You can also commit a Dockerfile, or Pi can write one and add it with save_recipe.',
   ];
-  return new Refusal(409, sentences.filter(Boolean).join(' '));
+  const choices = folders.toSorted().map((folder) => ({ label: `The folder ${folder}`, recipe: { folder } }));
+  const message = sentences.filter(Boolean).join(' ');
+  return choices.length > 0 ? new Question(message, choices.slice(0, 100)) : new Refusal(409, message);
 }
