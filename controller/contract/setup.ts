@@ -15,7 +15,8 @@ export const sourceInput = labelled(
     .refine(
       ({ repositoryUrl, image, compose }) => [repositoryUrl, image, compose].filter(Boolean).length < 2,
       'Give only one of "repositoryUrl", "image" and "compose".',
-    ),
+    )
+    .refine(({ image, port }) => image || !port, 'A "port" goes with an "image". Otherwise set it in the recipe.'),
 );
 
 export const missingValuesInput = labelled(

@@ -98,6 +98,9 @@ export function DomainsScreen({ application }: ApplicationProps): ReactNode {
                 />
               ))}
             </ul>
+            {host?.kind === 'local' && (
+              <p className="soft">A domain needs a server, and this application runs on this computer.</p>
+            )}
             {onServer && answer.privateLink && <DomainForm access={answer} address={host.address} send={send} />}
           </section>
           {onServer && answer.privateLink && <SiteSettings applicationId={id} site={answer.site} send={send} />}

@@ -43,7 +43,7 @@ export function ChecksPanel({ application, health }: ApplicationProps & { health
       {findings.length > 0 ? (
         <Findings findings={findings} past={stale || failedSince} />
       ) : (
-        <p className="soft">The first checks are on their way.</p>
+        <p className="soft">Hallvi’s regular checks begin in a moment.</p>
       )}
     </section>
   );

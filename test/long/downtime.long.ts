@@ -249,7 +249,7 @@ describeWith(['docker', 'browser'], 'stopping', () => {
 
     await server.run(`cd ${notes.folder}; echo 2025-03-01T14:05:00Z >downtime/maintenance`);
     await notes.check();
-    expect((await notes.condition()).text).toMatch(/^In maintenance since 2025-03-01 14:05/);
+    expect((await notes.condition()).text).toMatch(/^In maintenance since 1 Mar 2025, 14:05/);
   });
 });
 

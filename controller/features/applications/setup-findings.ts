@@ -5,7 +5,6 @@ import { Question, Refusal } from '../../contract/refusal.ts';
 import type { Findings, MissingValue, ReleaseForecast } from '../../contract/setup.ts';
 import { dockerfilePath, standIn } from '../../runtime/compose/recipe/reader/read.ts';
 import type { Survey } from '../../runtime/compose/recipe/survey.ts';
-import { dockerfileOf } from '../../runtime/compose/recipe/web/services.ts';
 import { arrange } from '../../runtime/compose/stack/arrangement.ts';
 import type { Application } from '../../store/applications.ts';
 import type { Backend } from '../feature.ts';
@@ -25,7 +24,7 @@ export async function findingsOf(backend: Backend, application: Application, sig
       findings.missing = missingValues(surveyed);
       if (problems.length > 0) throw new Refusal(409, problems.join(' '));
       if (!application.repositoryUrl) refuseBuildWithoutFiles(survey);
-      findings.release = await describeRelease(await forecastSource(source, surveyed, context), survey);
+      findings.release = describeRelease(await forecastSource(source, surveyed, context), survey);
     });
   } catch (error) {
     // The screen has gone, so nobody reads the answer.
@@ -59,18 +58,13 @@ function missingValues({ survey, missingSecrets }: Awaited<ReturnType<typeof sur
   return [...secrets, ...others].toSorted((a, b) => Number(b.required) - Number(a.required));
 }
 
-async function describeRelease(
+function describeRelease(
   { release, endpoints, data, risks }: Awaited<ReturnType<typeof forecastSource>>,
-  { folder, reading: { config } }: Survey,
-): Promise<ReleaseForecast> {
+  { reading: { config } }: Survey,
+): ReleaseForecast {
   const { commit, branch, subject, recipe } = release;
   // With files that only the server can read, the web service may not be among these.
   const services = config.services[recipe.service] ? arrange(config, standIn.stack, release) : [];
-  const web = config.services[recipe.service];
-  // Hallvi names the web service's volumes that only its Dockerfile declares, and those hold the recipe's data folders.
-  const { volumes = [] } = (web && (await dockerfileOf(folder, web))) ?? {};
-  const ownVolume = (service: string, path: string) =>
-    service === recipe.service && volumes.includes(path) ? 'a volume of its own' : null;
   const notes = [
     ...(recipe.migrate ? [{ label: 'Migration', value: recipe.migrate }] : []),
     ...(recipe.notes ?? []).filter(({ label }) => label !== 'Not set'),
@@ -87,7 +81,7 @@ async function describeRelease(
       image: (!config.build && config.image) || null,
     })),
     endpoints,
-    data: data.map((place) => ({ ...place, source: place.source ?? ownVolume(place.service, place.path) })),
+    data,
     risks,
     notes,
   };

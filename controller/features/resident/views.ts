@@ -22,7 +22,7 @@ export function serverWatch(stores: Stores, application: Application): ServerWat
     problem: status?.nextStep ? `${status.found}. ${status.nextStep}` : null,
     alerts: readAlerts(store, application.id),
     webhook: readSetting(store, 'webhook'),
-    isPossible: runningDeployment(store, application) !== undefined,
+    isPossible: application.host?.kind === 'ssh' && runningDeployment(store, application) !== undefined,
   };
 }
 

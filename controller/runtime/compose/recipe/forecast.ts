@@ -17,11 +17,14 @@ import { asText } from './reader/values.ts';
 import type { Survey } from './survey.ts';
 import { dockerfileOf } from './web/services.ts';
 
+/** Hallvi names the web service's volumes that only its Dockerfile declares, and those hold the recipe's data folders. */
+const ownVolume = 'a volume of its own';
+
 export interface DataPlace {
   service: string;
   /** In the container. */
   path: string;
-  /** A volume's name or a folder. Null for an unnamed volume, and for a database that no mount covers. */
+  /** A volume's name, a folder or `ownVolume`. Null for an unnamed volume, and for a database that no mount covers. */
   source: string | null;
 }
 
@@ -62,7 +65,11 @@ export async function forecast(
     );
     data.push(
       ...mounted.map(({ source, target }) => ({ service: service.name, path: target, source: asWritten(source) })),
-      ...unmounted.map((path) => ({ service: service.name, path, source: null })),
+      ...unmounted.map((path) => ({
+        service: service.name,
+        path,
+        source: service.role === 'web' && volumes.includes(path) ? ownVolume : null,
+      })),
     );
     if (service.role !== 'web') continue;
     const runsAlone = cannotRunTwice(start, service);
