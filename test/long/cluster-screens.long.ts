@@ -147,11 +147,14 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     await button(dialog, 'Cancel').click();
 
     const setPrivateLink = (state) => once(second.spawnBeside(['ip', 'link', 'set', 'eth1', state]), 'exit');
+    async function reconnect() {
+      await setPrivateLink('up');
+      await expect.poll(() => row('second').textContent(), { timeout: 90_000 }).toContain('Ready');
+    }
     await setPrivateLink('down');
     await row('second').getByText('Down').waitFor();
     await row('first').getByText('Ready').waitFor();
-    await setPrivateLink('up');
-    await row('second').getByText('Ready').waitFor();
+    await reconnect();
 
     // With two managers, the loss of one is the loss of the quorum.
     await first.run('docker node promote $(docker node ls -q -f role=worker)');
@@ -166,8 +169,7 @@ describeWith(['browser', 'docker'], 'The screens of a cluster', () => {
     expect(await button(page, 'Scale web').count()).toBe(0);
     await checkAtEachWidth('services-unknown');
     await goTo(page, 'Server');
-    await setPrivateLink('up');
-    await row('second').getByText('Ready').waitFor();
+    await reconnect();
 
     await first.destroy();
     await row('first').getByText('No answer').waitFor();

@@ -8,7 +8,7 @@ import { programSaid } from '../../contract/program-text.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, runJob } from '../../hosts/job.ts';
-import type { Store } from '../../store/store.ts';
+import { now, type Store } from '../../store/store.ts';
 import type { DeploymentContext } from '../releases/context.ts';
 import type { Conclusion } from '../releases/run/conclusion.ts';
 import { resumeDeployment, runDeployment } from '../releases/run/deployment.ts';
@@ -110,7 +110,8 @@ function takeEffect(task: BackupTask, store: Store, applicationId: string): void
   if (stopped && seen && (task.goesWithoutData || task.install?.purpose === 'restore-only'))
     saveBackups(store, applicationId, {
       stopped: { ...stopped, server: serverOf(task.host), awaitsRestore: undefined },
-      ...(task.goesWithoutData && { seen: { ...seen, erased: undefined } }),
+      // The time turns away an inspection that began before this task ended, and would report the loss again.
+      ...(task.goesWithoutData && { seen: { ...seen, erased: undefined, observedAt: now() } }),
     });
 }
 
