@@ -5,7 +5,7 @@ import { type DeploymentSettings, getDeploymentSettings, wasAttempted } from '..
 import { waitingCall } from '../conversations/attention.ts';
 import { findStop } from '../downtime/stopped.ts';
 import type { Backend } from '../feature.ts';
-import { latestDeployments } from '../releases/queries.ts';
+import { hasBeenLive, latestDeployments } from '../releases/queries.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { isWatched } from './watcher.ts';
 
@@ -14,7 +14,7 @@ export function branchWatch(backend: Backend, application: Application): BranchW
   const { mode, branch, paused, intervalSeconds, latest } = settings;
   const watching = isWatched(application, settings);
   const blocked = mode === 'automatic' && !paused ? whyBlocked(backend, application, settings) : null;
-  const isIntended = blocked !== null && blocked === afterRollback(backend, application);
+  const isIntended = blocked !== null && blocked === afterRollback(backend, application, latest);
   // Only a watched branch is checked, so any other's head is unknown.
   return { mode, branch, paused, watching, latest: watching ? latest : null, blocked, isIntended, intervalSeconds };
 }
@@ -37,15 +37,16 @@ function whyBlocked(
   if (!latest || latest === running?.commit) return null;
   if (waitingCall(backend, main)) return 'A call in the conversation waits for approval. Approve or decline it.';
   if (status === 'working' || !wasAttempted(backend.store, application.id, latest)) return null;
-  const rolledBack = afterRollback(backend, application);
+  const rolledBack = afterRollback(backend, application, latest);
   if (rolledBack) return rolledBack;
   if (running?.unpushed)
     return `Commit ${running.commit.slice(0, 7)} runs in its place, from a checkout. The next commit that is pushed replaces it, as does /deploy.`;
   return `Commit ${latest.slice(0, 7)} has had its one attempt and is not running. Push a new commit, or send /deploy.`;
 }
 
-/** Nothing, unless the last deployment was a rollback that someone asked for. */
-function afterRollback({ store }: Backend, application: Application): string | undefined {
+/** Nothing, unless the branch's head went live, and the last deployment was a rollback that someone asked for. */
+function afterRollback({ store }: Backend, application: Application, latest: string | null): string | undefined {
+  if (!latest || !hasBeenLive(store, application.id, latest)) return undefined;
   const [last] = latestDeployments(store, application.id, 1);
   if (last?.kind !== 'rollback' || last.byGuard || last.result !== 'live') return undefined;
   return `It was rolled back to release ${last.release.number}, which stays until the next commit or /deploy.`;

@@ -188,7 +188,15 @@ describeWith(['docker', 'root'], 'automatic deployment', () => {
     await shop.must('/deploy');
     await shop.must('/rollback');
     await set({ paused: false });
-    expect(await look()).toMatchObject({ latest: byHand, blocked: expect.stringContaining('not running') });
+    expect(await look()).toMatchObject({
+      latest: byHand,
+      blocked: expect.stringContaining('rolled back'),
+      isIntended: true,
+    });
     expect([await commits(), await shop.visit()]).toEqual([[shop.repository.first, third], 'v3']);
+
+    // A later commit that is refused is not put down to that rollback.
+    await (await requestFor(shop.repository.commit({ 'compose.yaml': 'services: [' }))).until('failed');
+    expect(await look()).toMatchObject({ blocked: expect.stringContaining('not running'), isIntended: false });
   }, 240_000);
 });
