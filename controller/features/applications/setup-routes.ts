@@ -1,5 +1,5 @@
 /** The guided path of adding an application. How far it has come follows from what is stored, so nothing records that. */
-import { hash } from 'node:crypto';
+import { createHash } from 'node:crypto';
 import { Refusal } from '../../contract/refusal.ts';
 import { setupRoutes } from '../../contract/routes/setup.ts';
 import { changeApplication } from '../../store/applications.ts';
@@ -61,4 +61,8 @@ export const setupHandlers = [
   }),
 ];
 
-const uuidFrom = (text: string) => hash('sha256', text).replace(/(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
+const uuidFrom = (text: string) =>
+  createHash('sha256')
+    .update(text)
+    .digest('hex')
+    .replace(/(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');

@@ -196,7 +196,9 @@ describeWith(['docker', 'root'], 'automatic deployment', () => {
     expect([await commits(), await shop.visit()]).toEqual([[shop.repository.first, third], 'v3']);
 
     // A later commit that is refused is not put down to that rollback.
-    await (await requestFor(shop.repository.commit({ 'compose.yaml': 'services: [' }))).until('failed');
+    const broken = shop.repository.commit({ 'compose.yaml': 'services: [' });
+    await look();
+    await (await requestFor(broken)).until('failed');
     expect(await look()).toMatchObject({ blocked: expect.stringContaining('not running'), isIntended: false });
   }, 240_000);
 });
