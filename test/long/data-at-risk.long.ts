@@ -74,7 +74,11 @@ describeWith(['docker', 'postgres', 'browser'], 'Data that a release would lose'
     );
     await shop.change({ permissionMode: 'pi-decides' });
     await button(page, 'Go on anyway').click();
+    // A stray Enter cancels.
     await page.keyboard.press('Enter');
+    await page.getByRole('dialog').waitFor({ state: 'detached' });
+    expect(await region(page, 'Approval').count()).toBe(0);
+    await button(page, 'Go on anyway').click();
     await checkScreen(page, 'deployments-accept-loss');
     await button(page, 'Accept the loss').click();
     const approval = region(page, 'Approval');
