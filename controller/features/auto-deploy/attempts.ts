@@ -69,6 +69,13 @@ function finalize(store: Store, { applicationId, commitId, requestKey }: Attempt
   });
 }
 
+/** Whether the commit's automatic attempt is still open, or ended after this time. */
+export function attemptedSince(store: Store, applicationId: string, commit: string, time: string): boolean {
+  const sql = `SELECT 1 FROM automaticAttempts WHERE applicationId = ? AND commitId = ?
+    AND requestKey IS NOT NULL AND (endedAt IS NULL OR endedAt > ?)`;
+  return store.get(sql, applicationId, commit, time) !== undefined;
+}
+
 const refused = `FROM automaticAttempts WHERE applicationId = ? AND outcome = 'refused'`;
 
 /** Rows for the history, newest first. These never became releases. */

@@ -5,8 +5,9 @@ import { type DeploymentSettings, getDeploymentSettings, wasAttempted } from '..
 import { waitingCall } from '../conversations/attention.ts';
 import { findStop } from '../downtime/stopped.ts';
 import type { Backend } from '../feature.ts';
-import { hasBeenLive, latestDeployments } from '../releases/queries.ts';
+import { callOf, latestDeployments } from '../releases/queries.ts';
 import { runningDeployment } from '../releases/running.ts';
+import { attemptedSince } from './attempts.ts';
 import { isWatched } from './watcher.ts';
 
 export function branchWatch(backend: Backend, application: Application): BranchWatch {
@@ -44,10 +45,11 @@ function whyBlocked(
   return `Commit ${latest.slice(0, 7)} has had its one attempt and is not running. Push a new commit, or send /deploy.`;
 }
 
-/** Nothing, unless the branch's head went live, and the last deployment was a rollback that someone asked for. */
+/** Nothing, unless someone asked for a rollback, and nothing has been deployed or attempted since. */
 function afterRollback({ store }: Backend, application: Application, latest: string | null): string | undefined {
-  if (!latest || !hasBeenLive(store, application.id, latest)) return undefined;
   const [last] = latestDeployments(store, application.id, 1);
   if (last?.kind !== 'rollback' || last.byGuard || last.result !== 'live') return undefined;
+  const { createdAt, finishedAt } = callOf(store, last);
+  if (latest && attemptedSince(store, application.id, latest, finishedAt ?? createdAt)) return undefined;
   return `It was rolled back to release ${last.release.number}, which stays until the next commit or /deploy.`;
 }
