@@ -19,6 +19,8 @@ export interface JobWatch {
   onOutput(read: OutputTail['read']): void;
   /** Called once it has ended, with the time if that was before this began to follow it. */
   onJobEnd?(at: string | undefined): void;
+  /** Called when the host has stayed out of reach for a few attempts, and again once it answers. */
+  onContact?(inReach: boolean): void;
 }
 
 export type JobEnd =
@@ -37,6 +39,8 @@ export class LostContact extends Error {}
 const shortestPatienceMs = 300_000;
 /** A server that keeps closing the connection before a shell answers is broken, not briefly away. */
 const unansweredAttempts = 4;
+/** A connection that is back by then is not worth a word. */
+const quietAttempts = 3;
 
 /** Like `collectJob`, it rejects with LostContact when the host stays out of reach after the job may have begun. */
 export function runJob(job: Job, launch: Pick<JobLaunch, 'command' | 'secrets'>, watch: JobWatch): Promise<JobEnd> {
@@ -67,6 +71,7 @@ async function followJob(job: Job, watch: JobWatch, launch?: (again: boolean) =>
     try {
       const script = launching ? launch(attempt > 0) : collectScript(job.id, output.offset());
       const end = await attach(job, { script, launching }, watch, output, () => {
+        if (failures > quietAttempts) watch.onContact?.(true);
         wasFound = true;
         failures = 0;
       });
@@ -81,6 +86,7 @@ async function followJob(job: Job, watch: JobWatch, launch?: (again: boolean) =>
         return { kind: 'unknown', reason: `${error.message} The command may still be running, until its time limit.` };
       if (error.kind === 'refused' || patienceMs <= 0) throw new LostContact(error.message);
     }
+    if (failures === quietAttempts) watch.onContact?.(false);
     const pauseMs = Math.min(100 * 2 ** failures++, 5_000);
     patienceMs -= pauseMs;
     await sleep(pauseMs, undefined, { signal: AbortSignal.any([watch.stop, watch.quit]) }).catch(() =>

@@ -178,6 +178,8 @@ async function passGate(run: Run, command: GatedCommand, asked: Execution): Prom
   });
 }
 
+const outOfReach = 'The server has stopped answering. This may still be running there, so Hallvi is waiting for it.';
+
 async function perform(
   run: Run,
   execution: Execution,
@@ -203,7 +205,15 @@ async function perform(
     finishedAt = at && [at, execution.startedAt ?? at].sort()[1];
   };
 
-  const end = await work({ ...commandContext(run), executionId: execution.id, onOutput, onJobEnd })
+  const onContact = (inReach: boolean) => {
+    try {
+      explainPause(run.store, execution, inReach ? null : outOfReach);
+    } catch (error) {
+      run.log('A change of contact could not be stored', error);
+    }
+  };
+
+  const end = await work({ ...commandContext(run), executionId: execution.id, onOutput, onJobEnd, onContact })
     .finally(live.cancel)
     .catch((error): CallEnd<unknown> => {
       const inDoubt = run.stop.aborted || error instanceof LostReply;

@@ -62,6 +62,8 @@ export interface CallContext extends CommandContext {
   onOutput(read: () => { text: string; cut: boolean }): void;
   /** Says that its job has ended: just now, or at this time if that was while nobody followed it. */
   onJobEnd(at: string | undefined): void;
+  /** Says that its job's server is out of reach, or back. */
+  onContact(inReach: boolean): void;
 }
 
 /** How a call ended. */

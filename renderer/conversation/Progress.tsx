@@ -22,7 +22,12 @@ export function Progress({ application, requestKey }: ApplicationProps & { reque
     status === 'waiting-for-approval' &&
     approvals.find(({ executionId }) => evidence.some((it) => it.executionId === executionId));
   if (approval) return <ApprovalCard key={approval.executionId} approval={approval} />;
-  if (status === 'working') return <Status tone="busy">{evidence.at(-1)?.intent ?? 'Working'}</Status>;
+  if (status === 'working') {
+    const call = evidence.at(-1);
+    // A running call has a summary only while something holds it up.
+    if (call?.status === 'running' && call.summary) return <p className="panel waiting">{call.summary}</p>;
+    return <Status tone="busy">{call?.intent ?? 'Working'}</Status>;
+  }
   if (status === 'queued' || status === 'interrupted') {
     // The outcome's own reason for an approval is written for an agent.
     const first = approvals.find(({ executionId }) => executionId === attention?.executionId);

@@ -76,10 +76,12 @@ function DeploymentBody({ application, deployment, onRollBack }: RowProps): Reac
   const stopping = useAction();
   const { answer, problem } = useRead(releaseRoutes.deployment, { applicationId: id, deploymentId: deployment.id });
   const summary = answer?.summary ?? '';
+  const ending = deployment.refused ? summary : (summary.split('\n')[0] ?? '');
   const stop = () => stopping.run(() => call(conversationRoutes.stop, { applicationId: id, chatId: mainChatId }));
   return (
     <div className="stack">
       <Problem text={problem ?? stopping.problem} />
+      {running && summary && <p className="panel waiting">{summary}</p>}
       <ol className="deployment-steps">
         {answer?.steps.map((step, at) => (
           <Step key={at} step={step} running={running} />
@@ -87,7 +89,7 @@ function DeploymentBody({ application, deployment, onRollBack }: RowProps): Reac
       </ol>
       {deployment.guard && <GuardFindings application={application} guard={deployment.guard} />}
       <div className="row">
-        <Explanation text={deployment.refused ? summary : (summary.split('\n')[0] ?? '')} className="grow soft" />
+        <Explanation text={running ? '' : ending} className="grow soft" />
         {running && (
           <button type="button" className="button small" disabled={stopping.busy} onClick={stop}>
             Stop

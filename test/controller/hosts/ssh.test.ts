@@ -64,10 +64,13 @@ describeWith(['sshd'], 'a server over SSH', () => {
     server.cutConnections();
     writeFileSync(join(server.home, 'go'), '');
     await until(() => existsSync(join(server.home, 'away')) && server.connections > before + 1);
+    const summary = async () => (await request.read()).evidence[0].summary;
+    await expect.poll(summary).toContain('The server has stopped answering');
     expect((await request.read()).status).toBe('working');
 
     server.offline = false;
     await request.printed('while away');
+    expect(await summary()).toBeNull();
     writeFileSync(join(server.home, 'end'), '');
     expect((await request.until('completed')).evidence).toMatchObject([
       { exitCode: 0, output: 'started\nwhile away\nstarted\n' },
