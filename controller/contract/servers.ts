@@ -43,6 +43,8 @@ export interface ServerUsage {
   memory: Space | null;
   /** The fuller of the disks that hold the home folder and Docker's data. */
   disk: Space | null;
+  /** Null unless a release or a cluster needs Docker there. */
+  dockerAnswers: boolean | null;
 }
 
 export interface Space {

@@ -6,7 +6,7 @@ import { useOverview } from '../api/overview.ts';
 import { useRead } from '../api/useRead.ts';
 import { Age } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
-import { ConditionStatus, Status } from '../components/Status.tsx';
+import { ConditionStatus, Status, type Tone } from '../components/Status.tsx';
 import { priced } from './LeftCosts.tsx';
 import { Meters } from './Meters.tsx';
 import { DeleteServerDialog, EditServerDialog, ForgetServerDialog } from './ServerDialogs.tsx';
@@ -53,7 +53,8 @@ export function ServerCard({ server, primary }: { server: ServerItem; primary: S
         {applications.map((application) => (
           <dd key={application.id} className="server-application row">
             <Link href={`/applications/${application.id}/overview`}>{application.name}</Link>
-            {usage?.failure && application.condition.tone === 'live' ? (
+            {(usage?.failure || (usage?.dockerAnswers === false && application.release)) &&
+            application.condition.tone === 'live' ? (
               <Status tone="unknown">Not known now</Status>
             ) : (
               <ConditionStatus condition={application.condition} />
@@ -83,17 +84,22 @@ export function ServerCard({ server, primary }: { server: ServerItem; primary: S
 
 function Answering({ usage }: { usage: ServerUsage | null }): ReactNode {
   if (!usage) return <Status tone="busy">Checking</Status>;
-  const { failure, observedAt } = usage;
+  const [tone, word] = statusOf(usage);
   return (
     <span className="condition row">
-      {!failure && <Status tone="good">Answers</Status>}
-      {failure?.refused && <Status tone="warning">Cannot sign in</Status>}
-      {failure && !failure.refused && <Status tone="bad">No answer</Status>}
+      <Status tone={tone}>{word}</Status>
       <span className="soft small">
-        <Age at={observedAt} />
+        <Age at={usage.observedAt} />
       </span>
     </span>
   );
+}
+
+function statusOf({ failure, dockerAnswers, disk }: ServerUsage): [Tone, string] {
+  if (failure) return failure.refused ? ['warning', 'Cannot sign in'] : ['bad', 'No answer'];
+  if (dockerAnswers === false) return ['bad', 'Docker does not answer'];
+  if (!disk) return ['warning', 'Its disk cannot be read'];
+  return disk.status === 'failed' ? ['bad', 'Its disk is full'] : ['good', 'Answers'];
 }
 
 function ClusterRole({ server, primary }: { server: ServerItem; primary: ServerItem | undefined }): ReactNode {

@@ -23,8 +23,8 @@ export const handlers = [
     return checkHost(backend.hosts, host, request.signal);
   }),
   handle(serverRoutes.list, (_request, { store }) => serverList(store)),
-  handle(serverRoutes.usage, ({ params, signal }, { store, hosts }) =>
-    readUsage(hosts, getServer(store, params.serverId).host, signal),
+  handle(serverRoutes.usage, ({ params, signal }, backend) =>
+    readUsage(backend, getServer(backend.store, params.serverId), signal),
   ),
   handle(serverRoutes.add, async ({ body }, { store, hosts }) => {
     const { host: input, ...fields } = await body();
