@@ -3,12 +3,14 @@
 import { describeDowntime, waysToEnd } from '../../../contract/downtime.ts';
 import { messageOf } from '../../../contract/refusal.ts';
 import type { DeploymentResult } from '../../../contract/releases.ts';
+import { domainUrl, mainDomain } from '../../../contract/sites.ts';
 import type { JobEnd } from '../../../hosts/job.ts';
 import { findEvent } from '../../../ledger/history/log.ts';
 import { readUnkeptData } from '../../../runtime/compose/deployment/data-risks.ts';
 import { warningLabel } from '../../../runtime/compose/recipe/warnings.ts';
 import { changeApplication, getApplication } from '../../../store/applications.ts';
 import { findDowntime } from '../../../store/downtimes.ts';
+import { siteOf } from '../../domains/queries.ts';
 import { endStop } from '../../downtime/stopped.ts';
 import { describeTerms } from '../../guard/report.ts';
 import { collect } from '../../resident/collect.ts';
@@ -70,8 +72,10 @@ export async function conclude(
   const warnings = aboutCommit.flatMap(({ label, value }) => (label === warningLabel ? value : []));
   const notes = plan.kind === 'deploy' ? [...(plan.review?.notes ?? []), ...warnings, ...buildNotes] : [];
   const { guard } = findDeployment(store, application.id, plan.id) ?? {};
+  const domain = mainDomain(siteOf(store, application).domains);
   const summary = [
     `${headline}. ${state}`,
+    result === 'live' && domain && `Its public address is ${domainUrl(domain)}.`,
     result === 'live' && describeDowntimes(plan, context),
     result === 'live' &&
       guard &&

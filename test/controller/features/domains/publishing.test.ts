@@ -90,10 +90,9 @@ describeWith(['docker', 'pebble', 'browser'], 'from a token to a domain with HTT
 
   chapter('a release of a published application drops no request', async () => {
     const agent = new Agent({ keepAlive: true });
-    expect(await answersDuring(domain, () => world.shop.must('/deploy', { version: 'v2' }), { agent })).toEqual({
-      answers: ['v1', 'v2'],
-      failures: [],
-    });
+    const deploy = async () =>
+      expect((await world.shop.must('/deploy', { version: 'v2' })).answer).toContain(`address is https://${domain}.`);
+    expect(await answersDuring(domain, deploy, { agent })).toEqual({ answers: ['v1', 'v2'], failures: [] });
     agent.destroy();
   });
 
