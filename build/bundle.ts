@@ -52,6 +52,9 @@ export function programOptions(dir: string, ...plugins: Plugin[]): BuildOptions 
       entryFileNames: '[name].cjs',
       chunkFileNames: '[name]-[hash].cjs',
       dynamicImportInCjs: false,
+      // V8 keeps a file's text in memory, and one character past Latin-1 doubles its size.
+      charset: 'ascii',
+      comments: { jsdoc: false, annotation: false },
       codeSplitting: { groups: [{ name: 'client', test: clientModules }] },
     },
   };
