@@ -61,9 +61,32 @@ export async function screenshot(page, name) {
   }
 }
 
-/** Fails on anything that axe rates serious or critical, in either theme. It also takes the page's `screenshot`. */
+/** An ISO timestamp, a validator's wording, or a value that was never meant to be printed. */
+const programWording =
+  /\d{4}-\d\d-\d\dT\d\d:\d\d|Too (small|big): |expected \w+, received|\[object \w+\]|\bNaN\b|\bundefined\b/;
+
+/** The visible text of a page, without commands and what programs printed. */
+function prose() {
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const texts = [];
+  while (walker.nextNode()) {
+    const { parentElement, data } = walker.currentNode;
+    if (parentElement.checkVisibility() && !parentElement.closest('pre, code, textarea, [role=log], .xterm'))
+      texts.push(data);
+  }
+  return texts;
+}
+
+/**
+ * Fails on a program's wording in a sentence, and on anything that axe rates serious or critical, in either theme. It
+ * also takes the page's `screenshot`.
+ */
 export async function checkScreen(page, name) {
   await screenshot(page, name);
+  expect(
+    (await page.evaluate(prose)).filter((text) => programWording.test(text)),
+    name,
+  ).toEqual([]);
   if (!(await page.evaluate(() => 'axe' in globalThis))) await page.evaluate(axe.source);
   // Only colours differ between the themes, so the other rules run once.
   for (const [colorScheme, options] of [
