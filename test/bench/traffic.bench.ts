@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { globSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
+import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
@@ -53,12 +54,15 @@ async function measure(count) {
 
   store.run('DELETE FROM trafficProgress');
   const before = liveBytes();
-  let bytes = 0;
+  let most = 0;
   // Each commit is announced while its piece of the log and its tallies are still held.
   store.subscribe(() => {
-    bytes = Math.max(bytes, liveBytes() - before);
+    most = Math.max(most, liveBytes());
   });
   await collect();
+  // What the first run left may be freed only during the second.
+  await setImmediate();
+  const bytes = most - Math.min(before, liveBytes());
   return { ms, bytes, storeBytes, heldMs: delay.max / 1e6 };
 }
 
