@@ -140,7 +140,8 @@ describeWith(['docker', 'postgres', 'restic'], 'backups to a folder, through fau
     const { app, restic } = world;
     for (const year of [2001, 2002, 2003])
       await restic(`backup -q --tag backup --time '${year}-01-01 00:00:00' /etc/passwd`);
-    await restic(`backup -q --tag safety --time '2001-01-01 00:00:00' /etc/passwd`);
+    // restic lists snapshots of the same time in any order.
+    await restic(`backup -q --tag safety --time '2001-06-01 00:00:00' /etc/passwd`);
     const old = async () =>
       JSON.parse(await restic('snapshots --json'))
         .filter(({ time }) => time < '2010')
