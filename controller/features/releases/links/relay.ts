@@ -1,12 +1,15 @@
+import { once } from 'node:events';
 import type { Socket } from 'node:net';
 
 const mostBytesResent = 64 * 1_024;
+/** A visitor that was just answered may have its next request on the way. */
+const nextRequestMs = 250;
 const startOfRead = /^(?:GET|HEAD) \S+ HTTP\/1\.[01]\r\n/;
 
 /**
  * Joins a visitor of a private link to the proxy, and says whether the proxy answered. A proxy that reloads closes the
  * connections that are new or idle, perhaps with a request on its way. So an unanswered GET or HEAD is sent once more, as
- * HTTP allows.
+ * HTTP allows, and a request that reached no proxy goes to a new connection.
  */
 export async function relay(visitor: Socket, connect: () => Promise<Socket>): Promise<boolean> {
   /** What the visitor has sent since the proxy last said anything. */
@@ -29,6 +32,8 @@ export async function relay(visitor: Socket, connect: () => Promise<Socket>): Pr
     if (resending) proxy.write(unanswered);
     await join(visitor, proxy.on('data', onAnswer));
     const answered = proxy.bytesRead > 0;
+    const wasIdle = answered && !hasPayload && unanswered.length === 0;
+    if (wasIdle && !visitor.destroyed && (await sendsMore(visitor))) continue;
     const mayResend =
       !hasPayload && unanswered.length <= mostBytesResent && startOfRead.test(unanswered.toString('latin1'));
     if (visitor.destroyed) return true;
@@ -44,4 +49,14 @@ async function join(visitor: Socket, proxy: Socket): Promise<void> {
   proxy.pipe(visitor, { end: false });
   await new Promise((resolve) => proxy.on('error', resolve).on('end', resolve).on('close', resolve));
   visitor.unpipe(proxy).pause();
+}
+
+function sendsMore(visitor: Socket): Promise<boolean> {
+  const next = once(visitor, 'data', { signal: AbortSignal.timeout(nextRequestMs) });
+  // The rest of a long request waits in the socket for the new connection.
+  visitor.once('data', () => visitor.pause()).resume();
+  return next.then(
+    () => true,
+    () => false,
+  );
 }
