@@ -74,10 +74,11 @@ export function launchDesktop(place, ...args) {
 export async function startDesktop(options) {
   const place = await desktopPlace(options);
   const { url, home, env } = place;
-  const electron = await _electron.launch({
-    executablePath: findElectron(),
-    args: [projectRoot, ...electronFlags],
-    env,
+  const launch = { executablePath: findElectron(), args: [projectRoot, ...electronFlags], env };
+  // Playwright attaches at once, which can hang as in `attachTo`, and ends the app when it gives up.
+  const electron = await _electron.launch({ ...launch, timeout: 45_000 }).catch((error) => {
+    if (error.name !== 'TimeoutError') throw error;
+    return _electron.launch(launch);
   });
   const child = electron.process();
   const exited = once(child, 'exit');
