@@ -77,6 +77,25 @@ describeWith(['docker'], 'Stacks of several services in a cluster', () => {
     expect(await front.visit('/cgi-bin/api')).toBe('v1');
   });
 
+  chapter('replicas that never come up are counted, and the port is not blamed', async () => {
+    const compose = (healthcheck) => `services:
+  web:
+    image: local/busybox:1
+    command: sh -c 'echo v1 >/tmp/index.html; exec httpd -f -p 3000 -h /tmp'
+    stop_signal: SIGKILL
+    ports: ["80:3000"]
+    healthcheck: { test: "${healthcheck}", interval: 1s, retries: 500 }
+`;
+    const site = await addRepository(world, { 'compose.yaml': compose(true) }, { name: 'Site' });
+    await site.must('/deploy');
+    await site.must('/scale web=2');
+    site.repository.commit({ 'compose.yaml': compose(false), 'hallvi.yaml': 'healthSeconds: 10\n' });
+    const { failure } = await site.ask('/deploy');
+    expect(failure).toContain('0 of its 2 replicas run. The others fail their own health check');
+    expect(failure).not.toContain('0.0.0.0');
+    expect(await site.visit()).toBe('v1\n');
+  });
+
   chapter('a scaled application’s database has its password changed, and is upgraded', async () => {
     const customers = await addCustomers(world, {}, { name: 'Customers' });
     await customers.must('/deploy');

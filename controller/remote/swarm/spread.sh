@@ -78,7 +78,7 @@ running_replicas() {
 probe_spread_web() {
   addresses=$(replicas $(only "$web") | awk '$5 == "running" { print $11 }')
   set -- $addresses
-  [ $# -ge "$(wanted_replicas "$web")" ] || { echo "$# of its replicas run"; return 0; }
+  [ $# -ge "$(wanted_replicas "$web")" ] || { echo "$# of its $(wanted_replicas "$web") replicas run"; return 0; }
   for address; do
     answer=$(probe "$address" docker exec "$(balancers $(only "$web"))" sh)
     case $answer in 'HTTP '[$healthy]??) ;; *) echo "$answer"; return 0 ;; esac
