@@ -74,7 +74,10 @@ const needs = {
   script: { has: () => process.platform === 'linux' && findProgram('script'), get: 'sudo apt-get install bsdutils' },
   python: { has: () => existsSync('/usr/bin/python3'), get: 'sudo apt-get install python3' },
   systemd: { has: () => needs.root.has() && findSystemd() && findCgroups(), get: 'sudo .ci/run (on Linux)' },
-  'node-red': { has: () => existsSync(`${nodeRedFolder}/node_modules/node-red`), get: 'sudo .ci/run' },
+  'node-red': {
+    has: () => existsSync(`${nodeRedFolder}/node_modules/node-red`),
+    get: 'sudo .ci/install-long-programs',
+  },
   hapi: { has: () => existsSync(hapiProgram) && needs.python.has(), get: 'sudo .ci/run (on Linux)' },
   pebble: apt('pebble'),
   postgres: { has: findPostgres, get: 'sudo apt-get install postgresql' },

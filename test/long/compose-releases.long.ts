@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { shared } from '../../../support/clean-up.ts';
-import { startDockerServer } from '../../../support/docker-server.ts';
-import { startHallvi } from '../../../support/hallvi.ts';
-import { describeWith } from '../../../support/needs.ts';
-import { addShop, startVisitors } from '../../../support/releases.ts';
-import { story } from '../../../support/story.ts';
+import { shared } from '../support/clean-up.ts';
+import { startDockerServer } from '../support/docker-server.ts';
+import { startHallvi } from '../support/hallvi.ts';
+import { describeWith } from '../support/needs.ts';
+import { addShop, startVisitors } from '../support/releases.ts';
+import { story } from '../support/story.ts';
 
 // A test makes several releases.
 vi.setConfig({ testTimeout: 240_000 });

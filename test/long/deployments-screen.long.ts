@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
+import { button, isOnShow, link, region, startOwner } from '../renderer/owner.ts';
 import { checkScreen } from '../support/browser.ts';
 import { startDockerServer } from '../support/docker-server.ts';
 import { ok } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { addShop } from '../support/releases.ts';
-import { button, isOnShow, link, region, startOwner } from './owner.ts';
 
 const compose = `services:
   site: { build: ., ports: ["80:3000"] }
@@ -139,5 +139,5 @@ describeWith(['browser', 'docker'], 'Deployments and Services', () => {
     await button(page, 'Check again').click();
     await page.getByText('Last seen: Running').first().waitFor();
     expect(page.problems).toEqual([]);
-  }, 180_000);
+  });
 });
