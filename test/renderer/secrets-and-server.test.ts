@@ -105,9 +105,11 @@ describeWith(['browser'], "the owner's screens", () => {
     await page.keyboard.press('Enter');
     await chooseAction(page, 'MOTTO', 'Make secret');
     await press(dialog, 'Make it a secret');
+    await expect.poll(values).toEqual(['wiki.example.org', 'https://wiki.example.org']);
     await chooseAction(page, 'MOTTO', 'Make variable');
     await checkScreen(page, 'variables-disclose');
     await press(dialog, 'Stop hiding it');
+    await expect.poll(values).toEqual(['wiki.example.org', 'Be kind', 'https://wiki.example.org']);
     await chooseAction(page, 'SITE_URL', 'Remove');
     await press(dialog, 'Remove variable');
     await expect.poll(values).toEqual(['wiki.example.org', 'Be kind']);

@@ -54,6 +54,8 @@ describeWith(['sshd', 'browser', 'script', 'busybox'], 'the terminal', () => {
     return { hallvi, server, app, page, terminal: terminalOn(page) };
   });
 
+  const unread = [];
+
   /** A terminal with no screen. Nothing reads what it prints. */
   async function openUnread(app) {
     const { hallvi } = world;
@@ -65,6 +67,8 @@ describeWith(['sshd', 'browser', 'script', 'busybox'], 'the terminal', () => {
       body: JSON.stringify({ columns: 80, rows: 24 }),
       signal: closing.signal,
     });
+    // Node closes the connection of an unread response once nothing refers to it.
+    unread.push(response);
     const route = `/terminals/${response.headers.get('terminal-id')}`;
     const enter = (line) => ok(hallvi.owner('POST', `${route}/input`, { bytes: btoa(`${line}\r`) }));
     return { response, route, enter, close: () => closing.abort() };
