@@ -58,7 +58,9 @@ test('npm pack in a fresh checkout gives a package that runs the main job', asyn
   await run(home, 'npm', 'install', '--global', '--prefix', home, `./${file}`);
   expect(readdirSync(join(home, 'lib/node_modules/hallvi')).toSorted()).toEqual([
     'README.md',
+    'config',
     'dist',
+    'hallvi.schema.json',
     'node_modules',
     'package.json',
   ]);
