@@ -50,4 +50,21 @@ describeWith(['browser', 'docker'], 'The screens, while a server is in trouble',
     expect(await card.locator('.status.good').count()).toBe(0);
     await checkScreen(page, 'servers-without-docker');
   });
+
+  test('Servers says when Docker’s disk is full, wherever Docker keeps its data', async () => {
+    const [server, { hallvi, open }] = await Promise.all([startDockerServer(), startOwner()]);
+    await ok(hallvi.owner('POST', '/servers', { name: 'attic', host: server.host }));
+    const page = await open('/servers');
+    const card = page.getByRole('listitem', { name: 'attic' });
+    await card.getByText('Answers', { exact: true }).waitFor();
+
+    const data = await server.run('docker info --format "{{.DockerRootDir}}"');
+    expect(data).not.toBe('/var/lib/docker');
+    const fill = `mount -t tmpfs -o size=1m tmpfs ${data} && head -c 1048576 /dev/zero >${data}/filler`;
+    await server.run(fill, { asRoot: true });
+    await link(page, 'Home').click();
+    await link(page, 'Servers').click();
+    await card.getByText('Its disk is full', { exact: true }).waitFor();
+    expect(await card.locator('.status.good').count()).toBe(0);
+  });
 });
