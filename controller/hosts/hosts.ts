@@ -18,6 +18,8 @@ import { rememberRefusals } from './ssh/refusals.ts';
 
 export interface Hosts {
   open(address: HostAddress): Host;
+  /** Hears of each script on a server that ends in a HostFailure. Returns the way to stop listening. */
+  onFailure(listener: (server: SshAddress) => void): () => void;
   /** Connects to a Unix socket on a server, through SSH. If nothing listens there, the connection ends at once. */
   connect(server: SshAddress, socketPath: string): Promise<Socket>;
   /** How to run one line of sh on a pseudo-terminal there. */
@@ -39,6 +41,7 @@ export function createHosts(stateDir: string, vault: Vault, env: NodeJS.ProcessE
   const ssh = createSshClient(stateDir, env);
   const connections = createSshConnections(ssh);
   const withRefusalMemory = rememberRefusals();
+  const listeners = new Set<(server: SshAddress) => void>();
   const passphraseFor = (server: SshDestination) => vault.get(keyPassphraseScope, keyPassphraseName(server));
 
   async function resolve({ address, port, user, identityFile }: SshDestinationInput): Promise<SshDestination> {
@@ -55,7 +58,18 @@ export function createHosts(stateDir: string, vault: Vault, env: NodeJS.ProcessE
     open(address) {
       if (address.kind === 'local') return localHost(env);
       const passphrase = passphraseFor(address);
-      return withRefusalMemory(connections.host(address, passphrase), JSON.stringify([address, passphrase]));
+      const host = withRefusalMemory(connections.host(address, passphrase), JSON.stringify([address, passphrase]));
+      return {
+        run: (script, options) =>
+          host.run(script, options).catch((error) => {
+            if (error instanceof HostFailure) for (const listener of listeners) listener(address);
+            throw error;
+          }),
+      };
+    },
+    onFailure(listener) {
+      listeners.add(listener);
+      return () => listeners.delete(listener);
     },
     connect: (server, socketPath) => connections.connect(server, passphraseFor(server), socketPath),
     pty: async (address, line) =>

@@ -2,6 +2,7 @@
 
 import type { Hosts } from '../../hosts/hosts.ts';
 import { listApplications } from '../../store/applications.ts';
+import { isSamePlace } from '../../store/servers.ts';
 import type { Vault } from '../../vault/vault.ts';
 import { dropIncidents } from './incidents/confirm.ts';
 import { keepRounds } from './keep.ts';
@@ -34,6 +35,8 @@ export function startChecks(services: CheckServices): Schedule {
   /** An application is here from the start of its round until that is stored, so that rounds never pile up. */
   const busy = new Set<string>();
   const wanted = new Set<string>();
+  /** Those whose server a screen or a command has just failed to reach. */
+  const unreached = new Set<string>();
   /** Also counts a round that could not be stored. */
   const tried = new Map<string, number>();
   let finished: Observation[] = [];
@@ -60,6 +63,15 @@ export function startChecks(services: CheckServices): Schedule {
     return Math.ceil(last / intervalMs + 0.5) * intervalMs;
   }
 
+  /** One that already fails keeps to its interval, since failures in a row open an incident. */
+  function seemsWell(applicationId: string): boolean {
+    const findings = readWatch(store, applicationId).reading?.findings ?? [];
+    return (
+      findings.some(({ check, status }) => check === 'server' && status === 'passed') &&
+      findings.every(({ status }) => status !== 'failed')
+    );
+  }
+
   function plan(): void {
     soon = false;
     const now = Date.now();
@@ -71,7 +83,7 @@ export function startChecks(services: CheckServices): Schedule {
         continue;
       }
       const subject = subjectOf(services, application);
-      const due = dueAt(subject, now);
+      const due = unreached.delete(application.id) && seemsWell(application.id) ? now : dueAt(subject, now);
       const key = JSON.stringify(application.host);
       if (due > now) next = Math.min(next, due);
       else byServer.set(key, [...(byServer.get(key) ?? []), subject]);
@@ -144,6 +156,11 @@ export function startChecks(services: CheckServices): Schedule {
     replan();
   }
 
+  const stopListening = services.hosts.onFailure((server) => {
+    for (const { id, host } of listApplications(store))
+      if (host && isSamePlace(host, server) && !busy.has(id)) unreached.add(id);
+    replan();
+  });
   const unsubscribe = store.subscribe(({ topic }) => (topic === 'application' || topic === 'conversation') && replan());
   replan();
   return {
@@ -153,6 +170,7 @@ export function startChecks(services: CheckServices): Schedule {
     },
     close() {
       quit.abort();
+      stopListening();
       unsubscribe();
       clearTimeout(timer);
       clearTimeout(gathering);

@@ -131,6 +131,27 @@ describeWith(['sshd', 'root'], 'an application on a server', () => {
     expect(dns.asked).toEqual([]);
   });
 
+  test('is checked at once when a screen finds its server lost, as are its neighbours and no others', async () => {
+    const [server, other] = await Promise.all([startSshServer(), startSshServer()]);
+    const sites = await Promise.all([server, server, other].map(({ host }) => addSite(hallvi, { host })));
+    const [app, neighbour, elsewhere] = sites.map((each) => each.app);
+    for (const each of [app, neighbour, elsewhere]) {
+      await each.change({ checkIntervalSeconds: 3_600 });
+      await until(async () => (await each.findings()).address?.status === 'passed');
+    }
+    const { checkedAt } = await elsewhere.health();
+
+    server.offline = true;
+    server.cutConnections();
+    // However often it is found lost, that is one failure, and no incident.
+    for (let times = 0; times < 4; times++) {
+      await hallvi.owner('GET', `${app.path}/host/checks`);
+      for (const each of [app, neighbour])
+        await expect.poll(each.condition).toMatchObject({ text: 'Unconfirmed: The server does not answer' });
+    }
+    expect((await elsewhere.health()).checkedAt).toBe(checkedAt);
+  });
+
   test('has a full disk as an incident of its own, which hides no outage', async () => {
     const server = await startSshServer({ account: { diskFull: true } });
     const { site, app } = await addSite(hallvi, { host: server.host });

@@ -29,6 +29,7 @@ import { startChecks } from '../../../../controller/features/checks/schedule.ts'
 import { subjectOf, whatIsChecked } from '../../../../controller/features/checks/subject.ts';
 import { uptime } from '../../../../controller/features/checks/uptime.ts';
 import { commands } from '../../../../controller/features/index.ts';
+import { createHosts } from '../../../../controller/hosts/hosts.ts';
 import { localHost } from '../../../../controller/hosts/local.ts';
 import { addApplication, changeApplication, getApplication } from '../../../../controller/store/applications.ts';
 import { addExecution } from '../../../../controller/store/executions.ts';
@@ -247,8 +248,10 @@ test('old samples are rolled up and then forgotten, and their means stay true', 
 test('no timer runs while there is nothing to check', async () => {
   const { store, application } = await setUp();
   changeApplication(store, application.id, { address: null, host: { kind: 'local' } });
+  const folder = scratchFolder();
+  const hosts = createHosts(folder, undefined, clearedEnvironment(folder));
   vi.useFakeTimers();
-  cleanUp(startChecks({ store, commands }).close);
+  cleanUp(startChecks({ store, commands, hosts }).close);
   vi.advanceTimersByTime(1_000);
   expect(vi.getTimerCount()).toBe(0);
 });
