@@ -3,14 +3,14 @@
  * are plain shell, so that shellcheck follows them:
  *
  *   . ./file.sh            on a line of its own. The file takes that line's place, once in a program.
- *   "$(cat ./file.sh)"     becomes the file as one quoted word, for `sh -c`, jq, awk or psql.
+ *   "$(cat ./file.sh)"     becomes the file as one quoted word, for `sh -c`, jq, awk, psql or Python.
  */
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { quote } from '../controller/hosts/quote.ts';
 
 export const sourced = /^\. (\.\.?\/[\w./-]+\.sh)$/gm;
-const quoted = /"\$\(cat (\.\.?\/[\w./-]+\.(?:sh|jq|awk|sql))\)"/g;
+const quoted = /"\$\(cat (\.\.?\/[\w./-]+\.(?:sh|jq|awk|sql|py))\)"/g;
 const reference = new RegExp(`${sourced.source}\n|${quoted.source}`, 'gm');
 
 /** `onRead` hears of each file that the program is made of. */
