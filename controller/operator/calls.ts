@@ -3,7 +3,7 @@
 import { parseInput } from '../contract/inputs.ts';
 import { limits } from '../contract/limits.ts';
 import { messageOf, Question, Refusal } from '../contract/refusal.ts';
-import { head, tail } from '../contract/text.ts';
+import { head } from '../contract/text.ts';
 import { HostFailure } from '../hosts/host.ts';
 import { LostContact } from '../hosts/job.ts';
 import { LostReply } from '../providers/api.ts';
@@ -19,7 +19,6 @@ import {
   explainPause,
   finishExecution,
   type NewExecution,
-  saveOutput,
 } from '../store/executions.ts';
 import { identityOf, isAllowed } from './allowed-commands.ts';
 import { untilDecided } from './approvals.ts';
@@ -39,8 +38,8 @@ import {
 import { logCall, logResult } from './events.ts';
 import { reasonToWait, releasesAlwaysAsk } from './gate.ts';
 import { refuseIfOutdated } from './overtaken.ts';
+import { followProgress, type Output, storeOutput } from './progress.ts';
 import { sealCall, unsealCall } from './sealed-call.ts';
-import { throttle } from './throttle.ts';
 
 export interface Call {
   /** The model's id for the call; null for a direct request. */
@@ -49,16 +48,7 @@ export interface Call {
   input: unknown;
 }
 
-interface Output {
-  text: string;
-  cut: boolean;
-  unfinished?: boolean;
-}
-
-const outputIntervalMs = 250;
 const mostCallsFirst = 3;
-/** Redaction drops a margin from a text that was cut, so it is given more than is kept. */
-const redactedCharacters = limits.outputCharacters + 16_384;
 
 /**
  * Makes a call and resolves with its finished record. It rejects, leaving the call open for Continue, only when
@@ -178,43 +168,14 @@ async function passGate(run: Run, command: GatedCommand, asked: Execution): Prom
   });
 }
 
-const outOfReach = 'The server has stopped answering. This may still be running there, so Hallvi is waiting for it.';
-
 async function perform(
   run: Run,
   execution: Execution,
   work: (context: CallContext) => Promise<CallEnd<unknown>>,
 ): Promise<Execution> {
-  type Read = Parameters<CallContext['onOutput']>[0];
-  let latest: Read | undefined;
-  const live = throttle<Read>(outputIntervalMs, (read) => {
-    try {
-      storeOutput(run, execution, { ...read(), unfinished: true });
-    } catch (error) {
-      run.log('Live output could not be stored', error);
-    }
-  });
-  const onOutput = (read: Read) => {
-    latest = read;
-    live.offer(read);
-  };
-
-  let finishedAt: string | undefined;
-  const onJobEnd = (at: string | undefined) => {
-    // The server's clock counts whole seconds.
-    finishedAt = at && [at, execution.startedAt ?? at].sort()[1];
-  };
-
-  const onContact = (inReach: boolean) => {
-    try {
-      explainPause(run.store, execution, inReach ? null : outOfReach);
-    } catch (error) {
-      run.log('A change of contact could not be stored', error);
-    }
-  };
-
-  const end = await work({ ...commandContext(run), executionId: execution.id, onOutput, onJobEnd, onContact })
-    .finally(live.cancel)
+  const progress = followProgress(run, execution);
+  const end = await work({ ...commandContext(run), executionId: execution.id, ...progress.listeners })
+    .finally(progress.stop)
     .catch((error): CallEnd<unknown> => {
       const inDoubt = run.stop.aborted || error instanceof LostReply;
       if (!(error instanceof LostContact))
@@ -223,9 +184,8 @@ async function perform(
       explainPause(run.store, execution, run.vault.redact(summary));
       throw error;
     });
-  const output =
-    end.output !== undefined ? { text: end.output, cut: false } : latest && { ...latest(), unfinished: end.cutShort };
-  return finish(run, execution, { ...end, finishedAt }, output);
+  const output = end.output !== undefined ? { text: end.output, cut: false } : progress.lastOutput(end.cutShort);
+  return finish(run, execution, { ...end, finishedAt: progress.jobEndedAt() }, output);
 }
 
 function finish(
@@ -253,11 +213,6 @@ function finish(
     logResult(store, finished);
     return finished;
   });
-}
-
-function storeOutput({ store, vault }: Run, execution: Execution, { unfinished, ...output }: Output): void {
-  const cut = output.cut || output.text.length > redactedCharacters;
-  saveOutput(store, execution, vault.redact(tail(output.text, redactedCharacters), { cut, unfinished }), cut);
 }
 
 function record(
