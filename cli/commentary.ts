@@ -29,6 +29,8 @@ export function commentOn({ progress, event }: Invocation, controller: string): 
       if (hasChanged(`call ${id}`, call)) event('call', call);
       if (call.status === 'running' && hasChanged(`start ${id}`, true))
         progress(`Running: ${call.intent ?? call.tool}`);
+      // A running call has a summary only while its server does not answer.
+      if (call.status === 'running' && hasChanged(`pause ${id}`, call.summary) && call.summary) progress(call.summary);
     }
     tellStatus(outcome);
   };

@@ -21,6 +21,7 @@ export function describeProgress({ status, evidence, behind }: Outcome): string 
     .match(/^==> [^:\n]+$/gm)
     ?.at(-1)
     ?.slice(4);
+  if (running?.summary) return running.summary;
   if (running) return `Running: ${running.intent}${step ? ` (${step})` : ''}`;
   if (status !== 'queued') return 'Pi is working';
   return behind ? `Queued behind: ${behind.text}` : 'Queued behind other work';

@@ -1,3 +1,4 @@
+import { HostFailure } from '../hosts/host.ts';
 import { deleteSealedCall, executionsToCleanUp } from '../store/executions.ts';
 import type { Services } from './command.ts';
 import { findCommand, isGated } from './command.ts';
@@ -6,38 +7,50 @@ import { unsealCall } from './sealed-call.ts';
 /** After this long, a host that still cannot be reached is taken to be gone. */
 export const giveUpAfterMs = 7 * 86_400_000;
 
+/** The pause before another try: five seconds at first, and a minute after an hour or so. */
+export const retryPauseMs = (tries: number): number => Math.min(5_000 * Math.ceil(tries / 60), 60_000);
+
 /**
  * Returns a function that removes, in the background, what an application's finished calls left on hosts.
- * What it cannot remove now, it tries again the next time it is called.
+ * It goes on trying a host that is out of reach, since removing a job also delivers a Stop that could not get there.
+ * After any other failure, it tries again the next time it is called.
  */
 export function createCleanUp(services: Services, quit: AbortSignal): (applicationId: string) => void {
   const { store } = services;
   const busy = new Map<string, { again: boolean }>();
+  const retries = new Map<string, NodeJS.Timeout>();
 
-  async function sweep(applicationId: string): Promise<void> {
+  /** Resolves with true if a host was out of reach. */
+  async function sweep(applicationId: string): Promise<boolean> {
     for (const execution of executionsToCleanUp(store, applicationId)) {
       const command = findCommand(services, execution.tool);
       try {
         const plan = unsealCall(services, execution)?.plan;
         if (plan && command && isGated(command))
           await command.cleanUp?.(plan, { ...services, applicationId, executionId: execution.id, quit });
-      } catch {
-        if (Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs) return;
+      } catch (error) {
+        if (Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs)
+          return error instanceof HostFailure && error.kind !== 'refused';
       }
-      if (quit.aborted) return;
+      if (quit.aborted) break;
       deleteSealedCall(store, execution);
     }
+    return false;
   }
 
-  async function sweepUntilQuiet(applicationId: string, state: { again: boolean }): Promise<void> {
+  async function sweepUntilQuiet(applicationId: string, state: { again: boolean }, tries: number): Promise<void> {
+    let isAway: unknown = false;
     while (state.again && !quit.aborted) {
       state.again = false;
-      await sweep(applicationId).catch((error) => services.log('Cleaning up after a call failed', error));
+      isAway = await sweep(applicationId).catch((error) => services.log('Cleaning up after a call failed', error));
     }
     busy.delete(applicationId);
+    if (isAway) retries.set(applicationId, setTimeout(cleanUp, retryPauseMs(tries), applicationId, tries + 1).unref());
   }
 
-  return (applicationId) => {
+  function cleanUp(applicationId: string, tries = 1): void {
+    clearTimeout(retries.get(applicationId));
+    retries.delete(applicationId);
     const running = busy.get(applicationId);
     if (running) {
       running.again = true;
@@ -46,6 +59,8 @@ export function createCleanUp(services: Services, quit: AbortSignal): (applicati
     const state = { again: true };
     busy.set(applicationId, state);
     // Starting a process takes milliseconds, which those who wait for the result should not pay.
-    setTimeout(() => void sweepUntilQuiet(applicationId, state), 50);
-  };
+    setTimeout(() => void sweepUntilQuiet(applicationId, state, tries), 50);
+  }
+
+  return cleanUp;
 }

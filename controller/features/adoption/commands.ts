@@ -13,13 +13,9 @@ import { acceptFlag } from '../releases/data-loss.ts';
 import { acceptDataLoss } from '../releases/inputs.ts';
 import { renameStack } from '../releases/queries.ts';
 import { reviseRecipe } from '../releases/recipe/save.ts';
+import { cleanUpDeployment, watchInterruptedDeployment } from '../releases/run/aftermath.ts';
 import type { Conclusion } from '../releases/run/conclusion.ts';
-import {
-  cleanUpDeployment,
-  resumeDeployment,
-  runDeployment,
-  watchInterruptedDeployment,
-} from '../releases/run/deployment.ts';
+import { resumeDeployment, runDeployment } from '../releases/run/deployment.ts';
 import { serverOf } from '../releases/running.ts';
 import { storeValue } from '../variables/store-values.ts';
 import { type AdoptionPlan, planAdoption } from './plan.ts';

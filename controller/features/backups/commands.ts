@@ -6,7 +6,7 @@ import type { Runner } from '../../operator/command.ts';
 import { type CallEnd, gatedCommand, openCommand } from '../../operator/command.ts';
 import { asksUnlessBypass, neverAsks } from '../../operator/gate.ts';
 import { describeJobEnd } from '../../operator/job-result.ts';
-import { cleanUpDeployment, watchInterruptedDeployment } from '../releases/run/deployment.ts';
+import { cleanUpDeployment, watchInterruptedDeployment } from '../releases/run/aftermath.ts';
 import { prepareRestore, restoreWarning } from './restore.ts';
 import { jobOf, runTask, type TaskEnd, wasCutOff } from './run-task.ts';
 import { type BackupTask, prepareAcceptance, prepareInstall, prepareRemoval, prepareRun } from './tasks.ts';

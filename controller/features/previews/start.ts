@@ -15,13 +15,9 @@ import { changeDeploymentSettings } from '../../store/deployment-settings.ts';
 import { beginFill, endFill } from '../projects/fill.ts';
 import { previewSettingsOf, projectFor } from '../projects/members.ts';
 import { linkUrl } from '../releases/links/addresses.ts';
+import { cleanUpDeployment, watchInterruptedDeployment } from '../releases/run/aftermath.ts';
 import type { Conclusion } from '../releases/run/conclusion.ts';
-import {
-  cleanUpDeployment,
-  resumeDeployment,
-  runDeployment,
-  watchInterruptedDeployment,
-} from '../releases/run/deployment.ts';
+import { resumeDeployment, runDeployment } from '../releases/run/deployment.ts';
 import { runningDeployment } from '../releases/running.ts';
 import { endNow } from './end.ts';
 import { type PreviewPlan, refuseTooMany } from './plan.ts';

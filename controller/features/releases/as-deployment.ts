@@ -7,14 +7,9 @@ import { getApplication } from '../../store/applications.ts';
 import { describeStranded, recordStranded } from '../domains/missing-endpoints.ts';
 import { previewOf, reasonToAsk } from './approval/preview.ts';
 import type { DeploymentPlan } from './plan.ts';
+import { cleanUpDeployment, watchInterruptedDeployment } from './run/aftermath.ts';
 import type { Conclusion } from './run/conclusion.ts';
-import {
-  cleanUpDeployment,
-  refuseIfOvertaken,
-  resumeDeployment,
-  runDeployment,
-  watchInterruptedDeployment,
-} from './run/deployment.ts';
+import { refuseIfOvertaken, resumeDeployment, runDeployment } from './run/deployment.ts';
 import { describeFirewall, updateFirewall } from './run/firewall.ts';
 
 export const deploymentResult = z.object({ release: z.int(), commit: z.string(), address: z.string().nullable() });
@@ -27,7 +22,7 @@ export const asDeployment = {
   releases: true,
   result: deploymentResult,
   async run(plan: DeploymentPlan, context: CallContext) {
-    refuseIfOvertaken(plan, context);
+    await refuseIfOvertaken(plan, context);
     return callEnd(plan, context, await runDeployment(plan, context));
   },
   resume: async (plan: DeploymentPlan, context: CallContext) =>

@@ -55,6 +55,14 @@ export function recordDeployment(store: Store, applicationId: string, ended: End
   );
 }
 
+const unobserved = ', and the server did not answer';
+
+/** Whether the latest deployment ended with its server out of reach, so that another release may run than Hallvi saw. */
+export function endedUnobserved(store: Store, applicationId: string): boolean {
+  const recordId = findStack(store, applicationId)?.recordId;
+  return activeRecords(store, applicationId).some(({ id, title }) => id === recordId && title.endsWith(unobserved));
+}
+
 const checkNames = { release: 'The private link answers', 'no-http': 'Its main service is up' };
 
 function verdict({
@@ -65,7 +73,7 @@ function verdict({
   hasUnkeptData,
 }: Ended): Pick<StoredRecord, 'status' | 'title' | 'nextStep'> {
   if (serving.kind === 'unobserved')
-    return { status: 'warning', title: `${headline}, and the server did not answer`, nextStep: 'Check that it is on.' };
+    return { status: 'warning', title: headline + unobserved, nextStep: 'Check that it is on.' };
   const running = serving.kind !== 'nothing';
   if (running && !serving.answers)
     return {

@@ -7,14 +7,9 @@ import { asksUnlessBypass } from '../../operator/gate.ts';
 import { readNextSettings, type StackOnHost, signIn, storePasswords } from '../../runtime/compose/secrets/in-use.ts';
 import { replaceSecret } from '../../vault/application-secrets.ts';
 import { releaseValues } from '../../vault/environment.ts';
+import { cleanUpDeployment, watchInterruptedDeployment } from '../releases/run/aftermath.ts';
 import type { Conclusion } from '../releases/run/conclusion.ts';
-import {
-  cleanUpDeployment,
-  refuseIfOvertaken,
-  resumeDeployment,
-  runDeployment,
-  watchInterruptedDeployment,
-} from '../releases/run/deployment.ts';
+import { refuseIfOvertaken, resumeDeployment, runDeployment } from '../releases/run/deployment.ts';
 import { breaksUrl, withPassword } from './database-passwords.ts';
 import { nextPassword } from './lock-out.ts';
 import { planRotation, previewRotation, type RotationPlan, servicesOf } from './rotation-plan.ts';
@@ -48,7 +43,7 @@ export const rotate = gatedCommand({
     const changed = plan.secrets.find(({ name, before }) => context.vault.get(context.application.id, name) !== before);
     if (changed)
       throw new Refusal(409, `${changed.name} was changed while this waited, so nothing ran. Send /rotate again.`);
-    refuseIfOvertaken(plan.restart, context);
+    await refuseIfOvertaken(plan.restart, context);
     // First, so that the server never has a password that Hallvi could lose.
     switchSecrets(plan, context, 'before', 'after');
     const ended = await runDeployment(plan.restart, context, async (_plan, _context, log) => {

@@ -52,6 +52,25 @@ describeWith(['sshd'], 'a server over SSH', () => {
       expect((await request.until('completed')).evidence).toMatchObject([{ output: 'started\n' }]);
   });
 
+  test('delivers a Stop that was pressed while the server was lost, once that is back', async () => {
+    const server = await startSshServer();
+    const app = await hallvi.addApplication({ host: server.host });
+    const request = await app.send(`/run trap 'touch stopped; exit' TERM; ${waitsFor('go')}`);
+    await request.printed('started');
+    server.offline = true;
+    server.cutConnections();
+    await expect.poll(async () => (await request.read()).evidence[0].summary).toContain('stopped answering');
+    expect((await hallvi.cli(['wait', request.handle, '--timeout', '1'])).stderr).toContain(
+      'The server has stopped answering',
+    );
+    await app.stop();
+    await request.finished();
+    const { connections } = server;
+    await until(() => server.connections > connections + 1);
+    server.offline = false;
+    await until(() => existsSync(join(server.home, 'stopped')));
+  });
+
   test('goes on with a command through a dropped connection, and no output is lost or repeated', async () => {
     const server = await startSshServer();
     const app = await hallvi.addApplication({ host: server.host });

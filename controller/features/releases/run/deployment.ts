@@ -4,34 +4,24 @@ import { messageOf, Refusal } from '../../../contract/refusal.ts';
 import { clipped } from '../../../contract/text.ts';
 import { HostFailure } from '../../../hosts/host.ts';
 import type { Hosts } from '../../../hosts/hosts.ts';
-import { collectJob, type Job, type JobEnd, type JobWatch, removeJob, runJob } from '../../../hosts/job.ts';
+import { collectJob, type Job, type JobEnd, type JobWatch, runJob } from '../../../hosts/job.ts';
 import { keepingOutput } from '../../../hosts/job-watch.ts';
-import { giveUpAfterMs } from '../../../operator/clean-up.ts';
-import type { AfterCall } from '../../../operator/command.ts';
 import { sendDeployment } from '../../../runtime/compose/deployment/send.ts';
 import { createStepLog, cutOffLine, type StepLog } from '../../../runtime/compose/deployment/steps.ts';
-import { getApplication, listApplications } from '../../../store/applications.ts';
-import { type Execution, readOutput } from '../../../store/executions.ts';
+import { getApplication } from '../../../store/applications.ts';
 import { releaseValues } from '../../../vault/environment.ts';
 import { loginsFile } from '../../../vault/registry-logins.ts';
 import { refuseLockOut } from '../../secrets/lock-out.ts';
 import type { DeploymentContext } from '../context.ts';
+import { observeStack } from '../inspect.ts';
 import type { DeploymentPlan } from '../plan.ts';
-import {
-  addDeployment,
-  addLinks,
-  addStack,
-  callOf,
-  findDeployment,
-  latestDeployments,
-  readRecipe,
-  saveGuard,
-} from '../queries.ts';
+import { addDeployment, addLinks, addStack, readRecipe, saveGuard } from '../queries.ts';
 import { storeGeneratedValues } from '../recipe/template-values.ts';
+import { endedUnobserved } from '../records.ts';
 import { runningDeployment, serverOf } from '../running.ts';
 import { exportSource } from '../source/resolve.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
-import { type CutOff, endedInOrder, keepTrying, recover, recoverIfCutOff } from './recovery.ts';
+import { type CutOff, endedInOrder, recover } from './recovery.ts';
 import { recordResult } from './result.ts';
 
 const timeoutSeconds = 3_600;
@@ -122,20 +112,29 @@ export function resumeDeployment(plan: DeploymentPlan, context: DeploymentContex
   return follow(plan, context, collectJob);
 }
 
-/** A rollback may have run while this call waited. A restart or an image update that was prepared before would undo it. */
-export function refuseIfOvertaken(
+/**
+ * A rollback may have run while this call waited, or a release may have gone live while its server was out of reach.
+ * A restart or an image update that was prepared before would undo it.
+ */
+export async function refuseIfOvertaken(
   { kind, updates, replaces }: DeploymentPlan,
-  { store, application }: DeploymentContext,
-): void {
+  context: DeploymentContext,
+): Promise<void> {
+  const { store, application, quit } = context;
+  if ((kind !== 'restart' && !updates) || !replaces) return;
+  if (endedUnobserved(store, application.id)) {
+    const { problem } = await observeStack(context, application, quit);
+    if (problem) throw new Refusal(503, `Nothing ran, since Hallvi cannot tell which release is running. ${problem}`);
+  }
   const running = runningDeployment(store, application)?.release;
-  if ((kind !== 'restart' && !updates) || !running || !replaces || running.number === replaces.number) return;
+  if (!running || running.number === replaces.number) return;
   throw new Refusal(
     409,
     `Nothing ran. This was prepared for release ${replaces.number}, and release ${running.number} is running now. Send it again.`,
   );
 }
 
-function jobOf(plan: DeploymentPlan, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
+export function jobOf(plan: DeploymentPlan, { hosts, executionId }: { hosts: Hosts; executionId: string }): Job {
   return { id: executionId, host: hosts.open(plan.host), timeoutSeconds, graceSeconds, asRoot: false };
 }
 
@@ -165,7 +164,7 @@ async function follow(
   return conclude(plan, context, end, output().text);
 }
 
-const cutOffOf = (plan: DeploymentPlan, context: { hosts: Hosts; executionId: string }): CutOff => ({
+export const cutOffOf = (plan: DeploymentPlan, context: { hosts: Hosts; executionId: string }): CutOff => ({
   job: jobOf(plan, context),
   script: plan.scripts.job,
 });
@@ -180,41 +179,4 @@ async function recoverAtOnce(
     quit: AbortSignal.any([context.quit, AbortSignal.timeout(recoverySeconds * 1_000)]),
     onOutput: (read) => context.onOutput(() => ({ ...before, text: `${before.text}\n${cutOffLine}\n${read().text}` })),
   }).catch(() => context.quit.throwIfAborted());
-}
-
-/** Visitors may be held, so a job that was cut off is recovered without waiting for Continue, which then says how it ended. */
-export async function watchInterruptedDeployment(plan: DeploymentPlan, context: AfterCall): Promise<void> {
-  const { store, quit } = context;
-  const execution = callOf(store, context);
-  const attempt = () => recoverIfCutOff(cutOffOf(plan, context), { quit, onOutput() {} });
-  await keepTrying(attempt, () => stillMatters(plan, context, execution), quit);
-}
-
-function stillMatters(plan: DeploymentPlan, { store, applicationId }: AfterCall, execution: Execution): boolean {
-  const host = listApplications(store).find(({ id }) => id === applicationId)?.host;
-  const isRecent = Date.now() - Date.parse(execution.createdAt) < giveUpAfterMs;
-  return isRecent && Boolean(host && serverOf(host) === serverOf(plan.host));
-}
-
-/** Runs after the call. If the job was cut off, it waits for the server, recovers there and records the outcome. */
-export async function cleanUpDeployment(plan: DeploymentPlan, context: AfterCall): Promise<void> {
-  const { store, applicationId, quit } = context;
-  const execution = callOf(store, context);
-  const isWanted = () => stillMatters(plan, context, execution);
-  const { exitCode } = execution;
-  const neverBegan = exitCode === null && findDeployment(store, applicationId, plan.id)?.result === 'failed';
-  if (!neverBegan && (exitCode === null || !endedInOrder({ kind: 'exited', exitCode }))) {
-    let hadWork = false;
-    await keepTrying(
-      () => recover(cutOffOf(plan, context), { quit, onOutput: () => (hadWork = true) }),
-      isWanted,
-      quit,
-    );
-    if (hadWork && isWanted() && latestDeployments(store, applicationId, 1)[0]?.id === plan.id) {
-      const application = getApplication(store, applicationId);
-      const late = { ...context, application, operation: { seq: execution.operationSeq } };
-      await conclude(plan, late, { kind: 'unknown', reason: '' }, readOutput(store, execution));
-    }
-  }
-  await removeJob(jobOf(plan, context), quit);
 }

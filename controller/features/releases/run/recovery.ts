@@ -15,6 +15,7 @@ import {
   runJob,
 } from '../../../hosts/job.ts';
 import { stopScript } from '../../../hosts/job-scripts.ts';
+import { retryPauseMs } from '../../../operator/clean-up.ts';
 import { afterCutOff } from '../../../runtime/compose/deployment/scripts.ts';
 
 /** The deployment's own job, and the script that it ran. */
@@ -24,8 +25,6 @@ export interface CutOff {
 }
 
 type Watch = Omit<JobWatch, 'stop'>;
-
-const retryMs = 5_000;
 
 /** Whether the job needs no recovery: it finalized, or it never began. */
 export function endedInOrder(end: JobEnd): boolean {
@@ -73,5 +72,5 @@ export async function keepTrying(
   quit: AbortSignal,
 ): Promise<void> {
   for (let tries = 1; isWanted() && !(await attempt()); tries++)
-    await sleep(Math.min(retryMs * Math.ceil(tries / 60), 60_000), undefined, { signal: quit });
+    await sleep(retryPauseMs(tries), undefined, { signal: quit });
 }
