@@ -91,7 +91,7 @@ describeWith(['docker'], 'Stacks of several services in a cluster', () => {
     await site.must('/scale web=2');
     site.repository.commit({ 'compose.yaml': compose(false), 'hallvi.yaml': 'healthSeconds: 10\n' });
     const { failure } = await site.ask('/deploy');
-    expect(failure).toContain('0 of its 2 replicas run. The others fail their own health check');
+    expect(failure).toContain('0 of its 2 replicas run. A replica does not run until');
     expect(failure).not.toContain('0.0.0.0');
     expect(await site.visit()).toBe('v1\n');
   });

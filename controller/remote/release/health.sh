@@ -143,7 +143,7 @@ await_web() {
       'HTTP '[$healthy]??) [ -n "$awaited" ] || break ;;
       'HTTP 400' | 'HTTP 421') awaited="$health_path answers $answer. If it refuses the Host $health_host, set host in the recipe" ;;
       HTTP*) awaited="$health_path answers $answer" ;;
-      *'replicas run') awaited="$answer. The others fail their own health check, or Swarm has not started them" ;;
+      *'replicas run') awaited="$answer. A replica does not run until Swarm has started it and it passes its own health check" ;;
       *) awaited="nothing answers on port $port ($answer). It must listen on 0.0.0.0, on the recipe's port" ;;
     esac
     refuse_crashing_databases
