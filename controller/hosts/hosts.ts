@@ -7,21 +7,22 @@ import type { HostAddress, SshAddress } from '../contract/owner.ts';
 import { Refusal } from '../contract/refusal.ts';
 import type { ShownKey } from '../contract/server.ts';
 import type { Vault } from '../vault/vault.ts';
-import { type Host, HostFailure } from './host.ts';
+import { type Host, HostFailure, type ScriptOptions } from './host.ts';
 import { localHost } from './local.ts';
 import { localPty, type PtyProgram } from './pty.ts';
 import { createSshClient, type SshDestination, sshLabel } from './ssh/client.ts';
 import { createSshConnections } from './ssh/connections.ts';
+import { type ContactListener, watchContact } from './ssh/contact.ts';
 import { explainSsh } from './ssh/failures.ts';
 import { offeredKeys } from './ssh/host-keys.ts';
 import { rememberRefusals } from './ssh/refusals.ts';
 
 export interface Hosts {
   open(address: HostAddress): Host;
-  /** Hears of each script on a server that ends in a HostFailure. Returns the way to stop listening. */
-  onFailure(listener: (server: SshAddress) => void): () => void;
+  /** Hears of each script that fails to reach a server, and of the first that reaches it again. Returns the way to stop. */
+  onContact(listener: ContactListener): () => void;
   /** Connects to a Unix socket on a server, through SSH. If nothing listens there, the connection ends at once. */
-  connect(server: SshAddress, socketPath: string): Promise<Socket>;
+  connect(server: SshAddress, socketPath: string, options?: Pick<ScriptOptions, 'unattended'>): Promise<Socket>;
   /** How to run one line of sh on a pseudo-terminal there. */
   pty(address: HostAddress, line: string): Promise<PtyProgram>;
   /** Completes what the owner typed from their SSH configuration, and keeps a key's passphrase in the vault. */
@@ -41,7 +42,7 @@ export function createHosts(stateDir: string, vault: Vault, env: NodeJS.ProcessE
   const ssh = createSshClient(stateDir, env);
   const connections = createSshConnections(ssh);
   const withRefusalMemory = rememberRefusals();
-  const listeners = new Set<(server: SshAddress) => void>();
+  const contact = watchContact();
   const passphraseFor = (server: SshDestination) => vault.get(keyPassphraseScope, keyPassphraseName(server));
 
   async function resolve({ address, port, user, identityFile }: SshDestinationInput): Promise<SshDestination> {
@@ -54,24 +55,18 @@ export function createHosts(stateDir: string, vault: Vault, env: NodeJS.ProcessE
     return destination;
   }
 
+  function open(address: HostAddress): Host {
+    if (address.kind === 'local') return localHost(env);
+    const passphrase = passphraseFor(address);
+    const host = withRefusalMemory(connections.host(address, passphrase), JSON.stringify([address, passphrase]));
+    return contact.watched(host, address);
+  }
+
   return {
-    open(address) {
-      if (address.kind === 'local') return localHost(env);
-      const passphrase = passphraseFor(address);
-      const host = withRefusalMemory(connections.host(address, passphrase), JSON.stringify([address, passphrase]));
-      return {
-        run: (script, options) =>
-          host.run(script, options).catch((error) => {
-            if (error instanceof HostFailure) for (const listener of listeners) listener(address);
-            throw error;
-          }),
-      };
-    },
-    onFailure(listener) {
-      listeners.add(listener);
-      return () => listeners.delete(listener);
-    },
-    connect: (server, socketPath) => connections.connect(server, passphraseFor(server), socketPath),
+    open,
+    onContact: contact.listen,
+    connect: (server, socketPath, options) =>
+      connections.connect(server, socketPath, () => open(server).run('true', options)),
     pty: async (address, line) =>
       address.kind === 'local' ? localPty(line, env) : connections.pty(address, passphraseFor(address), line),
     async adopt(input) {

@@ -11,7 +11,7 @@ export const diskScript = (seconds: number): string => withParameters(diskProgra
 const gigabyte = 2 ** 30;
 const statuses = ['passed', 'warning', 'failed'];
 
-/** The disk that is in the most trouble, or else the fullest. */
+/** The disk that is in the most trouble, or else the fullest. Null if one cannot be read, and the rest are well. */
 export function readDisk(printed = ''): Space | null {
   // As df does, this leaves out the blocks that only root may use.
   const disks = [...printed.matchAll(/ (\d+) +(-?\d+) +\d+% /g)].map(([, used, available]): Space => {
@@ -22,8 +22,12 @@ export function readDisk(printed = ''): Space | null {
     return { percentUsed, freeBytes, status: percentUsed >= 90 && freeBytes < 5 * gigabyte ? 'warning' : 'passed' };
   });
   const trouble = ({ status }: Space) => statuses.indexOf(status);
-  return disks.toSorted((a, b) => trouble(b) - trouble(a) || b.percentUsed - a.percentUsed)[0] ?? null;
+  const [worst = null] = disks.toSorted((a, b) => trouble(b) - trouble(a) || b.percentUsed - a.percentUsed);
+  return worst?.status === 'passed' && printed.includes('Permission denied') ? null : worst;
 }
+
+/** Whether the disk's program had to guess which disk is Docker's. */
+export const guessedDockersDisk = (printed = ''): boolean => printed.includes('Docker does not say');
 
 /** Null on a system without /proc, such as macOS. */
 export function readMemory(printed = ''): Space | null {

@@ -2,11 +2,13 @@ import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { serverRoutes } from '../../controller/contract/routes/servers.ts';
 import { isIdleRental, type ServerItem, type ServerUsage } from '../../controller/contract/servers.ts';
+import { call } from '../api/call.ts';
 import { useOverview } from '../api/overview.ts';
 import { useRead } from '../api/useRead.ts';
 import { Age } from '../components/Moment.tsx';
 import { Problem } from '../components/Problem.tsx';
 import { ConditionStatus, Status, type Tone } from '../components/Status.tsx';
+import { useAction } from '../components/useAction.ts';
 import { priced } from './LeftCosts.tsx';
 import { Meters } from './Meters.tsx';
 import { DeleteServerDialog, EditServerDialog, ForgetServerDialog } from './ServerDialogs.tsx';
@@ -18,8 +20,14 @@ type Task = 'Edit' | 'Forget' | 'Delete';
 /** `primary` is the first server of its cluster, if it is in one. */
 export function ServerCard({ server, primary }: { server: ServerItem; primary: ServerItem | undefined }): ReactNode {
   const { id, name, label, host, privateAddress, costs } = server;
-  const { answer, problem } = useRead(serverRoutes.usage, { serverId: id }, { everyMs: readEveryMs, dependsOn: host });
+  const { answer, problem, readAgain } = useRead(
+    serverRoutes.usage,
+    { serverId: id },
+    { everyMs: readEveryMs, dependsOn: host },
+  );
   const usage = problem ? null : answer;
+  const signIn = useAction();
+  const signInAgain = () => signIn.run(() => call(serverRoutes.check, { body: host }).finally(readAgain));
   const [open, setOpen] = useState<Task | null>(null);
   const applications = useOverview().applications.filter((each) => server.applications.some((it) => it.id === each.id));
   const isIdle = server.applications.length === 0 && !primary?.applications.length;
@@ -41,6 +49,11 @@ export function ServerCard({ server, primary }: { server: ServerItem; primary: S
         </div>
         {isIdleRental(server) && <Status tone="warning">Still billed</Status>}
         {!problem && <Answering usage={usage} />}
+        {usage?.failure?.refused && (
+          <button type="button" className="button small" disabled={signIn.busy} onClick={signInAgain}>
+            Try again
+          </button>
+        )}
         {button('Edit')}
         {isIdle && button('Forget')}
         {isIdle && host.kind === 'ssh' && host.serverId && button('Delete')}
@@ -88,9 +101,12 @@ function Answering({ usage }: { usage: ServerUsage | null }): ReactNode {
   return (
     <span className="condition row">
       <Status tone={tone}>{word}</Status>
-      <span className="soft small">
-        <Age at={usage.observedAt} />
-      </span>
+      {/* A refusal may be one that Hallvi remembers. */}
+      {!usage.failure?.refused && (
+        <span className="soft small">
+          <Age at={usage.observedAt} />
+        </span>
+      )}
     </span>
   );
 }

@@ -1,12 +1,13 @@
 import type { ReactNode } from 'react';
 import { terminalRoutes } from '../../controller/contract/routes/terminal.ts';
 import { useRead } from '../api/useRead.ts';
+import { Explanation } from '../components/Explanation.tsx';
 import { openShell } from './shells.ts';
 
 /** The running containers that a shell, or a database's client, can be opened in. */
 export function ServiceTerminals({ applicationId, disabled }: { applicationId: string; disabled: boolean }): ReactNode {
   const { answer, problem } = useRead(terminalRoutes.services, { applicationId }, { onFocus: true });
-  if (problem) return <p className="soft">Its services could not be listed. {problem}</p>;
+  if (problem) return <Explanation className="soft" text={`Its services could not be listed. ${problem}`} />;
   if (!answer?.services.length) return null;
   return (
     <section className="stack" aria-label="Inside a service">

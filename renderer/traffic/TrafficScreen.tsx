@@ -1,6 +1,7 @@
 import './traffic.css';
 import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
+import { splitProgramText } from '../../controller/contract/program-text.ts';
 import { releaseRoutes } from '../../controller/contract/routes/releases.ts';
 import { trafficRoutes } from '../../controller/contract/routes/traffic.ts';
 import type { TrafficFigures, TrafficHistory, TrafficItem, TrafficRange } from '../../controller/contract/traffic.ts';
@@ -42,7 +43,7 @@ export function TrafficScreen({ application: { id } }: ApplicationProps): ReactN
       <Problem text={problem} />
       {history && !history.collection.storedFrom && (
         <Empty title="No traffic has been counted" action={history.collection.state === 'off' && deploy}>
-          {history.collection.detail ?? 'Hallvi is reading the log.'}
+          {splitProgramText(history.collection.detail ?? 'Hallvi is reading the log.').sentences}
         </Empty>
       )}
       {history?.collection.storedFrom && (

@@ -1,3 +1,4 @@
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { button, link, region, startOwner } from '../renderer/owner.ts';
 import { checkScreen } from '../support/browser.ts';
@@ -5,12 +6,14 @@ import { startDockerServer } from '../support/docker-server.ts';
 import { ok } from '../support/hallvi.ts';
 import { describeWith } from '../support/needs.ts';
 import { addShop, dockerfile } from '../support/releases.ts';
+import { startSshServer } from '../support/ssh-server.ts';
+import { watched } from '../support/watching.ts';
 
 async function startShop() {
   const [server, { hallvi, open }] = await Promise.all([startDockerServer({ images: ['local/node:1'] }), startOwner()]);
-  const shop = await addShop({ hallvi, server });
+  const shop = await addShop({ hallvi, server }, {}, { checkIntervalSeconds: 86_400 });
   await shop.must('/deploy');
-  return { server, hallvi, open, shop };
+  return { server, hallvi, open, shop: watched(hallvi, shop) };
 }
 
 describeWith(['browser', 'docker'], 'The screens, while a server is in trouble', () => {
@@ -48,6 +51,7 @@ describeWith(['browser', 'docker'], 'The screens, while a server is in trouble',
     await link(page, 'Servers').click();
     await card.getByText('Docker does not answer', { exact: true }).waitFor();
     expect(await card.locator('.status.good').count()).toBe(0);
+    await expect.poll(shop.condition).toMatchObject({ tone: 'warn' });
     await checkScreen(page, 'servers-without-docker');
   });
 
@@ -66,5 +70,106 @@ describeWith(['browser', 'docker'], 'The screens, while a server is in trouble',
     await link(page, 'Servers').click();
     await card.getByText('Its disk is full', { exact: true }).waitFor();
     expect(await card.locator('.status.good').count()).toBe(0);
+  });
+
+  test('a full disk has not recovered because Docker has stopped', async () => {
+    const { server, shop } = await startShop();
+    const data = await server.run('docker info --format "{{.DockerRootDir}}"');
+    await server.run(`mount -t tmpfs -o size=1m tmpfs ${data} && head -c 1048576 /dev/zero >${data}/filler`, {
+      asRoot: true,
+    });
+    await shop.check(3);
+    await server.run('mv /run/docker.sock /run/docker.away', { asRoot: true });
+    await shop.check();
+    expect((await shop.findings()).disk.status).toBe('unknown');
+    expect((await shop.health()).incidents.find(({ kind }) => kind === 'disk').endedAt).toBeNull();
+  });
+
+  test('Docker’s data behind a folder that only root may enter is measured by its disk, or said to be unreadable', async () => {
+    const [server, { hallvi, open }] = await Promise.all([startDockerServer(), startOwner()]);
+    const [file, data] = [`${server.folder}/daemon.json`, `${server.folder}/locked/docker`];
+    mkdirSync(data, { recursive: true });
+    writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), 'data-root': data }));
+    await server.reboot();
+    await server.run(`chmod 700 ${server.folder}/locked`, { asRoot: true });
+    await ok(hallvi.owner('POST', '/servers', { name: 'attic', host: server.host }));
+    const page = await open('/servers');
+    await page.getByText('Answers', { exact: true }).waitFor();
+
+    await server.run(`mount -t tmpfs -o size=1m tmpfs ${data}`, { asRoot: true });
+    await link(page, 'Home').click();
+    await link(page, 'Servers').click();
+    await page.getByText('Its disk cannot be read', { exact: true }).waitFor();
+  });
+
+  test('Servers can try a refused sign-in again', async () => {
+    const [server, { hallvi, open }] = await Promise.all([startSshServer(), startOwner()]);
+    const key = `${server.host.identityFile}.pub`;
+    renameSync(key, `${key}.away`);
+    await ok(hallvi.owner('POST', '/servers', { name: 'attic', host: server.host }));
+    const page = await open('/servers');
+    await button(page, 'Try again').click();
+    await page.getByText('Hallvi waits before it signs in again').waitFor();
+    await checkScreen(page, 'servers-refused');
+    renameSync(`${key}.away`, key);
+    await button(page, 'Try again').click();
+    await page.getByText('Answers', { exact: true }).waitFor();
+  });
+
+  test.each(['its private link', 'an open terminal'])(
+    'a new application is not green once %s finds its server lost',
+    async (finder) => {
+      const { server, open, shop } = await startShop();
+      const page = await open(`${shop.path}/terminal`);
+      if (finder === 'an open terminal') {
+        await button(page, 'Open a shell').click();
+        await page.getByText('Connected', { exact: true }).waitFor();
+      } else await page.close();
+      expect((await shop.condition()).tone).toBe('live');
+      const { address } = await shop.item();
+      server.offline = true;
+      server.cutConnections();
+      if (finder === 'its private link') await expect.poll(async () => (await fetch(address)).status).toBe(502);
+      await expect.poll(shop.condition).toMatchObject({ text: expect.stringContaining('Unconfirmed') });
+    },
+  );
+});
+
+describeWith(['browser', 'docker'], 'A release that went live while Stop could not reach its server', () => {
+  async function stopTooLate() {
+    const world = await startShop();
+    const { server, shop } = world;
+    const slowStep = 'RUN ["node", "-e", "console.log(6 * 7000); setTimeout(() => {}, 8000)"]\n';
+    shop.repository.commit({ version: 'v2', Dockerfile: dockerfile + slowStep });
+    const request = await shop.send('/deploy');
+    await request.printed('42000');
+    server.offline = true;
+    server.cutConnections();
+    await shop.stop();
+    await request.finished();
+    expect((await shop.deployments()).history[0].status).toBe('unknown');
+    const finished = `cd ${shop.folder} && grep -qx 2 good && ! ls starts/*/unfinished 2>/dev/null && echo yes || true`;
+    await expect.poll(() => server.run(finished), { timeout: 120_000, interval: 500 }).toBe('yes');
+    return world;
+  }
+
+  test('is recorded as live once the server is back', async () => {
+    const { server, shop } = await stopTooLate();
+    server.offline = false;
+    await expect.poll(shop.condition).toMatchObject({ tone: 'live' });
+    expect((await shop.deployments()).history[0].status).toBe('live');
+    await shop.must('/rollback');
+    expect(await shop.visit()).toBe('v1');
+  });
+
+  test('is not undone by a restart that is sent before Hallvi knows', async () => {
+    const { server, shop } = await stopTooLate();
+    await shop.change({ permissionMode: 'always-ask' });
+    const restart = await shop.send('/restart');
+    await restart.until('waiting-for-approval');
+    server.offline = false;
+    await restart.approve();
+    expect((await restart.finished()).failure).toContain('Nothing ran');
+    expect(await shop.visit()).toBe('v2');
   });
 });

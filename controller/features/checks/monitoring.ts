@@ -25,7 +25,7 @@ export function startWatching(services: Services, operator: Operator): Schedule 
     tellWebhook({ ...services, waiting }),
   ];
   return {
-    checkSoon: schedule.checkSoon,
+    ...schedule,
     close() {
       for (const stop of stops) stop();
     },

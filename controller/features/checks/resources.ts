@@ -1,10 +1,11 @@
 /** The server's disk, memory and processors. A system without /proc, such as macOS, shows only its disk. */
 
 import { size } from '../../contract/text.ts';
-import { diskScript, memoryScript, readDisk, readMemory } from '../../hosts/usage.ts';
+import { diskScript, guessedDockersDisk, memoryScript, readDisk, readMemory } from '../../hosts/usage.ts';
 import cpuProgram from '../../remote/server/cpu.sh';
 import type { Check } from './check.ts';
 import { programSeconds } from './check.ts';
+import { hasOpenIncident } from './queries/incidents.ts';
 import type { Subject } from './subject.ts';
 
 const hasHost = ({ application }: Subject) => application.host !== null;
@@ -15,9 +16,16 @@ export const diskCheck: Check = {
   applies: hasHost,
   parts: () => [diskScript(programSeconds)],
 
-  judge({ printed: [df] }) {
+  judge({ store, subject, printed: [df] }) {
     const worst = readDisk(df?.text);
-    if (!worst) return { finding: { status: 'unknown', found: 'The disk could not be read', detail: df?.text } };
+    // A full disk often stops Docker, and then another disk with room must not pass for a recovery.
+    const mayStillBeFull =
+      worst?.status !== 'failed' &&
+      guessedDockersDisk(df?.text) &&
+      subject.stack &&
+      hasOpenIncident(store, subject.application.id, 'disk');
+    if (!worst || mayStillBeFull)
+      return { finding: { status: 'unknown', found: 'The disk could not be read', detail: df?.text } };
     const { percentUsed: disk, freeBytes, status } = worst;
     const found = `The disk is ${Math.round(disk)}% full, with ${size(freeBytes)} free`;
     const nextStep = status === 'passed' ? undefined : 'Ask Pi what fills it.';

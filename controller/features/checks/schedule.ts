@@ -1,5 +1,7 @@
 /** Runs the checks in the background. No timer runs while there is nothing to check. */
 
+import type { HostAddress } from '../../contract/owner.ts';
+import { raisesIncident } from '../../contract/watching.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { listApplications } from '../../store/applications.ts';
 import { isSamePlace } from '../../store/servers.ts';
@@ -21,6 +23,8 @@ interface CheckServices extends SubjectServices {
 export interface Schedule {
   /** Checks an application without waiting for its turn. */
   checkSoon(applicationId: string): void;
+  /** Takes word of how a server is, and checks at once each application whose last round says otherwise. */
+  hearOf(server: HostAddress, isWell: boolean): void;
   close(): void;
 }
 
@@ -35,8 +39,10 @@ export function startChecks(services: CheckServices): Schedule {
   /** An application is here from the start of its round until that is stored, so that rounds never pile up. */
   const busy = new Set<string>();
   const wanted = new Set<string>();
-  /** Those whose server a screen or a command has just failed to reach. */
-  const unreached = new Set<string>();
+  /** By application: whether a screen or a command has just found its server well. */
+  const heard = new Map<string, boolean>();
+  /** Their rounds run out of turn, and bring no incident nearer. */
+  const outOfTurn = new Set<string>();
   /** Also counts a round that could not be stored. */
   const tried = new Map<string, number>();
   let finished: Observation[] = [];
@@ -63,12 +69,12 @@ export function startChecks(services: CheckServices): Schedule {
     return Math.ceil(last / intervalMs + 0.5) * intervalMs;
   }
 
-  /** One that already fails keeps to its interval, since failures in a row open an incident. */
-  function seemsWell(applicationId: string): boolean {
+  function isContradicted(applicationId: string): boolean {
+    const isWell = heard.get(applicationId);
+    if (!heard.delete(applicationId)) return false;
     const findings = readWatch(store, applicationId).reading?.findings ?? [];
     return (
-      findings.some(({ check, status }) => check === 'server' && status === 'passed') &&
-      findings.every(({ status }) => status !== 'failed')
+      isWell === findings.some(({ check, status }) => (check === 'server' ? status !== 'passed' : status === 'failed'))
     );
   }
 
@@ -83,9 +89,10 @@ export function startChecks(services: CheckServices): Schedule {
         continue;
       }
       const subject = subjectOf(services, application);
-      const due = unreached.delete(application.id) && seemsWell(application.id) ? now : dueAt(subject, now);
+      const due = dueAt(subject, now);
+      if (isContradicted(application.id) && due > now) outOfTurn.add(application.id);
       const key = JSON.stringify(application.host);
-      if (due > now) next = Math.min(next, due);
+      if (due > now && !outOfTurn.has(application.id)) next = Math.min(next, due);
       else byServer.set(key, [...(byServer.get(key) ?? []), subject]);
     }
     for (const subjects of byServer.values()) begin(subjects, now);
@@ -120,8 +127,7 @@ export function startChecks(services: CheckServices): Schedule {
       tried.set(id, now);
       observe(services, subject, inspecting, quit.signal).then(gather, (error) => {
         report(error);
-        busy.delete(id);
-        replan();
+        end(id);
       });
     }
   }
@@ -148,19 +154,36 @@ export function startChecks(services: CheckServices): Schedule {
     clearTimeout(gathering);
     [finished, gathering] = [[], undefined];
     try {
-      store.write(() => keepRounds(store, observations.flatMap(judge)));
+      store.write(() => {
+        const rounds = observations.flatMap(judge);
+        const counts = ({ applicationId, findings }: Round) =>
+          !outOfTurn.has(applicationId) || !findings.some(raisesIncident);
+        keepRounds(store, rounds.filter(counts));
+        keepRounds(
+          store,
+          rounds.filter((round) => !counts(round)),
+          false,
+        );
+      });
     } catch (error) {
       report(error);
     }
-    for (const { subject } of observations) busy.delete(subject.application.id);
+    for (const { subject } of observations) end(subject.application.id);
+  }
+
+  function end(applicationId: string): void {
+    busy.delete(applicationId);
+    outOfTurn.delete(applicationId);
     replan();
   }
 
-  const stopListening = services.hosts.onFailure((server) => {
+  function hearOf(server: HostAddress, isWell: boolean): void {
     for (const { id, host } of listApplications(store))
-      if (host && isSamePlace(host, server) && !busy.has(id)) unreached.add(id);
+      if (host && isSamePlace(host, server) && !busy.has(id)) heard.set(id, isWell);
     replan();
-  });
+  }
+
+  const stopListening = services.hosts.onContact(hearOf);
   const unsubscribe = store.subscribe(({ topic }) => (topic === 'application' || topic === 'conversation') && replan());
   replan();
   return {
@@ -168,6 +191,7 @@ export function startChecks(services: CheckServices): Schedule {
       wanted.add(applicationId);
       replan();
     },
+    hearOf,
     close() {
       quit.abort();
       stopListening();

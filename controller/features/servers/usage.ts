@@ -15,14 +15,18 @@ const figureScripts = [loadScript, memoryScript, diskScript(programSeconds)];
 const dockerScript = withParameters(dockerProgram, { seconds: programSeconds });
 
 /** Asks the server itself, so that one with no application has figures too. */
-export async function readUsage({ store, hosts }: Backend, server: Server, signal: AbortSignal): Promise<ServerUsage> {
+export async function readUsage(
+  { store, hosts, checks }: Backend,
+  server: Server,
+  signal: AbortSignal,
+): Promise<ServerUsage> {
   const needsDocker =
     serverItem(store, server).clusterOf !== undefined ||
     listApplications(store).some((each) => each.serverId === server.id && runningDeployment(store, each));
   const scripts = needsDocker ? [...figureScripts, dockerScript] : figureScripts;
   const { printed, failure = null } = await inspectServer(hosts, server.host, scripts, { signal, unattended: true });
   const [load, memory, disk] = figureScripts.map((script) => printed.get(script)?.text);
-  return {
+  const usage = {
     observedAt: now(),
     failure,
     load: readLoad(load),
@@ -30,4 +34,6 @@ export async function readUsage({ store, hosts }: Backend, server: Server, signa
     disk: readDisk(disk),
     dockerAnswers: needsDocker && !failure ? printed.get(dockerScript)?.exitCode === 0 : null,
   };
+  if (usage.dockerAnswers === false || usage.disk?.status === 'failed') checks.hearOf(server.host, false);
+  return usage;
 }

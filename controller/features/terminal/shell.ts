@@ -56,6 +56,8 @@ export async function openShell(
   closed.addEventListener('abort', hangUp);
 
   const device = await deviceOf(stdout, marker);
+  // A shell also ends when its server is lost. This finds out, so that the checks hear of it.
+  stdout.once('end', () => host.run('true', { unattended: true }).catch(() => {}));
   stdin.write(script);
   return {
     output: stdout,

@@ -14,7 +14,8 @@ import { keyMismatch, pinnedKeyFile } from './host-keys.ts';
 
 export interface SshConnections {
   host(server: SshAddress, keyPassphrase: string | undefined): Host;
-  connect(server: SshAddress, keyPassphrase: string | undefined, socketPath: string): Promise<Socket>;
+  /** `signIn` is called if the shared connection has to be opened first. */
+  connect(server: SshAddress, socketPath: string, signIn: () => Promise<unknown>): Promise<Socket>;
   pty(server: SshAddress, keyPassphrase: string | undefined, line: string): Promise<PtyProgram>;
   signOut(server: SshAddress): Promise<unknown>;
   close(): Promise<void>;
@@ -47,15 +48,15 @@ export function createSshConnections(ssh: SshClient): SshConnections {
     ssh.run(['-F', '/dev/null', '-o', `ControlPath=${sshPath(socket)}`, '-O', order, ...more, 'server']);
 
   /** Has the shared connection listen on a socket here. That lasts as long as the connection does. */
-  async function forward(server: SshAddress, keyPassphrase: string | undefined, near: string, far: string) {
-    await connections.host(server, keyPassphrase).run('true');
+  async function forward(server: SshAddress, near: string, far: string, signIn: () => Promise<unknown>) {
+    await signIn();
     const ends = ['-L', `[${near}]:[${far}]`];
     await tell(socketFor(server), 'cancel', ...ends);
     rmSync(near, { force: true });
     await tell(socketFor(server), 'forward', ...ends);
   }
 
-  const connections: SshConnections = {
+  return {
     host: (server, keyPassphrase) => ({
       async run(script, options = {}) {
         const args = ssh.args(server, {
@@ -77,12 +78,11 @@ export function createSshConnections(ssh: SshClient): SshConnections {
         );
       },
     }),
-    async connect(server, keyPassphrase, far) {
+    async connect(server, far, signIn) {
       const near = `${socketFor(server)}-${createHash('sha256').update(far).digest('hex').slice(0, 12)}`;
       const socket = await dial(near).catch(() => undefined);
       if (socket) return socket;
-      const opening =
-        forwarding.get(near) ?? forward(server, keyPassphrase, near, far).finally(() => forwarding.delete(near));
+      const opening = forwarding.get(near) ?? forward(server, near, far, signIn).finally(() => forwarding.delete(near));
       forwarding.set(near, opening);
       await opening;
       return dial(near);
@@ -103,7 +103,6 @@ export function createSshConnections(ssh: SshClient): SshConnections {
       if (temporaryFolder) rmSync(temporaryFolder, { recursive: true, force: true });
     },
   };
-  return connections;
 }
 
 async function dial(path: string): Promise<Socket> {

@@ -2,13 +2,16 @@
 import { limits } from '../../contract/limits.ts';
 import { type Host, HostFailure } from '../host.ts';
 
+const waiting = 'Hallvi waits before it signs in again, unless you choose Try again under Servers.';
+
 /** Returns the way to give a host a memory of its last refusal. `signIn` names all that the sign-in depends on. */
 export function rememberRefusals(): (host: Host, signIn: string) => Host {
   const refusals = new Map<string, { failure: HostFailure; until: number }>();
   return (host, signIn) => ({
     async run(script, options = {}) {
       const refusal = refusals.get(signIn);
-      if (options.unattended && refusal && refusal.until > Date.now()) throw refusal.failure;
+      if (options.unattended && refusal && refusal.until > Date.now())
+        throw new HostFailure('refused', `${refusal.failure.message} ${waiting}`);
       try {
         const result = await host.run(script, options);
         refusals.delete(signIn);

@@ -7,6 +7,7 @@ import type { HostAddress } from '../../../contract/owner.ts';
 import type { Recipe } from '../../../contract/recipe.ts';
 import { Refusal } from '../../../contract/refusal.ts';
 import { type Endpoint, endpointName, type MainEndpoint } from '../../../contract/releases.ts';
+import type { ScriptOptions } from '../../../hosts/host.ts';
 import type { Hosts } from '../../../hosts/hosts.ts';
 import { linkSocket, proxyFolder } from '../../../runtime/compose/names.ts';
 import type { Link } from '../../../runtime/compose/proxy/proxy.ts';
@@ -85,8 +86,12 @@ export function runningEndpoints(store: Store, application: Application): Runnin
   });
 }
 
-export async function connectToLink(hosts: Hosts, { host, socket, port }: LinkEnd): Promise<Socket> {
-  if (host.kind === 'ssh') return hosts.connect(host, socket);
+export async function connectToLink(
+  hosts: Hosts,
+  { host, socket, port }: LinkEnd,
+  options?: Pick<ScriptOptions, 'unattended'>,
+): Promise<Socket> {
+  if (host.kind === 'ssh') return hosts.connect(host, socket, options);
   const connection = connect(port, '127.0.0.1');
   await once(connection, 'connect').catch(() => {
     throw new Refusal(503, 'The proxy on this computer did not answer. /restart starts it.');

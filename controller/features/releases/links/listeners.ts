@@ -39,7 +39,8 @@ export function openLinks({ store, hosts, vault }: { store: Store; hosts: Hosts;
     try {
       const far = farEnds(applicationId).find((each) => each.port === port);
       if (!far) throw new Error('The application has no release running.');
-      if (await relay(visitor, () => connectToLink(hosts, far))) return;
+      // A page that polls must not try a refused sign-in again and again.
+      if (await relay(visitor, () => connectToLink(hosts, far, { unattended: true }))) return;
       throw new Error(
         'The proxy on the server did not answer. /restart starts it. The server’s sshd must also allow forwarding.',
       );

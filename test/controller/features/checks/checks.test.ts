@@ -131,7 +131,7 @@ describeWith(['sshd', 'root'], 'an application on a server', () => {
     expect(dns.asked).toEqual([]);
   });
 
-  test('is checked at once when a screen finds its server lost, as are its neighbours and no others', async () => {
+  test('is checked at once when a screen finds its server lost or back, as are its neighbours and no others', async () => {
     const [server, other] = await Promise.all([startSshServer(), startSshServer()]);
     const sites = await Promise.all([server, server, other].map(({ host }) => addSite(hallvi, { host })));
     const [app, neighbour, elsewhere] = sites.map((each) => each.app);
@@ -149,6 +149,10 @@ describeWith(['sshd', 'root'], 'an application on a server', () => {
       for (const each of [app, neighbour])
         await expect.poll(each.condition).toMatchObject({ text: 'Unconfirmed: The server does not answer' });
     }
+    server.offline = false;
+    await app.ask('/run true');
+    for (const each of [app, neighbour])
+      await expect.poll(async () => (await each.findings()).server.status).toBe('passed');
     expect((await elsewhere.health()).checkedAt).toBe(checkedAt);
   });
 
@@ -169,7 +173,8 @@ describeWith(['sshd', 'root'], 'an application on a server', () => {
     const app = watched(own, await own.addApplication({ host }));
     await own.process.kill('SIGTERM');
     const store = openStore(own.stateDir);
-    pretendDeployed(store, app, host, await freePort());
+    const linkPort = await freePort();
+    pretendDeployed(store, app, host, linkPort);
     store.close();
     await own.start();
 
@@ -177,6 +182,8 @@ describeWith(['sshd', 'root'], 'an application on a server', () => {
     const { connections } = server;
     const traffic = async () => (await ok(own.http('GET', `/api${app.path}/traffic/history`))).collection;
     await expect.poll(traffic).toMatchObject({ state: 'lost', detail: expect.stringMatching(/refused the sign-in/) });
+    const page = await fetch(`http://127.0.0.1:${linkPort}`);
+    expect([page.status, await page.text()]).toEqual([502, expect.stringContaining('waits before it signs in again')]);
     const { checkedAt } = await app.health();
     await app.change({ checkIntervalSeconds: 1 });
     await until(async () => (await app.health()).checkedAt > checkedAt);
