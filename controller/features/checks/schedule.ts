@@ -6,6 +6,7 @@ import type { Hosts } from '../../hosts/hosts.ts';
 import { listApplications } from '../../store/applications.ts';
 import { isSamePlace } from '../../store/servers.ts';
 import type { Vault } from '../../vault/vault.ts';
+import { deploymentRecord } from '../releases/records.ts';
 import { dropIncidents } from './incidents/confirm.ts';
 import { keepRounds } from './keep.ts';
 import { inspectServerOf, type Observation, observe } from './observe.ts';
@@ -43,6 +44,8 @@ export function startChecks(services: CheckServices): Schedule {
   const heard = new Map<string, boolean>();
   /** Their rounds run out of turn, and bring no incident nearer. */
   const outOfTurn = new Set<string>();
+  /** The turns that were due when such a round ran, which it must not put off. */
+  const keptTurns = new Map<string, number>();
   /** Also counts a round that could not be stored. */
   const tried = new Map<string, number>();
   let finished: Observation[] = [];
@@ -59,14 +62,20 @@ export function startChecks(services: CheckServices): Schedule {
     const mayBeFixed =
       last === Date.parse(reading?.at ?? '') &&
       deployment !== 'changing' &&
-      deployment !== reading?.deployment &&
-      reading?.findings.some(({ status }) => status !== 'passed');
+      reading?.findings.some(({ status }) => status !== 'passed') &&
+      (deployment !== reading.deployment || hasEndedBetween(id, last, now));
     if (wanted.has(id) || last > now + 1_000) return now;
     const isOutdated = deployment !== 'changing' && downtimeKey !== (reading?.downtimeKey ?? '');
     const isBehind = last === Date.parse(reading?.at ?? '') && Object(reading?.memos.resident).hasMore;
     if (mayBeFixed || isOutdated || isBehind) return last + 1_000;
     const intervalMs = checkIntervalSeconds * 1_000;
     return Math.ceil(last / intervalMs + 0.5) * intervalMs;
+  }
+
+  /** A deployment that fails, or is recovered after its server was lost, puts the old release back in order. */
+  function hasEndedBetween(applicationId: string, from: number, to: number): boolean {
+    const endedAt = Date.parse(deploymentRecord(store, applicationId)?.establishedAt ?? '');
+    return endedAt > from && endedAt <= to;
   }
 
   function isContradicted(applicationId: string): boolean {
@@ -89,8 +98,11 @@ export function startChecks(services: CheckServices): Schedule {
         continue;
       }
       const subject = subjectOf(services, application);
-      const due = dueAt(subject, now);
-      if (isContradicted(application.id) && due > now) outOfTurn.add(application.id);
+      const due = Math.min(dueAt(subject, now), keptTurns.get(application.id) ?? Infinity);
+      if (isContradicted(application.id) && due > now) {
+        outOfTurn.add(application.id);
+        keptTurns.set(application.id, due);
+      } else if (due <= now) keptTurns.delete(application.id);
       const key = JSON.stringify(application.host);
       if (due > now && !outOfTurn.has(application.id)) next = Math.min(next, due);
       else byServer.set(key, [...(byServer.get(key) ?? []), subject]);

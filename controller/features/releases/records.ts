@@ -59,8 +59,12 @@ const unobserved = ', and the server did not answer';
 
 /** Whether the latest deployment ended with its server out of reach, so that another release may run than Hallvi saw. */
 export function endedUnobserved(store: Store, applicationId: string): boolean {
+  return deploymentRecord(store, applicationId)?.title.endsWith(unobserved) ?? false;
+}
+
+export function deploymentRecord(store: Store, applicationId: string): StoredRecord | undefined {
   const recordId = findStack(store, applicationId)?.recordId;
-  return activeRecords(store, applicationId).some(({ id, title }) => id === recordId && title.endsWith(unobserved));
+  return activeRecords(store, applicationId).find(({ id }) => id === recordId);
 }
 
 const checkNames = { release: 'The private link answers', 'no-http': 'Its main service is up' };

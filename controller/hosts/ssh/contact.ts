@@ -33,7 +33,8 @@ export function watchContact(): Contact {
             },
           })
           .catch((error) => {
-            if (error instanceof HostFailure) note(server, false);
+            // As root, it may have been sudo that refused.
+            if (error instanceof HostFailure && !(error.kind === 'refused' && options.asRoot)) note(server, false);
             throw error;
           });
         note(server, true);

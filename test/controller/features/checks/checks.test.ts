@@ -156,6 +156,20 @@ describeWith(['sshd', 'root'], 'an application on a server', () => {
     expect((await elsewhere.health()).checkedAt).toBe(checkedAt);
   });
 
+  test('still gets its incident while a server that comes and goes has it checked out of turn', async () => {
+    const server = await startSshServer();
+    const { site, app } = await addSite(hallvi, { host: server.host });
+    await app.change({ checkIntervalSeconds: 3 });
+    site.status = 500;
+    await until(async () => {
+      server.offline = !server.offline;
+      server.cutConnections();
+      await hallvi.owner('GET', `${app.path}/host/checks`);
+      return (await app.condition()).tone === 'bad';
+    });
+    expect((await app.health()).incidents).toMatchObject([{ kind: 'outage' }]);
+  });
+
   test('has a full disk as an incident of its own, which hides no outage', async () => {
     const server = await startSshServer({ account: { diskFull: true } });
     const { site, app } = await addSite(hallvi, { host: server.host });
