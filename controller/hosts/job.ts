@@ -83,7 +83,10 @@ async function followJob(job: Job, watch: JobWatch, launch?: (again: boolean) =>
       if (launching && attempt === 0 && !wasFound && error.kind !== 'dropped')
         return { kind: 'not-sent', reason: error.message };
       if (stopping || (!wasFound && error.kind === 'dropped' && failures >= unansweredAttempts))
-        return { kind: 'unknown', reason: `${error.message} The command may still be running, until its time limit.` };
+        return {
+          kind: 'unknown',
+          reason: `${error.message} The command may still be running. Hallvi stops it once it can reach the server.`,
+        };
       if (error.kind === 'refused' || patienceMs <= 0) throw new LostContact(error.message);
     }
     if (failures === quietAttempts) watch.onContact?.(false);

@@ -119,6 +119,21 @@ describeWith(['docker', 'postgres', 'browser'], 'PostgreSQL’s password', () =>
     }
   });
 
+  chapter('is put back in the secrets too, after a Stop that had to wait for the server', async () => {
+    const { app, server } = world;
+    const address = await app.secret('DATABASE_URL');
+    const request = await app.send('/rotate DB_PASSWORD');
+    await accepted(request);
+    server.offline = true;
+    server.cutConnections();
+    await app.stop();
+    await ended(request);
+    expect(await app.secret('DATABASE_URL')).not.toBe(address);
+    server.offline = false;
+    await expect.poll(() => app.secret('DATABASE_URL'), { timeout: 180_000, interval: 500 }).toBe(address);
+    expect([await app.query(), await signsIn('bad-for-the-application')]).toEqual(['one order', false]);
+  });
+
   chapter('that was changed by hand is released, and one that only an earlier value opens is repaired', async () => {
     const { app } = world;
     const alter = (from, to) =>

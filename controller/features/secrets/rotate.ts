@@ -2,11 +2,13 @@
 import { z } from 'zod';
 import { secretName } from '../../contract/inputs.ts';
 import { Refusal } from '../../contract/refusal.ts';
-import { type CallContext, type CallEnd, gatedCommand } from '../../operator/command.ts';
+import { type AfterCall, type CallContext, type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { asksUnlessBypass } from '../../operator/gate.ts';
 import { readNextSettings, type StackOnHost, signIn, storePasswords } from '../../runtime/compose/secrets/in-use.ts';
+import { getApplication } from '../../store/applications.ts';
 import { replaceSecret } from '../../vault/application-secrets.ts';
 import { releaseValues } from '../../vault/environment.ts';
+import { latestDeployments } from '../releases/queries.ts';
 import { cleanUpDeployment, watchInterruptedDeployment } from '../releases/run/aftermath.ts';
 import type { Conclusion } from '../releases/run/conclusion.ts';
 import { refuseIfOvertaken, resumeDeployment, runDeployment } from '../releases/run/deployment.ts';
@@ -57,20 +59,35 @@ export const rotate = gatedCommand({
 
   resume: async (plan, context) => conclude(plan, context, await resumeDeployment(plan.restart, context)),
   whileInterrupted: (plan, context) => watchInterruptedDeployment(plan.restart, context),
-  cleanUp: (plan, context) => cleanUpDeployment(plan.restart, context),
+  async cleanUp(plan, context) {
+    await cleanUpDeployment(plan.restart, context);
+    await putSecretsBack(plan, context);
+  },
 });
 
-function placeOf({ restart }: RotationPlan, { hosts }: CallContext, signal: AbortSignal): StackOnHost {
+type Context = Pick<CallContext, 'store' | 'vault' | 'hosts' | 'application' | 'quit'>;
+
+/** For a rotation that was undone while its server was out of reach. */
+async function putSecretsBack(plan: RotationPlan, afterCall: AfterCall): Promise<void> {
+  const { store, vault, applicationId } = afterCall;
+  const isUndone = () => {
+    const [latest] = latestDeployments(store, applicationId, 1);
+    return latest?.id === plan.restart.id && latest.result !== 'live';
+  };
+  const hasNew = plan.secrets.some(
+    ({ name, before, after }) => before !== after && vault.get(applicationId, name) === after,
+  );
+  if (!hasNew || !isUndone()) return;
+  const context = { ...afterCall, application: getApplication(store, applicationId) };
+  if ((await passwordNow(plan, context)) === 'old' && isUndone()) switchSecrets(plan, context, 'after', 'before');
+}
+
+function placeOf({ restart }: RotationPlan, { hosts }: Context, signal: AbortSignal): StackOnHost {
   return { host: hosts.open(restart.host), stack: restart.stack, signal };
 }
 
 /** A value that the owner has stored meanwhile stays. */
-function switchSecrets(
-  plan: RotationPlan,
-  context: CallContext,
-  from: 'before' | 'after',
-  to: 'before' | 'after',
-): void {
+function switchSecrets(plan: RotationPlan, context: Context, from: 'before' | 'after', to: 'before' | 'after'): void {
   context.store.write(() => {
     for (const secret of plan.secrets)
       if (context.vault.get(context.application.id, secret.name) === secret[from])
@@ -129,7 +146,7 @@ async function conclude(
   return { ...end, status: how === 'failed' ? 'failed' : 'interrupted', summary: `${state} ${summary}` };
 }
 
-async function passwordNow(plan: RotationPlan, context: CallContext): Promise<'old' | 'new' | 'unknown'> {
+async function passwordNow(plan: RotationPlan, context: Context): Promise<'old' | 'new' | 'unknown'> {
   const place = placeOf(plan, context, context.quit);
   const found = await Promise.all(
     plan.accounts.map(async (account) => {

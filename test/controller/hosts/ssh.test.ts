@@ -71,6 +71,26 @@ describeWith(['sshd'], 'a server over SSH', () => {
     await until(() => existsSync(join(server.home, 'stopped')));
   });
 
+  test('delivers a Stop that met a refused key, once a sign-in works again', async () => {
+    const server = await startSshServer();
+    const app = await hallvi.addApplication({ host: server.host });
+    const request = await app.send(`/run trap 'touch stopped; exit' TERM; ${waitsFor('go')}`);
+    await request.printed('started');
+    const key = `${server.host.identityFile}.pub`;
+    server.offline = true;
+    server.cutConnections();
+    await app.stop();
+    await request.finished();
+    renameSync(key, `${key}.away`);
+    server.offline = false;
+    const { connections } = server;
+    await until(() => server.connections > connections);
+    await app.ask('/check');
+    renameSync(`${key}.away`, key);
+    await ok(hallvi.owner('POST', '/hosts/check', server.host));
+    await until(() => existsSync(join(server.home, 'stopped')));
+  });
+
   test('goes on with a command through a dropped connection, and no output is lost or repeated', async () => {
     const server = await startSshServer();
     const app = await hallvi.addApplication({ host: server.host });

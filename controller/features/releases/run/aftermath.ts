@@ -1,11 +1,13 @@
 /** What is left to do for a deployment once its call no longer follows it. */
 
 import { Refusal } from '../../../contract/refusal.ts';
-import { type JobEnd, removeJob } from '../../../hosts/job.ts';
+import { collectJob, type JobEnd, removeJob } from '../../../hosts/job.ts';
+import { keepingOutput } from '../../../hosts/job-watch.ts';
 import { giveUpAfterMs } from '../../../operator/clean-up.ts';
 import type { AfterCall } from '../../../operator/command.ts';
 import { getApplication, listApplications } from '../../../store/applications.ts';
 import { type Execution, readOutput } from '../../../store/executions.ts';
+import { isChanging } from '../../checks/subject.ts';
 import { findStop } from '../../downtime/stopped.ts';
 import { inspectStack, rememberObserved } from '../inspect.ts';
 import type { DeploymentPlan } from '../plan.ts';
@@ -47,7 +49,7 @@ export async function cleanUpDeployment(plan: DeploymentPlan, context: AfterCall
       quit,
     );
   if (isWanted() && (hadWork || endedUnobserved(store, applicationId)))
-    await concludeLate(plan, context, execution, end);
+    await concludeLate(plan, context, execution, hadWork || end.kind !== 'unknown' ? end : undefined);
   await removeJob(jobOf(plan, context), quit);
 }
 
@@ -57,14 +59,16 @@ function endOf(plan: DeploymentPlan, { store, applicationId }: AfterCall, { exit
   return { kind: neverBegan ? 'not-sent' : 'unknown', reason: '' };
 }
 
-/** Rejects while the server is out of reach, so that it is tried again. */
+/** With no `end`, the job is asked for its own. It rejects if it is too early, and so is tried again. */
 async function concludeLate(
   plan: DeploymentPlan,
   context: AfterCall,
   execution: Execution,
-  end: JobEnd,
+  end: JobEnd | undefined,
 ): Promise<void> {
   const { store, hosts, applicationId, quit } = context;
+  const { watch, output } = keepingOutput({ quit, stop: AbortSignal.abort(), onOutput() {} });
+  const ended = end ?? (await collectJob(jobOf(plan, context), watch));
   const observed = await inspectStack(hosts, plan.host, plan.stack, quit).catch((error) => {
     if (!(error instanceof Refusal)) throw error;
   });
@@ -73,6 +77,7 @@ async function concludeLate(
   const wasStoppedSince = findStop(store, applicationId) && !plan.endsDowntime;
   if (!isLatest || wasStoppedSince) return rememberObserved(store, applicationId, observed);
   const application = getApplication(store, applicationId);
+  if (isChanging(context, application)) throw new Error('Another call is changing the application.');
   const late = { ...context, application, operation: { seq: execution.operationSeq } };
-  await conclude(plan, late, end, readOutput(store, execution));
+  await conclude(plan, late, ended, output().text || readOutput(store, execution));
 }

@@ -80,7 +80,7 @@ export async function conclude(
     result === 'live' &&
       guard &&
       `${describeTerms(guard)} /status gives its verdict, as does this request when it is read again.`,
-    cause,
+    serving.kind === 'unobserved' ? cause?.replace(serving.reason, '').trim() : cause,
     ...(result === 'live' ? (output.match(/(?<=^Warning: )The (server|old replicas) .*/gm) ?? []) : []),
     unkept,
     ...notes,

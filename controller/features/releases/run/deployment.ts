@@ -15,7 +15,7 @@ import { refuseLockOut } from '../../secrets/lock-out.ts';
 import type { DeploymentContext } from '../context.ts';
 import { observeStack } from '../inspect.ts';
 import type { DeploymentPlan } from '../plan.ts';
-import { addDeployment, addLinks, addStack, readRecipe, saveGuard } from '../queries.ts';
+import { addDeployment, addLinks, addStack, latestDeployments, readRecipe, saveGuard } from '../queries.ts';
 import { storeGeneratedValues } from '../recipe/template-values.ts';
 import { endedUnobserved } from '../records.ts';
 import { runningDeployment, serverOf } from '../running.ts';
@@ -114,20 +114,20 @@ export function resumeDeployment(plan: DeploymentPlan, context: DeploymentContex
 
 /**
  * A rollback may have run while this call waited, or a release may have gone live while its server was out of reach.
- * A restart or an image update that was prepared before would undo it.
+ * A restart or an image update that was prepared before would undo it, and a rollback would go back too far.
  */
 export async function refuseIfOvertaken(
-  { kind, updates, replaces }: DeploymentPlan,
+  { kind, updates, replaces, release }: DeploymentPlan,
   context: DeploymentContext,
 ): Promise<void> {
   const { store, application, quit } = context;
-  if ((kind !== 'restart' && !updates) || !replaces) return;
-  if (endedUnobserved(store, application.id)) {
+  if ((kind === 'deploy' && !updates) || !replaces) return;
+  if (endedUnobserved(store, application.id) || latestDeployments(store, application.id, 1)[0]?.result === 'unknown') {
     const { problem } = await observeStack(context, application, quit);
     if (problem) throw new Refusal(503, `Nothing ran, since Hallvi cannot tell which release is running. ${problem}`);
   }
   const running = runningDeployment(store, application)?.release;
-  if (!running || running.number === replaces.number) return;
+  if (!running || [replaces.number, release.number].includes(running.number)) return;
   throw new Refusal(
     409,
     `Nothing ran. This was prepared for release ${replaces.number}, and release ${running.number} is running now. Send it again.`,
