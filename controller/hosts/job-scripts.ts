@@ -7,6 +7,7 @@
  *   control     a FIFO on which the supervisor hears `done`, `stop` or `timeout`
  *   launched    present once both FIFOs are held; `never` if it was claimed only to shut a launch out
  *   ended       `stop` or `timeout`, if the supervisor ended it
+ *   copied      present once all of its output is on disk; `open` if something that it left running may print more
  *   fence       present if a second launch may still arrive
  *
  * Only the supervisor ever sends a signal, and only to its own session. After a reboot nobody holds

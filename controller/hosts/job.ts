@@ -24,7 +24,7 @@ export interface JobWatch {
 }
 
 export type JobEnd =
-  | { kind: 'exited'; exitCode: number }
+  | { kind: 'exited'; exitCode: number; lostOutput?: true }
   | { kind: 'timed-out' }
   | { kind: 'stopped' }
   /** Nothing reached the host. */
@@ -126,7 +126,9 @@ async function attach(
         if (kind === 'output') output.seek(Number(words[0]));
         if (kind === 'result') {
           end = parseResult(words);
-          const secondsAgo = Number(words[2]);
+          // A command that a signal killed may have been half way through a word.
+          if (end.kind === 'exited' && end.exitCode <= 128 && words[2] === 'whole') output.finish();
+          const secondsAgo = Number(words[3]);
           watch.onJobEnd?.(secondsAgo > 0 ? new Date(Date.now() - secondsAgo * 1_000).toISOString() : undefined);
         }
         if (kind !== 'following') return;
@@ -164,8 +166,9 @@ async function deliverStop({ host, id, asRoot }: Job, quit: AbortSignal, over: A
   }
 }
 
-function parseResult([result, code]: string[]): JobEnd {
-  if (result === 'exit' && /^\d+$/.test(code ?? '')) return { kind: 'exited', exitCode: Number(code) };
+function parseResult([result, code, output]: string[]): JobEnd {
+  if (result === 'exit' && /^\d+$/.test(code ?? ''))
+    return { kind: 'exited', exitCode: Number(code), ...(output === 'partial' && { lostOutput: true }) };
   if (result === 'timeout') return { kind: 'timed-out' };
   if (result === 'stop') return { kind: 'stopped' };
   if (result === 'never') return { kind: 'never-started' };

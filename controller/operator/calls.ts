@@ -6,6 +6,7 @@ import { messageOf, Question, Refusal } from '../contract/refusal.ts';
 import { head } from '../contract/text.ts';
 import { HostFailure } from '../hosts/host.ts';
 import { LostContact } from '../hosts/job.ts';
+import type { Output } from '../hosts/job-output.ts';
 import { LostReply } from '../providers/api.ts';
 import { getApplication } from '../store/applications.ts';
 import { getConversation } from '../store/conversations.ts';
@@ -38,7 +39,7 @@ import {
 import { logCall, logResult } from './events.ts';
 import { reasonToWait, releasesAlwaysAsk } from './gate.ts';
 import { refuseIfOutdated } from './overtaken.ts';
-import { followProgress, type Output, storeOutput } from './progress.ts';
+import { followProgress, storeOutput } from './progress.ts';
 import { sealCall, unsealCall } from './sealed-call.ts';
 
 export interface Call {
@@ -184,7 +185,7 @@ async function perform(
       explainPause(run.store, execution, run.vault.redact(summary));
       throw error;
     });
-  const output = end.output !== undefined ? { text: end.output, cut: false } : progress.lastOutput(end.cutShort);
+  const output = end.output !== undefined ? { text: end.output, cut: false } : progress.lastOutput();
   return finish(run, execution, { ...end, finishedAt: progress.jobEndedAt() }, output);
 }
 

@@ -6,6 +6,7 @@ import type { Topic } from '../contract/ledger.ts';
 import type { CallPreview } from '../contract/owner.ts';
 import type { ConversationStatus } from '../contract/wire.ts';
 import type { Hosts } from '../hosts/hosts.ts';
+import type { Output } from '../hosts/job-output.ts';
 import type { Checkouts } from '../providers/git/checkout/checkouts.ts';
 import type { Sources } from '../providers/git/sources.ts';
 import type { ModelAccount } from '../providers/model/account.ts';
@@ -59,7 +60,7 @@ export interface CommandContext extends Run {
 export interface CallContext extends CommandContext {
   executionId: string;
   /** Says that there is more output. It is read, redacted and stored in batches, and once more when the call ends. */
-  onOutput(read: () => { text: string; cut: boolean }): void;
+  onOutput(read: () => Output): void;
   /** Says that its job has ended: just now, or at this time if that was while nobody followed it. */
   onJobEnd(at: string | undefined): void;
   /** Says that its job's server is out of reach, or back. */
@@ -79,8 +80,6 @@ export interface CallEnd<Result = never> {
   /** The whole output, for a command that did not report it as it came. */
   output?: string;
   exitCode?: number;
-  /** Its output may end anywhere, even half way through a secret. */
-  cutShort?: boolean;
   /** The call may have left something for `cleanUp`. */
   needsCleanUp?: boolean;
 }

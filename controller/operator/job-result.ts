@@ -2,9 +2,11 @@ import { duration } from '../contract/time.ts';
 import type { JobEnd } from '../hosts/job.ts';
 import type { CallEnd } from './command.ts';
 
+const lostOutput = ' The end of its output may be missing, as when the server’s disk fills or the server restarts.';
+
 /** How a job ended, as a call's result. */
 export function describeJobEnd(end: JobEnd, timeoutSeconds: number): CallEnd {
-  return { ...describe(end, timeoutSeconds), cutShort: end.kind !== 'exited', needsCleanUp: end.kind !== 'not-sent' };
+  return { ...describe(end, timeoutSeconds), needsCleanUp: end.kind !== 'not-sent' };
 }
 
 function describe(end: JobEnd, timeoutSeconds: number): CallEnd {
@@ -13,7 +15,7 @@ function describe(end: JobEnd, timeoutSeconds: number): CallEnd {
       return {
         status: end.exitCode === 0 ? 'succeeded' : 'failed',
         exitCode: end.exitCode,
-        summary: `The command exited with code ${end.exitCode}.`,
+        summary: `The command exited with code ${end.exitCode}.${end.lostOutput ? lostOutput : ''}`,
       };
     case 'timed-out':
       return {

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { Host } from '../hosts/host.ts';
 import { LostContact, removeJob, runJob } from '../hosts/job.ts';
+import { keepingOutput } from '../hosts/job-watch.ts';
 import { describeJobEnd } from './job-result.ts';
 
 const timeoutSeconds = 300;
@@ -16,8 +17,7 @@ export async function runLoneJob(
   secrets: Record<string, string> = {},
 ): Promise<string | undefined> {
   const job = { id: randomUUID(), host, timeoutSeconds, graceSeconds: 120, asRoot: false };
-  let output = () => ({ text: '' });
-  const watch = { stop: new AbortController().signal, quit, onOutput: (read: typeof output) => (output = read) };
+  const { watch, output } = keepingOutput({ stop: new AbortController().signal, quit, onOutput() {} });
   const end = await runJob(job, { command, secrets }, watch).catch((error) =>
     error instanceof LostContact ? ({ kind: 'unknown', reason: error.message } as const) : Promise.reject(error),
   );

@@ -2,26 +2,21 @@
 
 import { limits } from '../contract/limits.ts';
 import { tail } from '../contract/text.ts';
+import type { Output } from '../hosts/job-output.ts';
 import { type Execution, explainPause, saveOutput } from '../store/executions.ts';
 import type { CallContext, Run } from './command.ts';
 import { throttle } from './throttle.ts';
-
-export interface Output {
-  text: string;
-  cut: boolean;
-  unfinished?: boolean;
-}
 
 interface Progress {
   listeners: Pick<CallContext, 'onOutput' | 'onJobEnd' | 'onContact'>;
   /** Stores no more live output. */
   stop(): void;
-  lastOutput(unfinished: boolean | undefined): Output | undefined;
+  lastOutput(): Output | undefined;
   /** When the call's job ended on the server, if it had one. */
   jobEndedAt(): string | undefined;
 }
 
-type Read = Parameters<CallContext['onOutput']>[0];
+type Read = () => Output;
 
 const outputIntervalMs = 250;
 /** Redaction drops a margin from a text that was cut, so it is given more than is kept. */
@@ -57,7 +52,7 @@ export function followProgress(run: Run, execution: Execution): Progress {
       },
     },
     stop: live.cancel,
-    lastOutput: (unfinished) => latest && { ...latest(), unfinished },
+    lastOutput: () => latest?.(),
     jobEndedAt: () => endedAt,
   };
 }

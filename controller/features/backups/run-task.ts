@@ -8,6 +8,7 @@ import { programSaid } from '../../contract/program-text.ts';
 import { Refusal } from '../../contract/refusal.ts';
 import type { Hosts } from '../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, runJob } from '../../hosts/job.ts';
+import { keepingOutput } from '../../hosts/job-watch.ts';
 import { now, type Store } from '../../store/store.ts';
 import type { DeploymentContext } from '../releases/context.ts';
 import type { Conclusion } from '../releases/run/conclusion.ts';
@@ -39,21 +40,18 @@ export function jobOf({ host }: BackupTask, { hosts, executionId }: { hosts: Hos
 /** With `resuming`, after a crash, it collects what was started and starts nothing. */
 export async function runTask(task: BackupTask, context: DeploymentContext, resuming: boolean): Promise<TaskEnd> {
   const { store, application, quit } = context;
-  let output = () => ({ text: '', cut: false });
   let before = '';
-  const watch: DeploymentContext = {
+  const { watch, output } = keepingOutput({
     ...context,
-    onOutput(read) {
-      output = read;
+    onOutput: (read) =>
       context.onOutput(() => {
-        const { text, cut } = read();
-        return { text: cut ? text : before + text, cut };
-      });
-    },
-  };
+        const own = read();
+        return own.cut ? own : { ...own, text: before + own.text };
+      }),
+  });
 
   if (task.deployment) {
-    const deployment = await (resuming ? resumeDeployment : runDeployment)(task.deployment, watch);
+    const deployment = await (resuming ? resumeDeployment : runDeployment)(task.deployment, { ...context, ...watch });
     if (deployment.result !== 'live') return { deployment };
     before = output().text;
   }

@@ -33,10 +33,12 @@ exec 2>/dev/null 3<>alive 4<alive 3>&-
   read -r _ <&4
   echo over
 } | while read -r event; do
+  # Read before sending, since what the command left running may still add to it.
+  if [ -e copied ]; then output=whole; elif [ -e open ]; then output=open; else output=partial; fi
   send
   [ "$event" = over ] || continue
   if read -r ended <ended; then frame result "$ended"
-  elif read -r code <./exit; then frame result exit "$code" ${ended_ago:+"$ended_ago"}
+  elif read -r code <./exit; then frame result exit "$code" "$output" ${ended_ago:+"$ended_ago"}
   else frame result lost
   fi
   break

@@ -2,6 +2,7 @@
 echo $$ >group
 
 # Copies output to disk, keeping two segments of 1 to 5 MB. A name is 10^15 plus an offset, so that names sort.
+# It fails if the disk did not take all of it.
 keep_output() {
   start=1000000000000000 older=''
   # The dd of uutils cannot append: it opens its output afresh, and then empties it or writes over its start.
@@ -13,6 +14,7 @@ keep_output() {
     [ "$size" -lt 1000000 ] || { rm -f ${older:+"$older"}; older=out.$start start=$((start + size)); }
   done
   cat >/dev/null
+  return 1
 }
 
 (
@@ -33,8 +35,8 @@ keep_output() {
     echo $? >./exit
     # Something it left running may hold the output open. That must not hold up the result.
     exec >/dev/null 2>&1
-    [ -e ended ] || (sleep 1; echo "done" >&9) &
-  ) | (trap '' TERM; keep_output; echo "done" >&9)
+    [ -e ended ] || (sleep 1; echo "done open" >&9) &
+  ) | (trap '' TERM; keep_output && [ -e command ] && true >copied; echo "done" >&9)
 ) &
 (
   exec 8>&-
@@ -44,12 +46,13 @@ keep_output() {
 ) &
 
 trap '' TERM
-read -r event <&9
+read -r event open <&9
+[ -z "$open" ] || true >open
 [ "$event" = "done" ] && exit 0
 [ -e exit ] || echo "$event" >ended
 # Some programs, such as timeout, leave the process group but stay in the session.
 pkill -TERM -s $$ || kill -TERM -$$
 (exec 8>&-; sleep "$2"; echo "done" >&9) &
-until [ "$event" = "done" ]; do read -r event <&9; done
+until [ "$event" = "done" ]; do read -r event _ <&9; done
 pkill -KILL -s $$
 kill -KILL -$$

@@ -66,6 +66,7 @@ function behavesAsAJob(path) {
     expect(await job.ended).toEqual({
       kind: 'exited',
       exitCode: 42,
+      unfinished: false,
       cut: false,
       text: `${home}\nstarted\nit's \\ done\nno newline`,
     });

@@ -3,9 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createRedactor } from '../../../controller/vault/redactor.ts';
-import { startHallvi, waitsFor } from '../../support/hallvi.ts';
+import { jobFolders, startHallvi, waitsFor } from '../../support/hallvi.ts';
 import { bash, call, startModelServer } from '../../support/model-server.ts';
-import { filesHolding } from '../../support/scratch.ts';
+import { describeWith } from '../../support/needs.ts';
+import { filesHolding, until } from '../../support/scratch.ts';
+import { startSshServer } from '../../support/ssh-server.ts';
 
 const secret = 'p@ss wörd/$9"x+Zq7&long-enough';
 
@@ -223,4 +225,55 @@ test('a command that is stopped half way through a secret leaves none of it', as
   await request.printed('half: ');
   await app.stop();
   expect((await request.until('cancelled')).evidence[0].output).toBe('half: ');
+});
+
+describe('a command whose output breaks off inside a secret leaves none of it, though it has an exit code', () => {
+  const half = `v='${secret}'; printf 'half: %s' "\${v:0:9}"`;
+  const untilStored = 'until grep -qs half: ~/.hallvi/jobs/*/out.*; do sleep 0.02; done';
+  const lost = 'The end of its output may be missing';
+
+  async function run(command, { host, first = 'true' } = {}) {
+    const hallvi = await startHallvi();
+    const app = await hallvi.addApplication(host && { host });
+    await app.putSecret('KEY', secret);
+    await app.ask(`/run ${first}`);
+    await until(() => jobFolders(hallvi.home).length === 0);
+    const [{ executionId }] = (await app.ask(`/run ${command}`)).evidence;
+    const execution = await app.execution(executionId);
+    expect(execution.output).toMatch(/half: $/);
+    expect(filesHolding(hallvi.stateDir, 'p@ss')).toEqual([]);
+    return execution;
+  }
+
+  test('when a signal kills it', async () => {
+    expect(await run(`${half}; kill -9 $$`)).toMatchObject({ exitCode: 137 });
+  });
+
+  test('when something that it left running prints the secret', async () => {
+    const execution = await run(`(${half}; exec sleep 600) & ${untilStored}`);
+    expect(execution).toMatchObject({ exitCode: 0, summary: 'The command exited with code 0.' });
+  });
+
+  test('when the job is killed between the command’s exit and the copying of its last words', async () => {
+    const copier = `for pid in $(pgrep -g 0 -x dd); do kill -STOP $pid; done`;
+    const killer = `(until [ -s "$job/exit" ]; do sleep 0.01; done; kill -9 0) >/dev/null 2>&1 &`;
+    const execution = await run(
+      `job=$(echo ~/.hallvi/jobs/*); ${half}; ${untilStored}; ${copier}; ${killer} echo "\${v:9}"`,
+    );
+    expect(execution).toMatchObject({ exitCode: 0, summary: expect.stringContaining(lost) });
+  });
+
+  describeWith(['sshd', 'root'], 'on a server', () => {
+    test('when the disk is full for a moment', async () => {
+      const server = await startSshServer({ account: { diskFull: true } });
+      // The first half ends a page of the disk, so the second needs a new one.
+      const padding = `printf "%$(($(getconf PAGESIZE) - 6 - $(v='${secret}'; printf %s "\${v:0:9}" | wc -c)))s"`;
+      const rest = `cat /dev/zero >filler 2>&-; echo "\${v:9}"; while pgrep -s 0 -x cat >/dev/null; do sleep 0.02; done`;
+      const execution = await run(`${padding}; ${half}; ${untilStored}; ${rest}; rm filler`, {
+        host: server.host,
+        first: 'rm filler',
+      });
+      expect(execution).toMatchObject({ exitCode: 0, summary: expect.stringContaining(lost) });
+    });
+  });
 });

@@ -5,6 +5,7 @@ import { clipped } from '../../../contract/text.ts';
 import { HostFailure } from '../../../hosts/host.ts';
 import type { Hosts } from '../../../hosts/hosts.ts';
 import { collectJob, type Job, type JobEnd, type JobWatch, runJob } from '../../../hosts/job.ts';
+import type { Output } from '../../../hosts/job-output.ts';
 import { keepingOutput } from '../../../hosts/job-watch.ts';
 import { sendDeployment } from '../../../runtime/compose/deployment/send.ts';
 import { createStepLog, cutOffLine, type StepLog } from '../../../runtime/compose/deployment/steps.ts';
@@ -170,13 +171,13 @@ export const cutOffOf = (plan: DeploymentPlan, context: { hosts: Hosts; executio
 });
 
 /** What this cannot do in a few minutes is left to `cleanUpDeployment`. */
-async function recoverAtOnce(
-  plan: DeploymentPlan,
-  context: DeploymentContext,
-  before: { text: string; cut: boolean },
-): Promise<void> {
+async function recoverAtOnce(plan: DeploymentPlan, context: DeploymentContext, before: Output): Promise<void> {
   await recover(cutOffOf(plan, context), {
     quit: AbortSignal.any([context.quit, AbortSignal.timeout(recoverySeconds * 1_000)]),
-    onOutput: (read) => context.onOutput(() => ({ ...before, text: `${before.text}\n${cutOffLine}\n${read().text}` })),
+    onOutput: (read) =>
+      context.onOutput(() => {
+        const after = read();
+        return { ...after, cut: before.cut, text: `${before.text}\n${cutOffLine}\n${after.text}` };
+      }),
   }).catch(() => context.quit.throwIfAborted());
 }
