@@ -5,8 +5,8 @@ import { forEachChild, parse, type SyntaxNode } from 'unbash';
 const known = new Set(
   `apt-cache apt-get awk base64 break cat cd chmod chown cksum cmp command continue cp crontab curl cut date dd df
   diff dirname docker dpkg du echo env eval exec exit export false find flock getconf grep gzip head hostname id install ip jq
-  kill ln ls mkdir mkfifo mktemp mongodump mv nc netstat nproc od pg_dumpall pg_isready pkill printf psql pwd python3 read readlink
-  realpath return rm rmdir sed seq service set sh sha256sum shift sleep sort sqlite3 ss ssh-keygen stat stty sudo sync sysctl systemctl
+  kill ln ls mkdir mkfifo mktemp mongodump mv nc netstat nproc nslookup od pg_dumpall pg_isready pkill printf psql pwd python3 read
+  readlink realpath return rm rmdir sed seq service set sh sha256sum shift sleep sort sqlite3 ss ssh-keygen stat stty sudo sync sysctl systemctl
   tail tar timeout touch tr trap true tty umask uname uniq unset usermod wait wc wget`.split(/\s+/),
 );
 

@@ -96,9 +96,9 @@ describeWith(['docker'], 'An application on three servers', () => {
       await store.must('/cluster remove third --accept-data-loss');
       expect(await cluster()).toMatchObject([{ isManager: true }, { isManager: false }]);
       await eventually(async () => (await store.answering()).length === 3);
-      await store.must('/cluster add third');
-      await store.must('/restart');
     });
+    await store.underLoad(() => store.must('/cluster add third'));
+    await store.underLoad(() => store.must('/restart'));
     console.log(`${store.answered} requests were answered, and none failed.`);
   });
 

@@ -113,7 +113,9 @@ export async function addStore(world, files = {}) {
       await work().finally(() => setTimeout(visitors.stop, 1_000));
       await until(() => visitors.stopped);
       const { failures, versions } = await visitors.stop();
-      expect(failures).toEqual([]);
+      const logs = `for each in hallvi-proxy $(docker ps -q --filter name=balancer); do docker logs $each 2>&1; done`;
+      const errors = failures.length > 0 ? await world.server.run(`${logs} | grep error | tail -n 20`) : '';
+      expect(failures, errors).toEqual([]);
       store.answered += [...visitors.answers.values()].reduce((sum, count) => sum + count, 0);
       return versions;
     },
