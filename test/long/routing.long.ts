@@ -253,7 +253,18 @@ describeWith(['docker', 'pebble', 'browser'], 'routing', () => {
     await shop.must('/rollback');
     expect(rules()).toEqual(['9100/tcp']);
 
-    await shop.must('/deploy');
+    // This one goes live while Stop cannot reach the server, so no call sees it end.
+    const slowStep = `RUN ["node", "-e", "console.log(6 * 7000); setTimeout(() => {}, 8000)"]\n`;
+    shop.repository.commit({ Dockerfile: dockerfile + slowStep });
+    const request = await shop.send('/deploy');
+    await request.printed('42000');
+    await world.server.whileOffline(async () => {
+      await shop.stop();
+      await request.finished();
+      const exitCode = () => world.server.run('cat /root/.hallvi/jobs/*/exit 2>&1 || true', { asRoot: true });
+      await expect.poll(exitCode, { timeout: 120_000 }).toBe('0');
+    });
+    await expect.poll(rules, { timeout: 120_000 }).toEqual(['9100/tcp', '27015/udp']);
     await shop.change({ host: { kind: 'local' } });
     const [left] = (await servers()).leftSites;
     expect(left).toMatchObject({ domains: ['shop.test', 'www.shop.test'], ports: [27015] });

@@ -4,13 +4,14 @@ import { z } from 'zod';
 import type { CallContext, CallEnd, PreparedCall } from '../../operator/command.ts';
 import { asksWithCause } from '../../operator/gate.ts';
 import { getApplication } from '../../store/applications.ts';
-import { describeStranded, recordStranded } from '../domains/missing-endpoints.ts';
+import { describeStranded } from '../domains/missing-endpoints.ts';
 import { previewOf, reasonToAsk } from './approval/preview.ts';
 import type { DeploymentPlan } from './plan.ts';
 import { cleanUpDeployment, watchInterruptedDeployment } from './run/aftermath.ts';
 import type { Conclusion } from './run/conclusion.ts';
 import { refuseIfOvertaken, resumeDeployment, runDeployment } from './run/deployment.ts';
-import { describeFirewall, updateFirewall } from './run/firewall.ts';
+import { describeFirewall } from './run/firewall.ts';
+import { followUp } from './run/follow-up.ts';
 
 export const deploymentResult = z.object({ release: z.int(), commit: z.string(), address: z.string().nullable() });
 
@@ -45,9 +46,7 @@ export async function callEnd(
   { result, ...rest }: Conclusion,
 ): Promise<CallEnd<{ release: number; commit: string; address: string | null }>> {
   if (result !== 'live') return { ...rest, status: result === 'failed' ? 'failed' : 'interrupted', needsCleanUp: true };
-  const { stranded = [] } = plan;
-  recordStranded(context, stranded);
-  const summary = [rest.summary + (await updateFirewall(plan, context)), ...stranded.map(describeStranded)].join('\n');
+  const summary = rest.summary + (await followUp(plan, context));
   const { address } = getApplication(context.store, context.application.id);
   const live = { release: plan.release.number, commit: plan.release.commit, address };
   return { ...rest, summary, status: 'succeeded', result: live, ownFields: ['commit', 'address'], needsCleanUp: true };

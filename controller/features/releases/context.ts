@@ -19,3 +19,6 @@ export interface DeploymentContext extends ReleaseContext, JobWatch {
   executionId: string;
   operation: { seq: number };
 }
+
+/** Once a job has ended, Stop no longer applies. */
+export type ConclusionContext = Omit<DeploymentContext, 'stop' | 'onOutput'>;

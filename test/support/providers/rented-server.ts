@@ -15,8 +15,9 @@ export const innerAddress = '192.0.2.10';
 const sshd = '/usr/sbin/sshd';
 
 /** Joins each connection to a port of `address` with the server's sshd, or with a program on its network. */
-export function relay(server, address, port, command) {
+export function relay(server, address, port, command, admits = () => true) {
   const listener = createServer({ noDelay: true }, (socket) => {
+    if (!admits(socket)) return socket.destroy();
     const inside = command[0] === sshd ? server.spawn(command) : server.spawnBeside(command);
     socket.on('error', () => {}).on('close', () => inside.kill());
     socket.pipe(inside.stdin.on('error', () => {}));
@@ -44,7 +45,9 @@ export async function startRentableServer(options) {
     { asRoot: true },
   );
   writeFileSync(config, 'StrictModes no\nUsePAM no\nPasswordAuthentication no\nKbdInteractiveAuthentication no\n');
-  await relay(server, address, 22, [sshd, '-i', '-f', config]);
+  const sessions = new Set();
+  let isOffline = false;
+  await relay(server, address, 22, [sshd, '-i', '-f', config], (socket) => !isOffline && sessions.add(socket));
   /** Lets a port through, as a firewall rule would. */
   const expose = (port) => relay(server, address, port, ['busybox', 'nc', innerAddress, String(port)]);
   for (const port of [80, 443]) await expose(port);
@@ -63,6 +66,13 @@ export async function startRentableServer(options) {
     address,
     boot,
     expose,
+    /** Nobody reaches its sshd during `work`. */
+    async whileOffline(work) {
+      isOffline = true;
+      for (const socket of sessions) socket.destroy();
+      await work();
+      isOffline = false;
+    },
     /** Skips the renting: gives the server keys, and returns the way in as an application's host. */
     async owned() {
       writeFileSync(join(folder, 'root/.ssh/authorized_keys'), deployKey);

@@ -16,6 +16,7 @@ import { endedUnobserved } from '../records.ts';
 import { serverOf } from '../running.ts';
 import { conclude } from './conclusion.ts';
 import { cutOffOf, jobOf } from './deployment.ts';
+import { followUp } from './follow-up.ts';
 import { endedInOrder, keepTrying, recover, recoverIfCutOff } from './recovery.ts';
 
 /** Visitors may be held, so a job that was cut off is recovered without waiting for Continue, which then says how it ended. */
@@ -79,5 +80,5 @@ async function concludeLate(
   const application = getApplication(store, applicationId);
   if (isChanging(context, application)) throw new Error('Another call is changing the application.');
   const late = { ...context, application, operation: { seq: execution.operationSeq } };
-  await conclude(plan, late, ended, output().text || readOutput(store, execution));
+  await conclude(plan, late, ended, output().text || readOutput(store, execution), () => followUp(plan, late));
 }

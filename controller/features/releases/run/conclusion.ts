@@ -15,7 +15,7 @@ import { endStop } from '../../downtime/stopped.ts';
 import { describeTerms } from '../../guard/report.ts';
 import { collect } from '../../resident/collect.ts';
 import { readResident } from '../../resident/queries.ts';
-import type { DeploymentContext } from '../context.ts';
+import type { ConclusionContext } from '../context.ts';
 import { inspectStack, rememberObserved } from '../inspect.ts';
 import { linkUrl } from '../links/addresses.ts';
 import type { DeploymentPlan } from '../plan.ts';
@@ -31,11 +31,13 @@ export interface Conclusion {
   exitCode?: number;
 }
 
+/** `whenLive` is for a conclusion that no call follows: what it says can only go into the deployment's record. */
 export async function conclude(
   plan: DeploymentPlan,
-  context: Omit<DeploymentContext, 'stop' | 'onOutput'>,
+  context: ConclusionContext,
   end: JobEnd,
   output: string,
+  whenLive?: () => Promise<string>,
 ): Promise<Conclusion> {
   const { store, hosts, application, quit } = context;
   const observed = await inspectStack(hosts, plan.host, plan.stack, quit).catch(messageOf);
@@ -83,6 +85,7 @@ export async function conclude(
     serving.kind === 'unobserved' ? cause?.replace(serving.reason, '').trim() : cause,
     ...(result === 'live' ? (output.match(/(?<=^Warning: )The (server|old replicas) .*/gm) ?? []) : []),
     unkept,
+    result === 'live' && (await whenLive?.())?.trim(),
     ...notes,
   ]
     .filter(Boolean)
@@ -106,7 +109,7 @@ export async function conclude(
 /** For a release that went live while Hallvi was off, and that the guard has since rolled back. */
 async function concludeRolledBack(
   plan: DeploymentPlan,
-  context: Omit<DeploymentContext, 'stop' | 'onOutput'>,
+  context: ConclusionContext,
   observed: ObservedStack,
 ): Promise<Conclusion> {
   const { store, application, quit } = context;
@@ -125,7 +128,7 @@ async function concludeRolledBack(
 /** Says so if the release has started a stopped application, or if maintenance still turns visitors away. */
 function describeDowntimes(
   { endsDowntime: ended }: DeploymentPlan,
-  { store, application }: Pick<DeploymentContext, 'store' | 'application'>,
+  { store, application }: Pick<ConclusionContext, 'store' | 'application'>,
 ): string {
   const maintenance = findDowntime(store, application.id, 'maintenance');
   return [
@@ -147,7 +150,7 @@ function resultOf(plan: DeploymentPlan, end: JobEnd, observed: ObservedStack | u
 /** Names data that is in no volume, so that the owner hears of it at the first release, while there is nothing to lose. */
 async function warnOfUnkeptData(
   { host, stack }: DeploymentPlan,
-  { hosts, quit }: Pick<DeploymentContext, 'hosts' | 'quit'>,
+  { hosts, quit }: Pick<ConclusionContext, 'hosts' | 'quit'>,
   { services }: ObservedStack,
 ): Promise<string> {
   const unkept = await readUnkeptData(hosts.open(host), stack, quit).catch(() => []);

@@ -1,12 +1,11 @@
 /** The firewall of a server that Hallvi rented follows the running release's `publicPorts`. */
 import { Refusal } from '../../../contract/refusal.ts';
 import { HostFailure } from '../../../hosts/host.ts';
-import type { CallContext } from '../../../operator/command.ts';
-import { markConnection } from '../../../providers/connections.ts';
+import { markConnection, openConnection } from '../../../providers/connections.ts';
 import { setPublicPorts } from '../../../providers/hetzner/firewall.ts';
 import { readExposure } from '../../../runtime/compose/proxy/exposure.ts';
 import { openPorts } from '../../../runtime/compose/release.ts';
-import { apiFor } from '../../connections/provider-call.ts';
+import type { ConclusionContext } from '../context.ts';
 import type { DeploymentPlan } from '../plan.ts';
 
 /** What the approval says of it, if the deployment may change it. */
@@ -19,7 +18,7 @@ export function describeFirewall({ firewall, release }: DeploymentPlan): string 
 /** Returns a sentence for the call's summary. The release is live either way. */
 export async function updateFirewall(
   { firewall, host, stack, release }: DeploymentPlan,
-  context: CallContext,
+  context: ConclusionContext,
 ): Promise<string> {
   if (!firewall) return '';
   const { publicPorts = [] } = release.recipe;
@@ -28,7 +27,7 @@ export async function updateFirewall(
     const { ports } = await readExposure(context.hosts.open(host), context.quit);
     const open = ports.filter(({ port, local }) => !local && publicPorts.includes(port));
     const attached = await setPublicPorts(
-      apiFor(context, markConnection(context.store, 'hetzner')),
+      openConnection(context, markConnection(context.store, 'hetzner'), context.quit),
       firewall.serverId,
       stack,
       open,
