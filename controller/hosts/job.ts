@@ -172,5 +172,8 @@ function parseResult([result, code, output]: string[]): JobEnd {
   if (result === 'timeout') return { kind: 'timed-out' };
   if (result === 'stop') return { kind: 'stopped' };
   if (result === 'never') return { kind: 'never-started' };
-  return { kind: 'unknown', reason: 'It ended without leaving an exit code, as when the server restarts.' };
+  return {
+    kind: 'unknown',
+    reason: 'It ended without leaving an exit code, as when the server restarts or its disk is full.',
+  };
 }

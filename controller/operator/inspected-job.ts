@@ -40,7 +40,7 @@ export function inspectedJob<Plan extends JobPlan, Observed, Result>(
       const summary = `${job.summary} Hallvi could not inspect the server afterwards, so ${steps.ifUnobserved}. ${found}`;
       return { ...job, status: 'interrupted', summary };
     }
-    const ended = { job, output: context.vault.redact(output().text), ...found };
+    const ended = { job, output: context.vault.redact(output().text, { printed: true }), ...found };
     return { ...job, ...(await steps.conclude(plan, context, ended)) };
   }
 

@@ -28,7 +28,7 @@ export function followProgress(run: Run, execution: Execution): Progress {
   let endedAt: string | undefined;
   const live = throttle<Read>(outputIntervalMs, (read) => {
     try {
-      storeOutput(run, execution, { ...read(), unfinished: true });
+      storeOutput(run, execution, read(), true);
     } catch (error) {
       run.log('Live output could not be stored', error);
     }
@@ -57,7 +57,8 @@ export function followProgress(run: Run, execution: Execution): Progress {
   };
 }
 
-export function storeOutput({ store, vault }: Run, execution: Execution, { unfinished, ...output }: Output): void {
+export function storeOutput({ store, vault }: Run, execution: Execution, output: Output, isLive = false): void {
   const cut = output.cut || output.text.length > redactedCharacters;
-  saveOutput(store, execution, vault.redact(tail(output.text, redactedCharacters), { cut, unfinished }), cut);
+  const edges = { cut, unfinished: isLive, brokenOff: output.unfinished, printed: true };
+  saveOutput(store, execution, vault.redact(tail(output.text, redactedCharacters), edges), cut);
 }

@@ -2,12 +2,16 @@ import { credentialShapes } from './credential-shapes.ts';
 import { readingsOf } from './readings.ts';
 import { spellingsOf } from './spellings.ts';
 
-/** Says which ends of a text are not its real ends, where only part of a secret may be showing. */
+/** Says where in a text only part of a secret may be showing. */
 export interface Edges {
   /** What came before was dropped. */
   cut?: boolean;
-  /** More is coming. */
+  /** More is coming, so an end that may become a secret is left out for now. */
   unfinished?: boolean;
+  /** The rest will never come, so an end that begins a secret is hidden as one. */
+  brokenOff?: boolean;
+  /** Programs printed it. One may have been ended inside a secret, and another may have printed after it. */
+  printed?: boolean;
 }
 
 interface PlainSetting {
@@ -56,18 +60,22 @@ export function createRedactor(markerFor?: (hidden: string) => string): Redactor
   function redact(text: string, edges: Edges & { keepLines?: boolean } = {}): string {
     const spans = credentialSpans(text).filter((span) => !plainSettings.some((it) => isPartOf(it, text, span)));
     let end = edges.unfinished ? beforeUnfinishedWord(text) : text.length;
+    const endsInsideLine = edges.brokenOff && !text.endsWith('\n');
 
     for (const { text: read, source } of spellings.size > 0 ? readingsOf(text, anySpaced) : []) {
       for (const [spelling, name] of spellings) {
-        for (let at = read.indexOf(spelling); at >= 0; at = read.indexOf(spelling, at + 1)) {
-          spans.push({
-            start: source(at).start,
-            end: source(at + spelling.length - 1).end,
-            label: `[redacted ${name}]`,
-          });
+        const hide = (at: number, length: number) =>
+          spans.push({ start: source(at).start, end: source(at + length - 1).end, label: `[redacted ${name}]` });
+        const sought = edges.printed ? tellingBeginning(spelling) : spelling;
+        for (let at = read.indexOf(sought); at >= 0; at = read.indexOf(sought, at + 1)) {
+          let length = sought.length;
+          while (length < spelling.length && read[at + length] === spelling[length]) length++;
+          hide(at, length);
         }
-        const partial = edges.unfinished ? startOfPartial(read, spelling) : -1;
-        if (partial >= 0) end = Math.min(end, source(partial).start);
+        const partial = edges.unfinished || endsInsideLine ? startOfPartial(read, spelling) : -1;
+        if (partial < 0) continue;
+        if (edges.unfinished) end = Math.min(end, source(partial).start);
+        else hide(partial, read.length - partial);
       }
     }
     if (markerFor) for (const span of spans) span.label = markerFor(text.slice(span.start, span.end));
@@ -149,6 +157,15 @@ function isPartOf({ name, value }: PlainSetting, text: string, { start, end }: S
 function beforeUnfinishedWord(text: string): number {
   const word = /\S*$/.exec(text.slice(-300))?.[0] ?? '';
   return word.length >= 12 ? text.length - word.length : text.length;
+}
+
+/**
+ * As much of a spelling as ordinary output is unlikely to share: half of it, and 12 characters at least. An address's
+ * scheme with its user or host tells nothing, and is printed often.
+ */
+function tellingBeginning(spelling: string): string {
+  const [commonPart = ''] = /^[a-z+]+:\/\/(?:[^/@:]*:(?=[^/]*@)|[^/]*\/?)/.exec(spelling) ?? [];
+  return spelling.slice(0, Math.max(12, spelling.length / 2, commonPart.length + shortestHeldBackPrefix));
 }
 
 /** Where `text` ends in the beginning of `spelling`, or -1. */

@@ -42,7 +42,10 @@ function takeRun({ store, vault }: Stores, applicationId: string, reported: Repo
     reason: plainText(vault.redact(reported.reason)) || null,
     release: deployment?.release.number ?? null,
     executionId: request || null,
-    output: tail(vault.redact(reported.output, { cut, unfinished: code === null }), limits.runOutputBytes),
+    output: tail(
+      vault.redact(reported.output, { cut, brokenOff: code === null, printed: true }),
+      limits.runOutputBytes,
+    ),
   };
   // The ledger keeps everything, so a frequent job gets an event when its result changes, and otherwise one an hour.
   const last = lastLoggedRun(store, applicationId, name);

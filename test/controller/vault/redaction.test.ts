@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { createRedactor } from '../../../controller/vault/redactor.ts';
+import { shared } from '../../support/clean-up.ts';
 import { jobFolders, startHallvi, waitsFor } from '../../support/hallvi.ts';
 import { bash, call, startModelServer } from '../../support/model-server.ts';
 import { describeWith } from '../../support/needs.ts';
@@ -224,7 +225,7 @@ test('a command that is stopped half way through a secret leaves none of it', as
   const request = await app.send(`/run v='${secret}'; printf 'half: %s' "\${v:0:9}"; exec sleep 600`);
   await request.printed('half: ');
   await app.stop();
-  expect((await request.until('cancelled')).evidence[0].output).toBe('half: ');
+  expect((await request.until('cancelled')).evidence[0].output).toBe('half: [redacted KEY]');
 });
 
 describe('a command whose output breaks off inside a secret leaves none of it, though it has an exit code', () => {
@@ -240,7 +241,7 @@ describe('a command whose output breaks off inside a secret leaves none of it, t
     await until(() => jobFolders(hallvi.home).length === 0);
     const [{ executionId }] = (await app.ask(`/run ${command}`)).evidence;
     const execution = await app.execution(executionId);
-    expect(execution.output).toMatch(/half: $/);
+    expect(execution.output).toMatch(/half: \[redacted KEY]$/);
     expect(filesHolding(hallvi.stateDir, 'p@ss')).toEqual([]);
     return execution;
   }
@@ -275,5 +276,37 @@ describe('a command whose output breaks off inside a secret leaves none of it, t
       });
       expect(execution).toMatchObject({ exitCode: 0, summary: expect.stringContaining(lost) });
     });
+  });
+});
+
+describe('with a secret stored', () => {
+  const address = 'postgres://postgres:Qv15xTm9LpR4wZs7Yb3kN8cD@db/shop';
+  const most = `v='${secret}'; printf 'most: %s' "\${v:0:18}"`;
+  const json = '{"status":"ok","version":"1.2.3"}';
+  const world = shared(async () => {
+    const app = await (await startHallvi()).addApplication();
+    await app.putSecret('KEY', secret);
+    await app.putSecret('DATABASE_URL', address);
+    return { outputOf: async (command) => (await app.ask(`/run ${command}`)).evidence[0].output };
+  });
+
+  test.each([
+    ['is killed, which its shell then reports', `(${most}; kill -9 $BASHPID); echo after`],
+    ['is killed in a pipe', `(${most}; kill -9 $BASHPID) | cat`],
+    ['goes on in the background', `{ (${most}; echo >&3; exec sleep 5 3>&-) 3>&1 >&4 & } 4>&2 | read -r; echo started`],
+  ])('most of it is hidden if the program that prints it %s', async (_how, command) => {
+    const output = await world.outputOf(command);
+    expect(output).toContain('most: [redacted KEY]');
+    expect(output).not.toContain('p@ss');
+  });
+
+  test.each([
+    [`sleep 5 & printf '${json}'`, json],
+    [`printf '${json}'; exit 255`, json],
+    [`trap 'kill 0' EXIT; printf '${json}'`, json],
+    ['echo no host postgres; exit 255', 'no host postgres\n'],
+    ['sleep 5 & echo using postgres://postgres@db', 'using postgres://postgres@db\n'],
+  ])('the output of %s is whole', async (command, output) => {
+    expect(await world.outputOf(command)).toBe(output);
   });
 });
