@@ -61,6 +61,7 @@ export function describeReport(report: Report, paint: Paint): string {
     ...report.evidence.map((call) => [describeCall(call, paint), ...outputLines(report, call, paint)].join('\n')),
     report.answer && `${report.answer}${report.answerTruncated ? '\n(The answer was cut short.)' : ''}`,
     report.failure,
+    report.wentLive && paint('waiting', `Release ${report.wentLive} went live, although the request was cut short.`),
     report.guard && describeGuard(report.guard, paint),
     report.notice && paint('waiting', report.notice),
     report.dismissed && `The owner dismissed, without an answer: ${report.dismissed.join(' ')}`,

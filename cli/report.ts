@@ -103,6 +103,7 @@ export function report(
     behind: outcome?.behind,
     dismissed: outcome?.dismissed,
     guard: outcome?.guard,
+    wentLive: outcome?.wentLive,
     evidence: outcome?.evidence ?? [],
     evidenceOmitted: outcome?.evidenceOmitted ?? 0,
     followUpRequestKey: outcome?.followUpRequestKey ?? null,

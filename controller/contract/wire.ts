@@ -118,6 +118,8 @@ export interface Outcome {
   dismissed?: string[];
   /** Only for a release that the server guards. It goes on changing for some minutes after the request has ended. */
   guard?: GuardReport;
+  /** The release that went live although its call was interrupted. Hallvi may learn of it after the request has ended. */
+  wentLive?: number;
   evidence: Evidence[];
   evidenceOmitted: number;
   /** The key of the request that carries the work on, once the owner has answered this operation's card. */

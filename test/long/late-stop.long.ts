@@ -22,7 +22,7 @@ async function stopWhileLost(buildSeconds) {
   await request.finished();
   const status = async () => (await shop.deployments()).history[0].status;
   expect(await status()).toBe('unknown');
-  return { server, shop, status };
+  return { server, hallvi, shop, request, status };
 }
 
 async function stopTooLate() {
@@ -41,12 +41,32 @@ describeWith(['docker'], 'A release whose Stop could not reach its server', () =
   });
 
   test('is recorded as live, if it went live meanwhile', async () => {
-    const { server, shop, status } = await stopTooLate();
+    const { server, hallvi, shop, request, status } = await stopTooLate();
+    expect((await hallvi.cli(['app', 'status', shop.id])).stdout).toContain('Release 3 may be running instead');
     server.offline = false;
     await expect.poll(shop.condition).toMatchObject({ tone: 'live' });
     expect(await status()).toBe('live');
+    expect(await request.finished()).toMatchObject({ status: 'cancelled', wentLive: 3 });
+    expect((await hallvi.cli(['wait', request.handle])).stdout).toContain('Release 3 went live');
     await shop.must('/rollback');
     expect(await shop.visit()).toBe('v2');
+  });
+
+  test('is what a /rollback goes back from, if that is sent as the server returns', async () => {
+    const { server, shop } = await stopTooLate();
+    server.offline = false;
+    await shop.must('/rollback');
+    expect(await shop.visit()).toBe('v2');
+  });
+
+  test('stays stopped after a /down that is sent as the server returns', async () => {
+    const { server, shop, status } = await stopTooLate();
+    server.offline = false;
+    await shop.must('/down');
+    await expect.poll(status).toBe('live');
+    expect((await shop.must('/status')).result).toMatchObject({ release: 3, downtime: { kind: 'down' } });
+    await shop.must('/up');
+    expect(await shop.visit()).toBe('v3');
   });
 
   test.each(['/restart', '/rollback'])('is not undone by a %s that is sent before Hallvi knows', async (message) => {

@@ -134,6 +134,25 @@ describeWith(['docker', 'postgres', 'browser'], 'PostgreSQL’s password', () =>
     expect([await app.query(), await signsIn('bad-for-the-application')]).toEqual(['one order', false]);
   });
 
+  chapter('is put back even if the database is stopped before Hallvi can ask it', async () => {
+    const { app, server } = world;
+    const address = await app.secret('DATABASE_URL');
+    const request = await app.send('/rotate DB_PASSWORD');
+    await accepted(request);
+    server.offline = true;
+    server.cutConnections();
+    await app.stop();
+    await ended(request);
+    const exitCode = () => server.run('cat ~/.hallvi/jobs/*/exit 2>&1 || true');
+    await expect.poll(exitCode, { timeout: 300_000, interval: 500 }).toBe('1');
+    server.offline = false;
+    await app.must('/down');
+    await expect.poll(() => app.secret('DATABASE_URL'), { timeout: 120_000, interval: 500 }).toBe(address);
+    expect((await app.deployments()).history[0].status).toBe('failed');
+    await app.must('/up');
+    expect(await app.query()).toBe('one order');
+  });
+
   chapter('that was changed by hand is released, and one that only an earlier value opens is repaired', async () => {
     const { app } = world;
     const alter = (from, to) =>

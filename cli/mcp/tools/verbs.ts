@@ -86,7 +86,7 @@ async function describeOutcome(
   outcome: Outcome,
   { uiUrl, signal }: ToolCall,
 ): Promise<object> {
-  const { status, result, answer, failure, attention, behind, guard } = outcome;
+  const { status, result, answer, failure, attention, behind, guard, wentLive } = outcome;
   const excerpt = outcome.evidence.at(-1);
   const made = excerpt && verb.gives === 'output' ? await withWholeOutput(handle, excerpt, signal) : excerpt;
   const resultSaysAll = verb.gives === 'result' && status === 'completed';
@@ -102,6 +102,7 @@ async function describeOutcome(
     behind,
     // Until there is a verdict, the answer says enough.
     guard: guard?.status === 'watching' ? undefined : guard,
+    wentLive,
     ...(output && { output: tail(output, outputCharacters) }),
     ...(output && (made?.outputTruncated || output.length > outputCharacters) && { outputTruncated: true }),
     executionId: made?.executionId,

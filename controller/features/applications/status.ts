@@ -20,6 +20,7 @@ import { waitingCalls } from '../conversations/attention.ts';
 import { findStop } from '../downtime/stopped.ts';
 import { currentGuardReport, evidenceText } from '../guard/report.ts';
 import { waitingHandoffs } from '../handoffs/views.ts';
+import { deploymentInDoubt } from '../releases/doubt.ts';
 import { runningEndpoints } from '../releases/links/addresses.ts';
 import { lastObserved, runningDeployment } from '../releases/running.ts';
 
@@ -36,6 +37,8 @@ export const statusResult = z.object({
   }),
   downtime: z.object({ kind: z.enum(['teardown', 'down', 'maintenance']), since: z.string() }).nullable(),
   release: z.int().nullable(),
+  /** Only while this release may be running instead, since its server was lost during its deployment. */
+  releaseInDoubt: z.int().optional(),
   commit: z.string().nullable(),
   imageId: z.string().nullable(),
   address: z.string().nullable(),
@@ -74,6 +77,7 @@ export const ownStatusFields = [
 export function statusOf(needs: Needs, application: Application, problem: string | null): Status {
   const { store } = needs;
   const release = runningDeployment(store, application)?.release;
+  const inDoubt = problem ? deploymentInDoubt(store, application.id)?.release.number : undefined;
   const observed = lastObserved(store, application);
   const services = observed?.services ?? [];
   const [downtime] = listDowntimes(store, application.id);
@@ -87,6 +91,7 @@ export function statusOf(needs: Needs, application: Application, problem: string
     condition: currentCondition(needs, application, problem),
     downtime: downtime ? { kind: downtime.kind, since: downtime.since } : null,
     release: release?.number ?? null,
+    ...(inDoubt && inDoubt !== release?.number && { releaseInDoubt: inDoubt }),
     commit: release?.commit ?? null,
     imageId: observed?.imageId ?? null,
     address: application.address,
@@ -159,6 +164,8 @@ export function describeStatus(status: Status, { host }: Application, nowMs = Da
     downtime && `${downtimeLabels[downtime.kind]} on purpose, ${age(downtime.since)}`,
     host ? problem && `The server was not inspected just now. ${problem}` : 'Server: none yet',
     `Release: ${running}${image}${observedAt ? ` (seen ${age(observedAt)})` : ''}`,
+    status.releaseInDoubt &&
+      `Release ${status.releaseInDoubt} may be running instead: the server was lost during its deployment.`,
     guard && `Guard: ${guard.summary}${guard.evidence ? `\n${evidenceText(guard.evidence)}` : ''}`,
     list('Services', services),
     address && `Address: ${address}`,

@@ -11,7 +11,7 @@ import { findOpenOperation, type Operation, operationAt, usageOf } from '../../s
 import { findRequest, queuedRequests, type Request, requestsOfOperation } from '../../store/requests.ts';
 import type { Backend } from '../feature.ts';
 import { guardReportOf } from '../guard/report.ts';
-import { findGuarded } from '../releases/queries.ts';
+import { deploymentOfCall, findGuarded } from '../releases/queries.ts';
 import { approvalAttention, inputAttention, interruptedAttention, waitingCall, waitingCalls } from './attention.ts';
 import { evidence } from './evidence.ts';
 
@@ -29,6 +29,8 @@ export function outcome(backend: Backend, chat: Chat, requestKey: string): Outco
   const dismissed = cards.filter((card) => card.dismissed).map(describeCard);
   const release = calls.findLast(({ tool, finishedAt }) => finishedAt && findCommand(backend, tool)?.disrupts);
   const guard = release && guardReportOf(store, findGuarded(store, chat.applicationId, { executionId: release.id }));
+  const cutShort =
+    release?.status === 'interrupted' ? deploymentOfCall(store, chat.applicationId, release.id) : undefined;
 
   return {
     applicationId: chat.applicationId,
@@ -51,6 +53,7 @@ export function outcome(backend: Backend, chat: Chat, requestKey: string): Outco
     ...(status === 'queued' && { behind: behind(backend, chat, request) }),
     ...(dismissed.length > 0 && { dismissed }),
     ...(guard && { guard }),
+    ...(cutShort?.result === 'live' && { wentLive: cutShort.release.number }),
     evidence: calls.map((call) => evidence(backend, call)),
     evidenceOmitted: operation ? countExecutionsOfOperation(store, operation.seq) - calls.length : 0,
     followUpRequestKey: cards.findLast((card) => card.followUpRequestKey)?.followUpRequestKey ?? null,

@@ -1,4 +1,4 @@
-/** Works out what a deployment will do, before the gate. Nothing here changes anything or sends anything to a server. */
+/** Works out what a deployment will do, before the gate. Nothing here changes anything on a server. */
 
 import { randomBytes } from 'node:crypto';
 import type { HostAddress } from '../../contract/owner.ts';
@@ -24,6 +24,7 @@ import { observedResident, readResident } from '../resident/queries.ts';
 import { backsUpFirst, canBackUp, needsEveryService } from './backup-first.ts';
 import type { ReleaseContext } from './context.ts';
 import { risksToAccept, withoutBackupFlag } from './data-loss.ts';
+import { resolveDoubt } from './doubt.ts';
 import { chooseLinkPort, planLinks } from './links/addresses.ts';
 import { findStack, type StoredGuard } from './queries.ts';
 import { environmentFor, templateAddresses } from './recipe/template-values.ts';
@@ -136,11 +137,12 @@ export function planUpgrade(
   return planDeploy(context, ref, { ...options, upgrade: { service, oldImage: found.image } });
 }
 
-export function planRollback(
+export async function planRollback(
   context: ReleaseContext,
   wanted: string | undefined,
   options?: PlanOptions,
 ): Promise<DeploymentPlan> {
+  await resolveDoubt(context);
   return planRelease(context, 'rollback', releaseToRollBackTo(context.store, context.application, wanted), options);
 }
 

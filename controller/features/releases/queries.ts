@@ -186,6 +186,14 @@ export function findDeployment(store: Store, applicationId: string, id: string):
   return select(store, applicationId, 'id = ?', id)[0];
 }
 
+export function deploymentOfCall(
+  store: Store,
+  applicationId: string,
+  executionId: string,
+): StoredDeployment | undefined {
+  return select(store, applicationId, 'executionId = ? ORDER BY seq LIMIT 1', executionId)[0];
+}
+
 /** The deployment that built a release. */
 export function findRelease(store: Store, applicationId: string, number: number): StoredDeployment | undefined {
   return select(store, applicationId, `kind = 'deploy' AND number = ?`, number)[0];

@@ -2,12 +2,14 @@
 import { z } from 'zod';
 import { secretName } from '../../contract/inputs.ts';
 import { Refusal } from '../../contract/refusal.ts';
+import type { DeploymentResult } from '../../contract/releases.ts';
 import { type AfterCall, type CallContext, type CallEnd, gatedCommand } from '../../operator/command.ts';
 import { asksUnlessBypass } from '../../operator/gate.ts';
 import { readNextSettings, type StackOnHost, signIn, storePasswords } from '../../runtime/compose/secrets/in-use.ts';
 import { getApplication } from '../../store/applications.ts';
 import { replaceSecret } from '../../vault/application-secrets.ts';
 import { releaseValues } from '../../vault/environment.ts';
+import { findStop } from '../downtime/stopped.ts';
 import { latestDeployments } from '../releases/queries.ts';
 import { cleanUpDeployment, watchInterruptedDeployment } from '../releases/run/aftermath.ts';
 import type { Conclusion } from '../releases/run/conclusion.ts';
@@ -70,17 +72,24 @@ type Context = Pick<CallContext, 'store' | 'vault' | 'hosts' | 'application' | '
 /** For a rotation that was undone while its server was out of reach. */
 async function putSecretsBack(plan: RotationPlan, afterCall: AfterCall): Promise<void> {
   const { store, vault, applicationId } = afterCall;
-  const isUndone = () => {
+  const resultIfLatest = () => {
     const [latest] = latestDeployments(store, applicationId, 1);
-    return latest?.id === plan.restart.id && latest.result !== 'live';
+    return latest?.id === plan.restart.id ? latest.result : undefined;
   };
   const hasNew = plan.secrets.some(
     ({ name, before, after }) => before !== after && vault.get(applicationId, name) === after,
   );
-  if (!hasNew || !isUndone()) return;
+  if (!hasNew || !resultIfLatest() || resultIfLatest() === 'live') return;
   const context = { ...afterCall, application: getApplication(store, applicationId) };
-  if ((await passwordNow(plan, context)) === 'old' && isUndone()) switchSecrets(plan, context, 'after', 'before');
+  const found = await passwordNow(plan, context);
+  if (found === 'unknown' && !findStop(store, applicationId)) return;
+  const how = resultIfLatest();
+  if (how && wasUndone(how, found)) switchSecrets(plan, context, 'after', 'before');
 }
+
+/** A database that cannot be asked, such as a stopped one, has the old password if the job is known to have failed. */
+const wasUndone = (how: DeploymentResult, found: 'old' | 'new' | 'unknown'): boolean =>
+  how !== 'live' && (found === 'old' || (found === 'unknown' && (how === 'failed' || how === 'stopped')));
 
 function placeOf({ restart }: RotationPlan, { hosts }: Context, signal: AbortSignal): StackOnHost {
   return { host: hosts.open(restart.host), stack: restart.stack, signal };
@@ -136,7 +145,7 @@ async function conclude(
   }
 
   const found = await passwordNow(plan, context);
-  if (found === 'old' || (found === 'unknown' && how !== 'unknown')) switchSecrets(plan, context, 'after', 'before');
+  if (wasUndone(how, found)) switchSecrets(plan, context, 'after', 'before');
   const again = `Send /rotate ${plan.name} again: it tries both values, which are in the application’s Settings, under Variables.`;
   const state = {
     old: `The password was not changed: Hallvi signed in to ${databases} with the old one.`,

@@ -14,10 +14,11 @@ import type { DeploymentPlan } from '../plan.ts';
 import { callOf, findDeployment, latestDeployments } from '../queries.ts';
 import { endedUnobserved } from '../records.ts';
 import { serverOf } from '../running.ts';
-import { conclude } from './conclusion.ts';
+import { conclude, resultOf } from './conclusion.ts';
 import { cutOffOf, jobOf } from './deployment.ts';
 import { followUp } from './follow-up.ts';
 import { endedInOrder, keepTrying, recover, recoverIfCutOff } from './recovery.ts';
+import { recordResult } from './result.ts';
 
 /** Visitors may be held, so a job that was cut off is recovered without waiting for Continue, which then says how it ended. */
 export async function watchInterruptedDeployment(plan: DeploymentPlan, context: AfterCall): Promise<void> {
@@ -76,6 +77,7 @@ async function concludeLate(
   if (!observed) return;
   const isLatest = latestDeployments(store, applicationId, 1)[0]?.id === plan.id;
   const wasStoppedSince = findStop(store, applicationId) && !plan.endsDowntime;
+  if (isLatest && wasStoppedSince) recordResult(store, applicationId, plan.id, resultOf(plan, ended, observed));
   if (!isLatest || wasStoppedSince) return rememberObserved(store, applicationId, observed);
   const application = getApplication(store, applicationId);
   if (isChanging(context, application)) throw new Error('Another call is changing the application.');

@@ -68,7 +68,9 @@ export async function conclude(
         ]);
   quit.throwIfAborted();
 
-  const { headline, cause, nextStep } = describeEnd(plan, result, end, output, context.vault.redact);
+  const { headline, cause, nextStep } = describeEnd(plan, result, end, output, (text) =>
+    context.vault.redact(text, { printed: true }),
+  );
   const state = describeServing(plan, result, serving);
   const { notes: aboutCommit = [], buildNotes = [] } = plan.release.recipe;
   const warnings = aboutCommit.flatMap(({ label, value }) => (label === warningLabel ? value : []));
@@ -140,7 +142,7 @@ function describeDowntimes(
     .join(' ');
 }
 
-function resultOf(plan: DeploymentPlan, end: JobEnd, observed: ObservedStack | undefined): DeploymentResult {
+export function resultOf(plan: DeploymentPlan, end: JobEnd, observed: ObservedStack | undefined): DeploymentResult {
   if (observed ? observed.currentId === plan.id : end.kind === 'exited' && end.exitCode === 0) return 'live';
   if (end.kind === 'unknown') return 'unknown';
   if (end.kind === 'stopped' || end.kind === 'never-started') return observed ? 'stopped' : 'unknown';

@@ -14,11 +14,10 @@ import { releaseValues } from '../../../vault/environment.ts';
 import { loginsFile } from '../../../vault/registry-logins.ts';
 import { refuseLockOut } from '../../secrets/lock-out.ts';
 import type { DeploymentContext } from '../context.ts';
-import { observeStack } from '../inspect.ts';
+import { resolveDoubt } from '../doubt.ts';
 import type { DeploymentPlan } from '../plan.ts';
-import { addDeployment, addLinks, addStack, latestDeployments, readRecipe, saveGuard } from '../queries.ts';
+import { addDeployment, addLinks, addStack, readRecipe, saveGuard } from '../queries.ts';
 import { storeGeneratedValues } from '../recipe/template-values.ts';
-import { endedUnobserved } from '../records.ts';
 import { runningDeployment, serverOf } from '../running.ts';
 import { exportSource } from '../source/resolve.ts';
 import { type Conclusion, conclude } from './conclusion.ts';
@@ -121,12 +120,10 @@ export async function refuseIfOvertaken(
   { kind, updates, replaces, release }: DeploymentPlan,
   context: DeploymentContext,
 ): Promise<void> {
-  const { store, application, quit } = context;
+  const { store, application } = context;
   if ((kind === 'deploy' && !updates) || !replaces) return;
-  if (endedUnobserved(store, application.id) || latestDeployments(store, application.id, 1)[0]?.result === 'unknown') {
-    const { problem } = await observeStack(context, application, quit);
-    if (problem) throw new Refusal(503, `Nothing ran, since Hallvi cannot tell which release is running. ${problem}`);
-  }
+  const problem = await resolveDoubt(context);
+  if (problem) throw new Refusal(503, `Nothing ran, since Hallvi cannot tell which release is running. ${problem}`);
   const running = runningDeployment(store, application)?.release;
   if (!running || [replaces.number, release.number].includes(running.number)) return;
   throw new Refusal(
