@@ -11,7 +11,19 @@ compose() { sh "starts/$started/compose" "$@"; }
 ignore_sigterm() {
   trap '' TERM
   docker() { command docker "$@" || command docker "$@"; }
-  compose() { sh "starts/$started/compose" "$@" || sh "starts/$started/compose" "$@"; }
+  compose() { sh "starts/$started/compose" "$@" || { settle_replacements; sh "starts/$started/compose" "$@"; }; }
+}
+
+# Compose makes a replacement under the name OLDID_NAME, removes the old container, and renames the new one. If it is cut
+# off in between, its next run trips over the pair. So one of the two is kept: the old one, unless that is on its way out.
+settle_replacements() {
+  containers --filter status=created --format '{{.Names}}' | grep -E '^[0-9a-f]{12}_' | while read -r made; do
+    case $(docker ps -a --filter "id=${made%%_*}" --format '{{.State}}' || echo unknown) in
+      '' | dead | removing) remove "${made%%_*}" 2>/dev/null || true; docker rename "$made" "${made#*_}" || true ;;
+      unknown) ;;
+      *) remove "$made" || true ;;
+    esac
+  done
 }
 
 # among WORD WORD...: whether the first is one of the others.

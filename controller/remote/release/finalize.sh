@@ -39,6 +39,7 @@ remove_migration() { docker rm -f "$stack-migration" >/dev/null 2>&1; }
 
 put_back() {
   clear_scratch "$start"
+  settle_replacements
   [ ! -e "starts/$start/filled" ] || { remove_migration; put_back_filled; return 0; }
   [ ! -e downtime/down ] || { put_back_stopped; return $?; }
   [ -n "$touched$held" ] || return 0
@@ -65,6 +66,7 @@ restart_previous() {
   [ -z "${rotates-}" ] || restore_passwords
   find_outdated
   recreate $outdated
+  all_started=$?
   await_listening $outdated
   # New replicas have new addresses, which a web service such as nginx looks up only as it starts.
   for name in $outdated; do [ -z "$held" ] || ! is_spread "$name" || ! among "$name" $needed || replaced=yes; done
@@ -73,6 +75,7 @@ restart_previous() {
   join_overlays
   [ -z "$held" ] || await_web
   await_endpoints
+  return $all_started
 }
 
 # Takes away what the deployment in use has replaced.

@@ -47,6 +47,7 @@ take_over() {
   [ "$previous" = "$start" ] || return 0
   # It had taken effect, but some services had no restart policy yet.
   kind=rollback
+  settle_replacements
   find_outdated
   recreate $outdated || true
 }

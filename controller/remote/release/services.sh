@@ -84,7 +84,10 @@ recreate() {
   for each; do is_spread "$each" || among "$each=$web" $sidecars || restart_for_its_data "$each" || renewed="$renewed $each"; done
   for each in $renewed; do note_stopping $(containers_of "$each"); done
   [ -z "$renewed" ] || compose_up --force-recreate $renewed
+  # While things are put back a failure does not end the job, so the replicas are still replaced.
+  recreated=$?
   for each; do ! is_spread "$each" || replace_replicas "$each"; done
+  return $recreated
 }
 
 # compose_up RECREATION WORD...: a container joins the overlays before it starts, since some look names up only then.

@@ -56,14 +56,18 @@ export function describeEnd(
     const cause = `${found}\nTo go on all the same, send: ${request}`;
     return { headline: `${subject} stopped, because it would put data at risk`, cause, nextStep };
   }
-  const at = step ? ` at the step “${redact(step.name)}”` : '';
-  if (end.kind === 'unknown') return { headline: `${subject} was cut off${at}`, cause: end.reason };
   if (end.kind === 'never-started') return { headline: `${subject} was interrupted before it changed anything` };
-  const how = { stopped: 'was stopped', 'timed-out': 'ran out of time' }[end.kind as string] ?? 'failed';
-  const log = step?.output ?? '';
+  const how =
+    { unknown: 'was cut off', stopped: 'was stopped', 'timed-out': 'ran out of time' }[end.kind as string] ?? 'failed';
+  const headline = `${subject} ${how}${step ? ` at the step “${redact(step.name)}”` : ''}`;
+  const cause = ('reason' in end && end.reason) || lastLines(step?.output ?? '', 1_400);
+  const putBack = steps.findLast(({ name }) => name === 'Put things back');
+  if (putBack?.status !== 'failed' || putBack === step) return { headline, cause };
   return {
-    headline: `${subject} ${how}${at}`,
-    cause:
-      (end.kind === 'not-sent' && end.reason) || (log.length > 1_400 ? tail(log, 1_400).replace(/^.*\n/, '…\n') : log),
+    headline: `${headline}, and not everything could be put back`,
+    cause: `${cause}\nWhile putting things back:\n${lastLines(putBack.output, 700)}`.trim(),
   };
 }
+
+const lastLines = (log: string, limit: number): string =>
+  log.length > limit ? tail(log, limit).replace(/^.*\n/, '…\n') : log;
