@@ -81,4 +81,55 @@ describeWith(['docker'], 'Putting the old release back', () => {
     expect(failure).toMatch(/7001.*address already in use/);
     expect(await shop.visit()).toBe('v1');
   });
+
+  /** It does not start over the lock that a power cut leaves behind. */
+  const lockingWorker = {
+    image: 'shop',
+    command: ['sh', '-c', 'mkdir /data/lock || exit 1; trap "rmdir /data/lock; exit" TERM; sleep 999 & wait'],
+    volumes: ['/data'],
+  };
+
+  test('names a worker that then crashes, and leaves Docker to start it again', async () => {
+    const { server } = world;
+    const shop = await addShop(world, { 'compose.yaml': composeFile({ worker: lockingWorker }) });
+    await shop.saveRecipe({ service: 'web' });
+    expect(await ended(await shop.send('/deploy'))).toMatchObject({ status: 'completed', failure: null });
+    const worker = `${await stackOf(shop)}-worker-1`;
+
+    shop.repository.commit({ version: 'sick' });
+    const request = await shop.send('/deploy');
+    await expect.poll(() => lastStep(shop), patiently).toMatchObject({ name: 'Check its health' });
+    await server.reboot();
+
+    const { failure } = await ended(request);
+    expect(failure).toMatch(/Down or unhealthy: worker/);
+    expect(await shop.visit()).toBe('v1');
+    expect(await server.run(`docker inspect -f '{{.HostConfig.RestartPolicy.Name}}' ${worker}`)).toBe('unless-stopped');
+  });
+
+  test('is not needed after the switch, and the outcome waits until the containers have started again', async () => {
+    const { server } = world;
+    // The old web container ignores its stop, so the step after the switch lasts long enough to be cut off.
+    const web = {
+      build: '.',
+      image: 'shop',
+      ports: ['80:3000'],
+      command: ['sh', '-c', 'sleep 8; node server.cjs; true'],
+      stop_grace_period: '20s',
+    };
+    const shop = await addShop(world, { 'compose.yaml': composeFile({ web, worker: lockingWorker }) });
+    await shop.saveRecipe({ service: 'web' });
+    expect(await ended(await shop.send('/deploy'))).toMatchObject({ status: 'completed', failure: null });
+
+    shop.repository.commit({ version: 'v2' });
+    const request = await shop.send('/deploy');
+    await expect.poll(async () => (await shop.deployments()).history, patiently).toHaveLength(2);
+    await expect.poll(() => lastStep(shop), patiently).toMatchObject({ name: 'Remove what it replaced' });
+    await server.reboot();
+
+    const { answer } = await ended(request);
+    expect(answer).toMatch(/Deployed release 2.*It answers at/);
+    expect(answer).toMatch(/Down or unhealthy: worker/);
+    expect(await shop.visit()).toBe('v2');
+  });
 });

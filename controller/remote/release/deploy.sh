@@ -30,6 +30,7 @@ deploy() {
   step 'Start the web service'; start_web; join_overlays
   step 'Check its health'; await_web; start_later_services; await_endpoints; enable_restart
   [ -z "${adopts-}" ] || refuse_second_writer
+  note_long_running
   step 'Switch the traffic'; put current "$start"; send_traffic
 }
 

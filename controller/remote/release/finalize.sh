@@ -16,6 +16,7 @@ finalize() {
     step 'Put things back' "$ending"
     if (put_back); then ending='done'; else ending=failed; fi
   fi
+  [ -z "${cut_off-}" ] || await_recovered >/dev/null 2>&1
   note_unnamed_volumes
   tidy
   rm -f "starts/$start/unfinished"
@@ -92,7 +93,17 @@ retire() {
     ! is_dropped "$name" || echo "$id"
   done)
   # What is still running by now is no one-shot service, and must come back after a reboot.
-  restart_policy unless-stopped $(for name in $unproven; do containers_of "$name"; done)
+  restart_policy unless-stopped $(for name in $unproven; do containers_of "$name"; crashed_containers_of "$name"; done)
+}
+
+# If one of these has to be made again and then crashes, it would otherwise pass for a one-shot service that failed.
+note_long_running() {
+  for name in $unproven; do [ -z "$(containers_of "$name")" ] || echo "$name"; done >"starts/$start/long-running"
+}
+
+crashed_containers_of() {
+  grep -qsxF "$1" "starts/$started/long-running" || return 0
+  states "label=com.docker.compose.service=$1" | awk '$3 == "exited" && $4 != 0 { print $2 }'
 }
 
 tidy() {

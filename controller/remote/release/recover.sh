@@ -51,3 +51,14 @@ take_over() {
   find_outdated
   recreate $outdated || true
 }
+
+# After a reboot the containers are only just starting, and Hallvi reports how they are when this job ends.
+await_recovered() (
+  [ "$started" = "$(cat current)" ] && [ ! -e downtime/down ] || return 0
+  policy='' first='' names=''
+  # Putting things back has already waited for the web service.
+  [ "$started" != "$start" ] || (patient=yes && await_web)
+  for entry in $services; do among "${entry%=*}" $jobs || names="$names ${entry%=*}"; done
+  patient=''
+  await_steady $names
+)

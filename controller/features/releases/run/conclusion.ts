@@ -23,7 +23,7 @@ import { findDeployment, type ObservedStack } from '../queries.ts';
 import { recordDeployment, recordServices, type Serving } from '../records.ts';
 import { describeEnd } from './describe-end.ts';
 import { recordResult } from './result.ts';
-import { describeServing, visit } from './serving.ts';
+import { describeDownServices, describeServing, visit } from './serving.ts';
 
 export interface Conclusion {
   result: DeploymentResult;
@@ -79,6 +79,7 @@ export async function conclude(
   const domain = mainDomain(siteOf(store, application).domains);
   const summary = [
     `${headline}. ${state}`,
+    typeof observed !== 'string' && serving.kind !== 'nothing' && describeDownServices(observed),
     result === 'live' && domain && `Its public address is ${domainUrl(domain)}.`,
     result === 'live' && describeDowntimes(plan, context),
     result === 'live' &&

@@ -58,3 +58,11 @@ export function describeServing(
     ...linksOf(recipe, links).map((link) => `${endpointName(link)} is at ${linkUrl(link.linkPort)}.`),
   ].join(' ');
 }
+
+/** The web service can answer while another is down, such as a worker that did not survive a power cut. */
+export function describeDownServices({ services }: ObservedStack): string {
+  const down = services
+    .filter((service) => service.role !== 'web' && isDown(service))
+    .map(({ name, state, health }) => `${name} (${state === 'running' ? health : state})`);
+  return down.length > 0 ? `Down or unhealthy: ${down.join(', ')}. /logs may say why.` : '';
+}
