@@ -114,8 +114,8 @@ describeWith(['docker'], 'Putting the old release back', () => {
       build: '.',
       image: 'shop',
       ports: ['80:3000'],
-      command: ['sh', '-c', 'sleep 8; node server.cjs; true'],
-      stop_grace_period: '20s',
+      command: ['sh', '-c', 'sleep 25; node server.cjs; true'],
+      stop_grace_period: '8s',
     };
     const shop = await addShop(world, { 'compose.yaml': composeFile({ web, worker: lockingWorker }) });
     await shop.saveRecipe({ service: 'web' });
