@@ -76,7 +76,8 @@ export async function startDesktop(options) {
   const { url, home, env } = place;
   const launch = { executablePath: findElectron(), args: [projectRoot, ...electronFlags], env };
   // Playwright attaches at once, which can hang as in `attachTo`, and ends the app when it gives up.
-  const electron = await _electron.launch({ ...launch, timeout: 45_000 }).catch((error) => {
+  // The first try is short, so that a test that starts the app twice outlasts two such hangs.
+  const electron = await _electron.launch({ ...launch, timeout: 20_000 }).catch((error) => {
     if (error.name !== 'TimeoutError') throw error;
     return _electron.launch(launch);
   });
