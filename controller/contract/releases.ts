@@ -143,6 +143,10 @@ export function isDown({
   return state === 'running' ? health === 'unhealthy' : exitCode !== 0 || restartsByItself;
 }
 
+/** One word for a service that is down, such as "unhealthy" or "exited". */
+export const troubleOf = ({ state, health }: Pick<ServiceItem, 'state' | 'health'>): string | null =>
+  state === 'running' ? health : state;
+
 /** The running release's services, as last seen on the server. */
 export interface ObservedServices {
   services: ServiceItem[];

@@ -1,4 +1,4 @@
-import { isDown } from '../../contract/releases.ts';
+import { isDown, troubleOf } from '../../contract/releases.ts';
 import { containersScript, currentScript, memoryKillsScript, parseStackState } from '../../runtime/compose/state.ts';
 import type { Check } from './check.ts';
 import { programSeconds, restartAdvice } from './check.ts';
@@ -60,8 +60,7 @@ export const containersCheck: Check<Memo> = {
         else if (container.node && state !== 'running' && containers.some((other) => other.state === 'running'))
           waiting.push(name);
         else if (isDown({ ...container, role })) {
-          const how =
-            state === 'exited' ? `exited with code ${exitCode}` : `is ${state === 'running' ? health : state}`;
+          const how = state === 'exited' ? `exited with code ${exitCode}` : `is ${troubleOf({ state, health })}`;
           failures.push(`${name} ${starved && state === 'exited' ? 'was killed for memory' : how}`);
         } else if (ranOutOfMemory) warnings.push(`${name} ran out of memory`);
         else if (noticed.length > 0) warnings.push(`${name} restarted by itself`);

@@ -1,7 +1,7 @@
 /** Two records that go into an application's condition: how its latest deployment ended, and which services are down. */
 
 import type { Downtime } from '../../contract/downtime.ts';
-import { type DeploymentResult, isDown } from '../../contract/releases.ts';
+import { type DeploymentResult, isDown, troubleOf } from '../../contract/releases.ts';
 import type { Cause } from '../../ledger/history/log.ts';
 import { forgetRecord, rememberRecord } from '../../ledger/history/records.ts';
 import type { Release } from '../../runtime/compose/release.ts';
@@ -126,7 +126,7 @@ export function recordServices(
       url: null,
       checks: [],
       establishedAt: observedAt,
-      body: down.map(({ name, state, health }) => `${name}: ${state === 'running' ? health : state}`).join('\n'),
+      body: down.map((service) => `${service.name}: ${troubleOf(service)}`).join('\n'),
     },
     causes,
   );

@@ -2,7 +2,14 @@
 
 import { get } from 'node:http';
 import { describeDowntime } from '../../../contract/downtime.ts';
-import { type DeploymentResult, endpointName, hostAdvice, isDown, mayRefuseHost } from '../../../contract/releases.ts';
+import {
+  type DeploymentResult,
+  endpointName,
+  hostAdvice,
+  isDown,
+  mayRefuseHost,
+  troubleOf,
+} from '../../../contract/releases.ts';
 import { checkAgent } from '../../../runtime/compose/proxy/access-log.ts';
 import { findStop } from '../../downtime/stopped.ts';
 import type { DeploymentContext } from '../context.ts';
@@ -63,6 +70,6 @@ export function describeServing(
 export function describeDownServices({ services }: ObservedStack): string {
   const down = services
     .filter((service) => service.role !== 'web' && isDown(service))
-    .map(({ name, state, health }) => `${name} (${state === 'running' ? health : state})`);
+    .map((service) => `${service.name} (${troubleOf(service)})`);
   return down.length > 0 ? `Down or unhealthy: ${down.join(', ')}. /logs may say why.` : '';
 }
